@@ -1,0 +1,33 @@
+"""What extraction returns."""
+
+from dataclasses import dataclass, field
+
+
+class Unreadable(Exception):
+    """A document that is locked or broken. The message is the reason, worded for the report."""
+
+
+@dataclass(slots=True)
+class Document:
+    """Markdown, and what its source says about itself. What the source does not say is None."""
+
+    text: str
+    parser: str
+    title: str | None = None
+    author: str | None = None
+    publish_date: str | None = None  # YYYY-MM-DD
+    language: str | None = None
+
+
+@dataclass(slots=True)
+class Page:
+    """A web page: its document, and what a crawler needs to go on from it. No URL here is resolved."""
+
+    document: Document
+    footer: str = ""  # Markdown of the site's footer, which is not in the document
+    links: list[str] = field(default_factory=list)  # distinct, in the page's order
+    anchors: dict[str, str] = field(default_factory=dict)  # the text of each link
+    base: str | None = None
+    canonical: str | None = None
+    robots: list[str] = field(default_factory=list)  # content of the robots meta tags that address this crawler
+    needs_javascript: bool = False
