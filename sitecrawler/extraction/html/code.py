@@ -1,0 +1,52 @@
+"""Code blocks: each becomes a plain `pre` that names its language as the Markdown writer expects."""
+
+import re
+
+from turbohtml import Element, Text
+
+_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+)([\w+#-]+)")
+_UNNAMED = {"default", "none", "text", "plain", "plaintext", "nohighlight", "wrapper", "container"}
+_LEVELS = 4  # code, pre, and the two wrappers that highlighters put around them
+
+
+def normalise_code(root: Element) -> None:
+    for block in list(root.iter_elements(("pre", "xmp", "listing"))):
+        language = _language(block)
+        if block.select_one("br, div, p, li, button"):
+            _spell_out_lines(block)
+        code = block.text
+        block.tag = "pre"
+        block.text = code
+        block.attrs["class"] = f"language-{language}" if language else ""
+        if not code.strip():
+            block.extract()
+        elif (parent := block.parent) and isinstance(parent, Element) and _only_indents(parent, code):
+            parent.tag = "div"
+
+
+def _only_indents(parent: Element, code: str) -> bool:
+    """Old pages indent code with a quotation, whose marks would go in front of every line."""
+    return parent.tag == "code" or (parent.tag == "blockquote" and parent.text.strip() == code.strip())
+
+
+def _language(block: Element) -> str | None:
+    element: object = block.select_one("code") or block
+    for _ in range(_LEVELS):
+        if not isinstance(element, Element):
+            break
+        found = _LANGUAGE.search(element.attr("class") or "")
+        name = found[1] if found else element.attr("data-language") or element.attr("data-lang")
+        if name and name.lower() not in _UNNAMED:
+            return name.lower()
+        element = element.parent
+    return None
+
+
+def _spell_out_lines(block: Element) -> None:
+    block.remove("button")
+    for line_break in block.select("br"):
+        line_break.replace_with(Text("\n"))
+    for line in reversed(block.select("div, p, li")):
+        following = line.next_sibling
+        if not line.text.endswith("\n") and not (isinstance(following, Text) and following.data.startswith("\n")):
+            line.append(Text("\n"))

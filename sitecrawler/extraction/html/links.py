@@ -1,0 +1,80 @@
+"""Where a page leads, and what it tells a crawler. Targets stay as the page wrote them."""
+
+import re
+from collections.abc import Iterator
+from typing import cast
+from urllib.parse import unquote
+
+from turbohtml import Document
+
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
+_VIEWED = re.compile(r"[?&#](?:file|url)=([^&#]+)", re.IGNORECASE)
+_VIEWER = re.compile(r"pdf|viewer|gview", re.IGNORECASE)
+_MEDIA = re.compile(r"\.(?:swf|svg|png|jpe?g|gif|webp|mp[34g]|mov|avi|wav|midi?|webm|ogg|wmv)(?:[?#]|$)", re.IGNORECASE)
+
+
+def find_links(tree: Document) -> list[str]:
+    """Distinct targets: those of links in the page's order, then those of frames, embedded files and refreshes."""
+    targets = cast("list[str]", tree.xpath("//a/@href"))
+    targets.extend(_other_targets(tree))
+    distinct = dict.fromkeys(map(_without_fragment, dict.fromkeys(targets)))
+    distinct.pop("", None)
+    return list(distinct)
+
+
+def find_anchors(tree: Document) -> dict[str, str]:
+    """The first words that the page gives to each target."""
+    anchors: dict[str, str] = {}
+    for link in tree.select("a[href], area[href]"):
+        target = _without_fragment(link.attr("href") or "")
+        if target and not anchors.get(target):
+            image = link.select_one("img[alt]") or link
+            label = link.text.strip() or link.attr("aria-label") or link.attr("title") or image.attr("alt") or ""
+            anchors[target] = " ".join(label.split())
+    return anchors
+
+
+def find_base(tree: Document) -> str | None:
+    return _href(tree, "base[href]")
+
+
+def find_canonical(tree: Document) -> str | None:
+    return _href(tree, "link[rel~=canonical i][href]")
+
+
+def find_robots(tree: Document) -> list[str]:
+    tags = tree.select("meta[name=robots i], meta[name=sitecrawler i]")
+    return [content for tag in tags if (content := tag.attr("content"))]
+
+
+def _href(tree: Document, selector: str) -> str | None:
+    element = tree.select_one(selector)
+    return ((element.attr("href") or "").strip() or None) if element else None
+
+
+def _without_fragment(target: str) -> str:
+    """`#!` and `#/` are routes of an application, so they name another page."""
+    address, _, fragment = target.partition("#")
+    return (target if fragment.startswith(("!", "/")) else address).strip()
+
+
+def _other_targets(tree: Document) -> Iterator[str]:
+    for element in tree.iter_elements(("area", "frame", "iframe", "embed", "object", "meta")):
+        if element.tag == "area":
+            yield element.attr("href") or ""
+        elif element.tag == "meta":
+            refreshes = (element.attr("http-equiv") or "").lower() == "refresh"
+            if refreshes and (found := _REFRESH.match(element.attr("content") or "")):
+                yield found[1] or found[2] or found[3] or ""
+        else:
+            source = element.attr("src") or element.attr("data") or element.attr("data-src") or ""
+            if element.tag.endswith("frame") or _may_be_pdf(source, element.attr("type")):
+                yield source
+            if (viewed := _VIEWED.search(source)) and _VIEWER.search(source):
+                yield unquote(viewed[1])
+
+
+def _may_be_pdf(source: str, media_type: str | None) -> bool:
+    if media_type and "octet-stream" not in media_type:
+        return "pdf" in media_type.lower() or ".pdf" in source.lower()
+    return not _MEDIA.search(source)

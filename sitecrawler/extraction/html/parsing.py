@@ -1,0 +1,31 @@
+"""From a response's bytes to text, and from text to a tree."""
+
+import re
+
+import turbohtml
+from w3lib.encoding import html_to_unicode
+
+_XHTML = re.compile(r"<\?xml\b|//DTD XHTML|/1999/xhtml", re.IGNORECASE)
+_SELF_CLOSED = re.compile(
+    r"<(?!(?:area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr)[\s/])"
+    r"([a-z][\w:-]*+)(\s[^<>]*)?/>",
+    re.IGNORECASE,
+)
+_SELF_CLOSED_RAW = re.compile(r"<(script|title|style|textarea|iframe)(\s[^<>]*)?/>", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+
+
+def decode(body: bytes, content_type: str) -> str:
+    """The text as a browser would decode it."""
+    return html_to_unicode(content_type, body)[1]
+
+
+def parse(markup: str, media_type: str) -> turbohtml.Document:
+    """Parse as HTML, which forgives what XML does not, after spelling out the XML that HTML would misread."""
+    if media_type.endswith("xml"):
+        markup = _CDATA.sub(lambda section: turbohtml.escape(section[1]), markup)
+        markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+    elif _XHTML.search(markup, 0, 1024):
+        # Served as HTML, it may be XHTML in name alone, so only the tags that would swallow the page are closed.
+        markup = _SELF_CLOSED_RAW.sub(r"<\1\2></\1>", markup)
+    return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
