@@ -1,0 +1,45 @@
+"""Right-to-left text, which a PDF holds in the order in which it looks and not that in which it is read."""
+
+import re
+import unicodedata
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+# Over one letter a glyph: L and R for the two directions, d a digit, s what joins digits, t a unit, n the rest.
+_NUMBER = "t*d(?:s?d)*t*"
+_LEFT_TO_RIGHT_RUN = re.compile(f"L(?:[^R]*[Ld])?|{_NUMBER}")
+_RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")
+_KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "d", "AN": "d", "CS": "s", "ES": "s", "ET": "t"}
+
+
+def has_right_to_left(text: str) -> bool:
+    return _RIGHT_TO_LEFT.search(text) is not None
+
+
+def is_mostly_right_to_left(text: str) -> bool:
+    return 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+
+
+def logical_order(glyphs: list[str], right_to_left: bool) -> str:
+    """The text of a line's glyphs, given from left to right. The letters of one glyph, a ligature, are in order."""
+    kinds = "".join(map(_kind, glyphs))
+    if right_to_left or "L" not in kinds:
+        return _turned(glyphs, kinds)
+    parts, done = [], 0
+    for run in _RIGHT_TO_LEFT_RUN.finditer(kinds):
+        parts += [*glyphs[done : run.start()], _turned(glyphs[run.start() : run.end()], run[0])]
+        done = run.end()
+    return "".join(parts + glyphs[done:])
+
+
+def _turned(glyphs: list[str], kinds: str) -> str:
+    parts, done = [], 0
+    for run in _LEFT_TO_RIGHT_RUN.finditer(kinds):
+        parts += [*glyphs[done : run.start()], "".join(glyphs[run.start() : run.end()])]
+        done = run.end()
+    return "".join(reversed(parts + glyphs[done:]))
+
+
+def _kind(glyph: str) -> str:
+    if has_right_to_left(glyph):
+        return "R"
+    return _KINDS.get(unicodedata.bidirectional(glyph[0]), "n") if glyph else "n"

@@ -1,0 +1,48 @@
+"""Joining words that were broken at the end of a line."""
+
+import re
+from functools import cached_property
+
+_BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]++)([-\xad\u2010])$")
+_REST = re.compile(r"([^\W_]+)\S*")
+_HYPHENS = ("-", "\xad", "\u2010")
+# "short- and long-term"
+_CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
+
+
+class Spelling:
+    """A document's own words, which tell "exam-ple" from "well-known" in any language."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _words(self) -> set[str]:
+        tokens = " ".join(set(self._text.lower().split()))
+        return {*re.findall(r"\w+", tokens), *re.findall(r"\b(?=(\w+-\w+))", tokens)}
+
+    def join(self, lines: list[str]) -> list[str]:
+        """The lines, with the rest of each broken word moved up to its beginning."""
+        joined: list[str] = []
+        for line in lines:
+            broken = joined and joined[-1].endswith(_HYPHENS) and _BROKEN.search(joined[-1])
+            if (
+                broken
+                and (rest := _REST.match(line))
+                and (glue := self._glue(*broken.groups(), tail=rest[1])) is not None
+            ):
+                joined[-1] = joined[-1][:-1] + glue + rest[0]
+                line = line[rest.end() :].lstrip()
+                if not line:
+                    continue
+            joined.append(line)
+        return joined
+
+    def _glue(self, head: str, hyphen: str, tail: str) -> str | None:
+        """What goes between the two halves, or None if they are two words."""
+        if hyphen == "\xad" or (head + tail).lower() in self._words:
+            return ""
+        if tail in _CONJUNCTIONS:
+            return None
+        is_name = not tail[0].islower() and not (head.isupper() and tail.isalpha() and tail.isupper())
+        return "-" if is_name or len(head) == 1 or f"{head}-{tail}".lower() in self._words else ""

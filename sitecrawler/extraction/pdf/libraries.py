@@ -1,0 +1,80 @@
+"""The three libraries over one file, each imported and opened on first need, with their failures contained."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import TypeVar
+
+from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.pdf.sheet import Reader, Sheet
+
+T = TypeVar("T")
+
+
+class Libraries:
+    """A reader or a page is None where the library failed, and `errors` says how."""
+
+    def __init__(self, body: bytes, stack: ExitStack) -> None:
+        self._body = body
+        self._stack = stack
+        self.errors: list[str] = []
+
+    @cached_property
+    def pdfium(self) -> Reader | None:
+        from sitecrawler.extraction.pdf.pdfium_reader import PdfiumReader
+
+        return self._attempt(lambda: self._stack.enter_context(closing(PdfiumReader(self._body))))
+
+    @cached_property
+    def plumber(self) -> Reader | None:
+        from sitecrawler.extraction.pdf.plumber_reader import PlumberReader
+
+        return self._attempt(lambda: PlumberReader(self._body))
+
+    @cached_property
+    def pypdf2(self) -> Reader | None:
+        from sitecrawler.extraction.pdf.pypdf2_reader import PyPDF2Reader
+
+        return self._attempt(lambda: PyPDF2Reader(self._body))
+
+    def in_order(self) -> Iterator[Reader]:
+        """Those that opened the file and found pages in it, the best first."""
+        if self.pdfium:
+            yield self.pdfium
+        if self.plumber:
+            yield self.plumber
+        if self.pypdf2:
+            yield self.pypdf2
+
+    def read(self, reader: Reader, index: int) -> Sheet | None:
+        return self._attempt(lambda: reader.read(index))
+
+    def info(self, reader: Reader) -> dict[str, object]:
+        return self._attempt(reader.info) or {}
+
+    def _attempt(self, action: Callable[[], T]) -> T | None:
+        try:
+            return action()
+        except Unreadable:
+            raise
+        except Exception as error:  # On damaged files these libraries raise every built-in error there is.
+            # pdfplumber wraps whatever it meets, and a lack of memory says nothing about the file.
+            cause: BaseException | None = error
+            while cause is not None:
+                if isinstance(cause, MemoryError):
+                    raise cause from None
+                cause = cause.__context__
+            self.errors.append(str(error) or type(error).__name__)
+            return None
+
+
+@contextmanager
+def open_libraries(body: bytes) -> Iterator[Libraries]:
+    """Not for threads: PDFium is not safe in them, and the libraries are silenced for the whole process."""
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        yield Libraries(body, stack)
