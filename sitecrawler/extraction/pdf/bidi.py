@@ -8,6 +8,9 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufd
 _NUMBER = "t*d(?:s?d)*t*"
 _LEFT_TO_RIGHT_RUN = re.compile(f"L(?:[^R]*[Ld])?|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")
+_FORWARD_BRACKET = re.compile(r"(?<!\S)[(\[{]\w|\w[)\]}](?!\w)")
+_BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]}]\w|\w[(\[{](?!\w)")
+_MIRRORED = dict(zip("()[]{}", ")(][}{", strict=True))
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "d", "AN": "d", "CS": "s", "ES": "s", "ET": "t"}
 
 
@@ -36,10 +39,16 @@ def _turned(glyphs: list[str], kinds: str) -> str:
     for run in _LEFT_TO_RIGHT_RUN.finditer(kinds):
         parts += [*glyphs[done : run.start()], "".join(glyphs[run.start() : run.end()])]
         done = run.end()
-    return "".join(reversed(parts + glyphs[done:]))
+    parts = [*parts, *glyphs[done:]][::-1]
+    # Some generators map a bracket to the shape that is drawn, and others to the character that was typed.
+    text = "".join(parts)
+    if len(_BACKWARD_BRACKET.findall(text)) > len(_FORWARD_BRACKET.findall(text)):
+        return "".join(_MIRRORED.get(part, part) for part in parts)
+    return text
 
 
 def _kind(glyph: str) -> str:
-    if has_right_to_left(glyph):
+    last = glyph.rstrip()[-1:]
+    if has_right_to_left(last):
         return "R"
-    return _KINDS.get(unicodedata.bidirectional(glyph[0]), "n") if glyph else "n"
+    return _KINDS.get(unicodedata.bidirectional(last), "n") if last else "n"

@@ -90,7 +90,11 @@ def _refine(pages: list[Sheet | None], libraries: Libraries) -> None:
 def _covers(new: Sheet, old: Sheet) -> bool:
     """Whether a second reading has the first one's letters and digits, give or take a few symbols."""
     had, has = (Counter(filter(str.isalnum, clean(sheet.text))) for sheet in (old, new))
-    return (had - has).total() <= 0.01 * had.total()
+    missing = had - has
+    if has_right_to_left(old.text):
+        # For a ligature's other glyphs, which map to nothing, PDFium makes up letters of other scripts.
+        missing = Counter({key: count for key, count in missing.items() if key.isascii() or has_right_to_left(key)})
+    return missing.total() <= 0.01 * had.total() and new.garbage <= max(old.garbage, _DOUBTFUL)
 
 
 def _text_by_parser(pages: list[Sheet | None]) -> Counter[str]:

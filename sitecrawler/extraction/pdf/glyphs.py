@@ -66,11 +66,13 @@ def _rows(glyphs: Iterable[_Glyph]) -> Iterator[list[_Glyph]]:
 def _spaced(row: list[_Glyph]) -> list[str]:
     texts = []
     reach = row[0].start
-    for glyph in row:
+    for before, glyph in zip([row[0], *row], row, strict=False):
         size = glyph.high - glyph.low
         jumped_back = glyph.end < reach - size
         if glyph.start - reach > _SPACE * size or jumped_back:
             texts.append(" ")
+        elif before.text.isdigit() and glyph.text.isdigit() and size < 0.85 * (before.high - before.low):
+            texts.append("^")  # a footnote's mark or an exponent must not become one more digit of the figure
         texts.append(glyph.text)
         reach = glyph.end if jumped_back else max(reach, glyph.end)
     return texts

@@ -18,7 +18,9 @@ class Spelling:
 
     @cached_property
     def _words(self) -> set[str]:
-        tokens = " ".join(set(self._text.lower().split()))
+        # The halves of a broken word are no evidence that they are words.
+        whole = re.sub(r"(?<=[-\xad\u2010])\n(?=\w)", "\0", self._text.lower())
+        tokens = " ".join(token for token in set(whole.split()) if "\0" not in token)
         return {*re.findall(r"\w+", tokens), *re.findall(r"\b(?=(\w+-\w+))", tokens)}
 
     def join(self, lines: list[str]) -> list[str]:
@@ -29,7 +31,7 @@ class Spelling:
             if (
                 broken
                 and (rest := _REST.match(line))
-                and (glue := self._glue(*broken.groups(), tail=rest[1])) is not None
+                and (glue := self._glue(broken[1], broken[2], rest[1])) is not None
             ):
                 joined[-1] = joined[-1][:-1] + glue + rest[0]
                 line = line[rest.end() :].lstrip()
@@ -45,4 +47,5 @@ class Spelling:
         if tail in _CONJUNCTIONS:
             return None
         is_name = not tail[0].islower() and not (head.isupper() and tail.isalpha() and tail.isupper())
-        return "-" if is_name or len(head) == 1 or f"{head}-{tail}".lower() in self._words else ""
+        of_two_words = all(len(half) > 2 and half.lower() in self._words for half in (head, tail))
+        return "-" if is_name or len(head) == 1 or of_two_words or f"{head}-{tail}".lower() in self._words else ""

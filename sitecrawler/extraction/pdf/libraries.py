@@ -59,7 +59,7 @@ class Libraries:
             return action()
         except Unreadable:
             raise
-        except Exception as error:  # On damaged files these libraries raise every built-in error there is.
+        except Exception as error:  # noqa: BLE001 (on damaged files these libraries raise every error there is)
             # pdfplumber wraps whatever it meets, and a lack of memory says nothing about the file.
             cause: BaseException | None = error
             while cause is not None:

@@ -4,7 +4,7 @@ from contextlib import closing
 from io import BytesIO
 
 import pdfplumber
-from pdfplumber.utils import resolve_and_decode
+from pdfplumber.utils.pdfinternals import resolve_and_decode
 
 from sitecrawler.extraction.pdf.bidi import is_mostly_right_to_left
 from sitecrawler.extraction.pdf.glyphs import lines_of

@@ -12,7 +12,7 @@ _MAX_SEGMENTS = 20_000  # more is a map or a plot, on which finding cells takes 
 
 
 def page_objects(page: pypdfium2.PdfPage) -> Iterator[tuple[int, object]]:
-    """Each object's type and handle, those in forms too. `PdfPage.get_objects` wraps each, at several times the cost."""
+    """Each object's type and handle, those in forms too. `PdfPage.get_objects` would build a wrapper for each."""
     handle = page.raw
     pending = [raw.FPDFPage_GetObject(handle, index) for index in range(raw.FPDFPage_CountObjects(handle))]
     while pending:

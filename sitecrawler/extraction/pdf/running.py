@@ -5,12 +5,14 @@ word for word or with the page's number. Words that the page itself does not hav
 letterhead may be the only place that names the company.
 """
 
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
+from sitecrawler.extraction.pdf.characters import clean
 from sitecrawler.extraction.pdf.sheet import Line, Sheet
 
 _MARGIN = 0.2  # of the page's height; LaTeX sets its page numbers that far in
@@ -30,41 +32,66 @@ _PLAIN_NUMBERS = [
     )
 ]
 # These could as well be "Question 3".
-_OUTER_NUMBERS = [re.compile(rf"^{_NUMBER} "), re.compile(rf" {_NUMBER}$")]
+_OUTER_NUMBERS = [re.compile(rf"^{_NUMBER} "), re.compile(rf" {_NUMBER}{_TOTAL}$")]
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
 class _Reading(NamedTuple):
-    """One way to see a line as furniture. Lines with the same `series` support each other."""
+    """One way to see a line as furniture. Lines with the same `level` and `mark` support each other."""
 
-    series: tuple[int, int | str]  # the height, and the page number's offset or else the text
+    level: int
+    mark: int | str  # how far the printed page number is from the real one, or else the text
     words: str  # the line without its page number
     convincing: bool
 
 
 def drop_running_lines(sheets: dict[int, Sheet]) -> None:
     """`sheets` are by page number, in order."""
-    readings = [
-        (number, line, reading)
-        for number, sheet in sheets.items()
-        for line in _marginal_lines(sheet)
-        for reading in _readings(line, number)
-    ]
-    support = Counter(series for _, series in {(number, r.series) for number, _, r in readings if r.convincing})
-    furniture: dict[int, dict[int, str]] = {}
-    for number, line, reading in readings:
-        height, mark = reading.series
-        pages = sum(support[height + near, mark] for near in (-1, 0, 1))
-        if pages >= (_MIN_PAGES if reading.words else 2):
-            furniture.setdefault(number, {}).setdefault(id(line), reading.words)
-
     seen = {""}
-    for number, found in furniture.items():
+    for number, found in _furniture(sheets).items():
         sheet = sheets[number]
         body = "\n".join(line.text for line in sheet.lines if id(line) not in found)
-        news = {key for key, words in found.items() if words not in seen and words not in body}
+        new = {key for key, words in found.items() if words not in seen and words not in body}
         seen.update(found.values())
-        sheet.lines = [line for line in sheet.lines if id(line) not in found or id(line) in news]
+        sheet.lines = [line for line in sheet.lines if id(line) not in found or id(line) in new]
+
+
+def _furniture(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
+    """By page number and by the identity of the line, its words."""
+    marginal = [(number, line) for number, sheet in sheets.items() for line in _marginal_lines(sheet)]
+    readings = [(number, line, reading) for number, line in marginal for reading in _readings(line, number)]
+    series = defaultdict(set)
+    for number, _, reading in readings:
+        if reading.convincing:
+            for near in (-1, 0, 1):
+                series[reading.level + near, reading.mark].add(number)
+    body_levels = Counter(_level(line) for sheet in sheets.values() for line in sheet.lines)
+    body_levels.subtract(_level(line) for _, line in marginal)
+
+    furniture: dict[int, dict[int, str]] = {}
+    for number, line, reading in readings:
+        pages = series[reading.level, reading.mark]
+        if isinstance(reading.mark, int):
+            runs = len(pages) >= (_MIN_PAGES if reading.words else 2)
+        else:
+            # In a long book one reference ends many pages by chance, but not in a row, and where other text ends too.
+            runs = _is_in_a_row(number, pages) and body_levels[reading.level] < len(pages)
+        if runs:
+            furniture.setdefault(number, {}).setdefault(id(line), reading.words)
+    return furniture
+
+
+def _is_in_a_row(number: int, pages: set[int]) -> bool:
+    """Left and right pages may each have their own header."""
+    return any(
+        all(number + step * (place - own) in pages for place in range(_MIN_PAGES))
+        for step in (1, 2)
+        for own in range(_MIN_PAGES)
+    )
+
+
+def _level(line: Line) -> int:
+    return round(line.bottom / 3) if math.isfinite(line.bottom) else -1
 
 
 def _marginal_lines(sheet: Sheet) -> list[Line]:
@@ -93,17 +120,15 @@ def _set_apart(spans: list[tuple[float, float, Line]], margin: float) -> list[Li
 
 
 def _readings(line: Line, page: int) -> Iterator[_Reading]:
-    if not 0 <= line.bottom < 1e6:
-        return
-    height = round(line.bottom / 3)
+    text, level = clean(line.text), _level(line)
     # Too wide for its letters: the number is at the other end of the line from the title.
-    spread = line.right - line.left > 0.8 * line.height * len(line.text)
+    spread = line.right - line.left > 0.8 * line.height * len(text)
     for patterns, convincing in ((_PLAIN_NUMBERS, True), (_OUTER_NUMBERS, spread)):
         for pattern in patterns:
-            if match := pattern.search(line.text):
-                words = (line.text[: match.start()] + line.text[match.end() :]).strip(" |·•-–—")
-                yield _Reading((height, _value(match["number"]) - page), words, convincing)
-    yield _Reading((height, line.text), line.text, True)
+            if match := pattern.search(text):
+                words = (text[: match.start()] + text[match.end() :]).strip(" |·•-–—")
+                yield _Reading(level, _value(match["number"]) - page, words, convincing)
+    yield _Reading(level, text, text, True)
 
 
 def _value(number: str) -> int:
