@@ -97,6 +97,14 @@ def test_pypdf2_reads_what_both_others_cannot(monkeypatch):
     assert (document.text, document.parser, document.title) == (f"[Page 1]\n\n{WORDS}", "PyPDF2", "Fees")
 
 
+def test_the_known_endless_loops_of_pypdf2_end(monkeypatch):
+    monkeypatch.setattr("pypdfium2.PdfDocument", raising(RuntimeError()))
+    monkeypatch.setattr("pdfplumber.open", raising(KeyError()))
+    assert WORDS in extract_pdf(pdf(text(WORDS) + "% a last comment")).text
+    with pytest.raises(Unreadable, match="broken"):
+        extract_pdf(pdf(text(WORDS), font="[1"))
+
+
 def test_a_table_that_pdfplumber_fails_on_is_kept_as_text(monkeypatch):
     monkeypatch.setattr("pdfplumber.page.Page.find_tables", raising(ValueError()))
     assert "Solo 9 EUR" in extract_pdf(TABLE).text
