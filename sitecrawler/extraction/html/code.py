@@ -24,6 +24,13 @@ def normalise_code(root: Element) -> None:
             parent.tag = "div"
 
 
+def join_code_spans(root: Element) -> None:
+    """Markdown cannot write one span of code straight after another."""
+    for span in reversed(root.select("code + code")):
+        if isinstance(before := span.previous_sibling, Element):
+            before.text += span.extract().text
+
+
 def _only_indents(parent: Element, code: str) -> bool:
     """Old pages indent code with a quotation, whose marks would go in front of every line."""
     return parent.tag == "code" or (parent.tag == "blockquote" and parent.text.strip() == code.strip())

@@ -1,60 +1,88 @@
 """Write a chosen part of a page as Markdown."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urljoin
 
 from turbohtml import Element, Markdown, Text
 
-from sitecrawler.extraction.html.code import normalise_code
-from sitecrawler.extraction.html.tables import repeat_spanned_cells
+from sitecrawler.extraction.html.code import join_code_spans, normalise_code
+from sitecrawler.extraction.html.measures import is_longer
+from sitecrawler.extraction.html.names import HEADINGS
+from sitecrawler.extraction.html.tables import square_tables
 
-# The text is read by models and searched as it stands, so nothing is escaped.
+# The text is searched and quoted as it stands, so neither escapes nor marks of emphasis break its sentences.
 _WITH_LINKS = Markdown(
+    strip=("b", "strong", "i", "em"),
     inline=Markdown.Inline(sup="^"),
     tables=Markdown.Tables(cell_blocks="text"),
     escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
 )
 _WITHOUT_LINKS = replace(_WITH_LINKS, links=Markdown.Links(ignore=True), images=Markdown.Images(mode="ignore"))
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PICTURES_ONLY = replace(_WITHOUT_LINKS, images=Markdown.Images(mode="alt"))
+_FENCE = re.compile(r"(```+)[^`\n]*\n.*?\n[ >]*\1(?=\n|\Z)", re.DOTALL)
+_SPARE_LINES = re.compile(r"\n(?: *\\?\n)+")  # empty, or the backslash by which a second <br> is written
+_EXPONENT = re.compile(r"[-+−(]?(?:\d|[a-z]\b)")
 
 
 def to_markdown(root: Element, base: str | None) -> str:
     """Link and image targets are kept, and made absolute, where a `base` URL is given. Changes the tree."""
     normalise_code(root)
-    repeat_spanned_cells(root)
+    join_code_spans(root)
+    square_tables(root)
     _mark_definitions(root)
     _part_neighbours(root)
-    for element in list(root.iter_elements((*_HEADINGS, "li"))):
+    for element in list(root.iter_elements((*HEADINGS, "li"))):
         if not element.text.strip() and not (base is not None and element.select_one("img")):
             element.extract()
+    for raised in list(root.iter_elements("sup")):
+        if not _EXPONENT.match(raised.text):  # 10^6^ is not 106, but 1st and Acme® need no mark
+            raised.tag = "span"
     if base is not None:
         _resolve(root, base)
-    return root.to_markdown(_WITHOUT_LINKS if base is None else _WITH_LINKS).replace("\xad", "").strip()
+    text = _tidy(root.to_markdown(_WITHOUT_LINKS if base is None else _WITH_LINKS))
+    return text or _tidy(root.to_markdown(_PICTURES_ONLY))
+
+
+def _tidy(text: str) -> str:
+    """Outside code, undo what pages do for spacing's sake."""
+    parts, start = [], 0
+    for fence in _FENCE.finditer(text):
+        parts += [_tidy_prose(text[start : fence.start()]), fence[0]]
+        start = fence.end()
+    return "".join([*parts, _tidy_prose(text[start:])]).strip()
+
+
+def _tidy_prose(text: str) -> str:
+    return _SPARE_LINES.sub("\n\n", text.replace("\xa0", " ").replace("\xad", "")).replace("  \n\n", "\n\n")
 
 
 def _mark_definitions(root: Element) -> None:
     """A colon ties a definition to the term above it, as in Pandoc and Markdown Extra."""
     for definition in list(root.iter_elements("dd")):
         for node in definition:
-            if isinstance(node, Element):
-                if node.tag == "p" and node.text.strip():
-                    node.insert(0, Text(": "))
-                elif node.tag in ("a", "b", "code", "em", "i", "span", "strong"):
-                    definition.insert(0, Text(": "))
-                break
             if isinstance(node, Text) and node.data.strip():
                 node.data = ": " + node.data
+                break
+            if isinstance(node, Element):
+                if node.tag in ("p", "a", "b", "code", "em", "i", "span", "strong") and is_longer(node, 0):
+                    (node if node.tag == "p" else definition).insert(0, Text(": "))
                 break
 
 
 def _part_neighbours(root: Element) -> None:
     """Style sheets set these apart, and without one their words would run together."""
-    for element in list(root.iter_elements(("button", "label", "option", "time", "center", "address"))):
-        if element.tag in ("center", "address"):
-            element.tag = "div"
-        elif isinstance(element.next_sibling, Element):
+    for element in list(root.iter_elements(("center", "address"))):
+        element.tag = "div"
+    for element in list(root.iter_elements(("button", "label", "time"))):
+        if isinstance(element.next_sibling, Element):
             element.insert_after(Text(" "))
+    for element in root.select(":is(div, li, td, a) > :is(span, a) + :is(span, a)"):
+        if isinstance(before := element.previous_sibling, Element):
+            seam = before.text[-2:] + element.text[:2]
+            if len(seam) == 4 and seam[1:3].isalnum():  # single letters are animated ones, or an initial
+                element.insert_before(Text(" "))
 
 
 def _resolve(root: Element, base: str) -> None:

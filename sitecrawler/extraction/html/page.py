@@ -1,12 +1,21 @@
 """The order in which a page is taken apart."""
 
+from contextlib import suppress
 from urllib.parse import urljoin
+
+from turbohtml import Element
 
 from sitecrawler.extraction.document import Document, Page
 from sitecrawler.extraction.html import links
+from sitecrawler.extraction.html.content import trim_busy
+from sitecrawler.extraction.html.footer import without_link_lists
+from sitecrawler.extraction.html.furniture import clear_furniture
 from sitecrawler.extraction.html.markdown import to_markdown
+from sitecrawler.extraction.html.menus import restore_listings
+from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import decode, parse
-from sitecrawler.extraction.html.tables import flatten_layout_tables
+from sitecrawler.extraction.html.plain import is_plain, trim_plain
+from sitecrawler.extraction.html.shell import is_shell
 
 
 def extract_page(
@@ -18,23 +27,32 @@ def extract_page(
     if media_type in ("text/plain", "text/markdown"):
         return Page(Document(markup.replace("\r\n", "\n").strip(), "text"))
     tree = parse(markup, media_type)
-    title = tree.select_one("h1") or tree.select_one("title")
     page = Page(
-        Document("", "html", title=title.text.strip() if title else None),
+        Document("", "html"),
         links=links.find_links(tree),
         anchors=links.find_anchors(tree) if anchors else {},
         base=links.find_base(tree),
         canonical=links.find_canonical(tree),
         robots=links.find_robots(tree),
     )
-    if root := tree.select_one("body"):
-        scripted = bool(tree.select_one("script"))
-        root.remove("script, style, svg, nav, [id*=cookie]")
-        flatten_layout_tables(root)
-        if site_footer := root.select_one("body > footer"):
-            site_footer.extract()
-            page.footer = to_markdown(site_footer, None) if footer else ""
-        base = urljoin(url, page.base or "") if keep_links else None
-        page.document.text = to_markdown(root.select_one("main, [role=main]") or root, base)
-        page.needs_javascript = scripted and not page.document.text
+    statements = Statements(tree)
+    scripted = tree.select_one("script:not([type*=json])") is not None
+    root = tree.select_one("body") or Element("body")
+    footers, menus = clear_furniture(root)
+    page.document = statements.describe()
+    page.needs_javascript = scripted and is_shell(root, had_menus=bool(menus))
+    base = _base(url, page) if keep_links else None
+    if not page.needs_javascript:
+        restore_listings(root, menus)
+        trim = trim_plain if is_plain(root) else trim_busy
+        trim(root)
+        page.document.text = to_markdown(root, base)
+    if footer:
+        page.footer = to_markdown(without_link_lists(footers), base)
     return page
+
+
+def _base(url: str, page: Page) -> str:
+    with suppress(ValueError):  # browsers ignore a base that is no URL
+        return urljoin(url, page.base or "")
+    return url

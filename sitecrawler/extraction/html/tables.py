@@ -6,54 +6,63 @@ from turbohtml import Element
 
 _PARTS = ("caption", "thead", "tbody", "tfoot")
 _LONGEST_CELL = 1000  # characters; with paragraphs in it, a longer cell is a column of the page
-_MOST_REPEATED = 500_000  # characters a page, so that a few bytes of spans cannot ask for gigabytes
-_WIDEST_SPAN = 100
+_MOST_ADDED = 2_000_000  # characters a page, so that a few bytes of spans cannot ask for gigabytes
 
 
 def flatten_layout_tables(root: Element) -> None:
     for table in list(root.iter_elements("table")):
         rows = _rows(table)
         if _is_layout(table, rows):
-            parts = [part for part in table if isinstance(part, Element) and part.tag in _PARTS]
-            for element in (table, *parts, *rows, *(cell for row in rows for cell in _cells(row))):
-                element.tag = "div"
+            _flatten(table, rows)
 
 
-def repeat_spanned_cells(root: Element) -> None:
-    """Give each row a cell of its own in each column, which is all that a pipe table can say."""
-    allowance = _MOST_REPEATED
-    for table in root.iter_elements("table"):
-        if table.select_one("[rowspan], [colspan]"):
-            allowance = _fill_grid(_rows(table), allowance)
+def square_tables(root: Element) -> None:
+    """Give each row a cell in each column, repeating those that span, since a pipe table can say nothing else."""
+    allowance = _MOST_ADDED
+    for table in list(root.iter_elements("table")):
+        rows = _rows(table)
+        if not table.select_one("[rowspan], [colspan]") and len({len(_cells(row)) for row in rows}) == 1:
+            continue
+        grid, cost = _lay_out(rows, allowance)
+        allowance -= cost
+        if allowance < 0:
+            _flatten(table, rows)
+            continue
+        for row, cells in zip(rows, grid, strict=True):
+            filled = [deepcopy(cell) if cell else Element("td") for cell in cells]
+            row.clear()
+            row.extend(filled)
 
 
-def _fill_grid(rows: list[Element], allowance: int) -> int:
-    reaching: dict[int, tuple[Element, int]] = {}  # column: the cell that reaches down it, and its last row
-    group = None
-    for number, row in enumerate(rows):
-        if row.parent != group:
-            group, reaching = row.parent, {}
-        placed = {column: cell for column, (cell, last) in reaching.items() if last >= number and allowance > 0}
-        own, column = {}, 0
+def _lay_out(rows: list[Element], allowance: int) -> tuple[list[list[Element | None]], int]:
+    """The cell at each place of the grid, and the characters that repeats add. Gives up past the allowance."""
+    grid: list[dict[int, Element]] = [{} for _ in rows]
+    cost = 0
+    for top, row in enumerate(rows):
+        left = 0
         for cell in _cells(row):
-            while column in placed:
-                column += 1
-            own[column] = cell
-            height = _span(cell, "rowspan") or len(rows)
-            for _ in range(min(_span(cell, "colspan") or 1, _WIDEST_SPAN) if allowance > 0 else 1):
-                placed[column], reaching[column] = cell, (cell, number + height - 1)
-                column += 1
-            cell.attrs.pop("rowspan", None)
-            cell.attrs.pop("colspan", None)
-        if len(placed) > len(own):
-            for column in range(max(placed) + 1):
-                if column in own:
-                    row.append(own[column].extract())
-                else:
-                    copy = deepcopy(placed[column]) if column in placed and allowance > 0 else Element("td")
-                    allowance -= len(copy.html)
-                    row.append(copy)
-    return allowance
+            while left in grid[top]:
+                left += 1
+            width = _take_span(cell, "colspan") or 1
+            height = min(_take_span(cell, "rowspan") or len(rows), len(rows) - top)
+            if height * width > 1:
+                cost += (height * width - 1) * len(cell.html)
+            if cost > allowance:
+                return [], cost
+            for number in range(top, top + height):
+                if rows[number].parent == row.parent:
+                    grid[number].update(dict.fromkeys(range(left, left + width), cell))
+    # A span such as colspan=100 means "to the edge", so a column in which no cell begins is not one.
+    columns = sorted({n for places in grid for n in places if places[n] != places.get(n - 1)})
+    cost += sum(max(0, len(columns) - len(places)) for places in grid)
+    return ([[places.get(column) for column in columns] for places in grid] if cost <= allowance else []), cost
+
+
+def _flatten(table: Element, rows: list[Element]) -> None:
+    """Each part becomes a `div`, with a class such as `layout-td` to say what it was."""
+    parts = [part for part in table if isinstance(part, Element) and part.tag in _PARTS]
+    for element in (table, *parts, *rows, *(cell for row in rows for cell in _cells(row))):
+        element.add_class(f"layout-{element.tag}").tag = "div"
 
 
 def _is_layout(table: Element, rows: list[Element]) -> bool:
@@ -81,6 +90,6 @@ def _cells(row: Element) -> list[Element]:
     return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
 
 
-def _span(cell: Element, name: str) -> int:
-    value = (cell.attr(name) or "").strip()
+def _take_span(cell: Element, name: str) -> int:
+    value = str(cell.attrs.pop(name, "")).strip()
     return int(value) if value.isdecimal() and len(value) < 6 else 1

@@ -1,0 +1,73 @@
+"""Describe each block in its setting: its neighbours, the boxes around it, and its place in the page.
+
+"Promise" is a number of characters, each weighed by the first guess that it is content.
+"""
+
+from itertools import accumulate
+from math import tanh
+
+from sitecrawler.extraction.html.blocks import Block, Box
+from sitecrawler.extraction.html.clues import Odds
+
+FEATURES = (
+    *("guess", "name_odds", "word_odds", "shape_odds", "rank", "size", "repeated"),
+    *("next_guess", "nearby_guess", "promise_before", "blocks_after_title", "heading_guess", "worst_late_heading"),
+    *("page_promise", "page_guess", "page_block_size", "page_link_share"),
+    *("branch_guess", "branch_promise", "branch_link_share", "branch_block_size", "fork_promise", "in_core"),
+)
+_RANKS = {"text": 0, "p": 1, "ul": 2, "ol": 2, "dl": 2, "table": 3, "pre": 4, "h3": 6, "h2": 7, "h1": 8}
+_LESSER_HEADING = 5
+_CORE = 0.75  # the core is the innermost box with this share of the page's promise
+_NEARBY = 4  # blocks on either side
+
+
+def describe(blocks: list[Block], boxes: list[Box], odds: list[Odds]) -> list[tuple[float, ...]]:
+    """The FEATURES of each block."""
+    guesses = [0.5 + 0.5 * tanh(sum(parts) / 200) for parts in odds]
+    promises = [guess * block.size for guess, block in zip(guesses, blocks, strict=True)]
+    sizes_before = [0, *accumulate([block.size for block in blocks])]
+    promises_before = [0.0, *accumulate(promises)]
+    body, total, count = boxes[0], promises_before[-1] + 1, len(blocks)
+    page = (total, total / body.size, body.size / count, body.link_size / body.size)
+    branches = _branches(blocks, boxes, promises, total)
+    title = next((number for number, block in enumerate(blocks) if block.tag == "h1"), 0)
+    heading_guess, worst_late_heading = guesses[title], 0
+    guesses.append(0)
+    seen: set[str] = set()
+    rows = []
+    for number, block in enumerate(blocks):
+        rank, before = _RANKS.get(block.tag, _LESSER_HEADING), promises_before[number] / total
+        if rank >= _LESSER_HEADING:
+            heading_guess = guesses[number]
+            if before > 0.5:  # what follows "Related posts" or "Leave a reply" there is seldom content
+                worst_late_heading = min(worst_late_heading, odds[number][1])
+        start = number - _NEARBY if number > _NEARBY else 0
+        end = number + _NEARBY + 1 if number + _NEARBY < count else count
+        nearby = (promises_before[end] - promises_before[start]) / (sizes_before[end] - sizes_before[start])
+        own = (guesses[number], *odds[number], rank, block.size, block.text in seen)
+        place = (guesses[number + 1], nearby, before, number - title, heading_guess, worst_late_heading)
+        rows.append(own + place + page + branches[block.box])
+        seen.add(block.text)
+    return rows
+
+
+def _branches(
+    blocks: list[Block], boxes: list[Box], promises: list[float], total: float
+) -> dict[Box | None, tuple[float, ...]]:
+    """Describe each box by its branch: the part that leaves the trunk of boxes with over half of the promise."""
+    held: dict[Box | None, float] = dict.fromkeys([None, *boxes], 0.0)
+    for block, promise in zip(blocks, promises, strict=True):
+        held[block.box] += promise
+    for box in reversed(boxes):
+        held[box.parent] += held[box]
+    core = next((box for box in reversed(boxes) if held[box] > _CORE * total), boxes[0])
+    branches: dict[Box | None, tuple[float, ...]] = {}
+    for box in boxes:
+        parent = box.parent
+        if parent is None or held[parent] > total / 2:
+            in_core = box is core or (parent is not None and branches[parent][-1])
+            shape = (box.link_size / box.size, box.size / box.count)
+            branches[box] = (held[box] / box.size, held[box] / total, *shape, held[parent] / total, in_core)
+        else:
+            branches[box] = branches[parent]
+    return branches

@@ -1,0 +1,43 @@
+"""Read a page's JSON-LD, in which any value may be a string, an object, a reference to one, or a list of these."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from turbohtml import Document, unescape
+
+_WORK = re.compile(r"Article|Posting|Recipe|Report|Question|HowTo|Blog|Episode")
+_PAGE = re.compile(r"Page")
+
+
+class LinkedData:
+    def __init__(self, tree: Document) -> None:
+        self._things: list[Mapping[str, object]] = []
+        values: list[object] = list(tree.json_ld())
+        for value in values:  # grows as lists and graphs are opened
+            if isinstance(value, list):
+                values.extend(value)
+            elif isinstance(value, dict):
+                self._things.append(value)
+                values += [value.get("@graph"), value.get("mainEntity")]
+        self._named = {str(thing["@id"]): thing for thing in self._things if "@id" in thing and "name" in thing}
+
+    def of_works(self, key: str) -> Iterator[str]:
+        """What each article, post or recipe says for a key."""
+        return self._values(_WORK, key)
+
+    def of_pages(self, key: str) -> Iterator[str]:
+        """What is said of the web page as such, which publishing tools fill in whether or not an author did."""
+        return self._values(_PAGE, key)
+
+    def _values(self, kind: re.Pattern[str], key: str) -> Iterator[str]:
+        for thing in self._things:
+            if (value := thing.get(key)) and kind.search(str(thing.get("@type"))):
+                names = map(self._name, value if isinstance(value, list) else [value])
+                if text := ", ".join(dict.fromkeys(filter(None, names))):
+                    yield text
+
+    def _name(self, value: object) -> str:
+        if isinstance(value, dict):
+            value = value.get("name") or self._named.get(str(value.get("@id")), {}).get("name")
+        # JSON can spell half of a surrogate pair, which no file can hold.
+        return unescape(value.encode(errors="replace").decode()) if isinstance(value, str) else ""

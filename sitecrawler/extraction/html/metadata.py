@@ -1,0 +1,116 @@
+"""Title, author, date and language, as far as the page states them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from turbohtml import Document as Tree
+from turbohtml import Element, Text
+
+from sitecrawler.extraction.document import Document
+from sitecrawler.extraction.html.dates import find_date
+from sitecrawler.extraction.html.linked_data import LinkedData
+
+_SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
+_WORDS = re.compile(r"\w+")
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z0-9-]+))?(?!\w)", re.IGNORECASE)
+_BY = re.compile(r"(?:(?:written|posted|reviewed|words) )?(?:by|author)\b:? *", re.IGNORECASE)
+_AFTER_NAME = re.compile(r" (?:[|–—·•/-]|on|in|published|updated|last updated)\b| [|–—·•/-] ", re.IGNORECASE)
+_AUTHOR_META = ("author", "citation_author", "dc.creator", "parsely-author", "sailthru.author", "article:author")
+_AUTHOR_ELEMENTS = "a:is([rel~=author], [href*='/author/']), span:is([itemprop~=author], .author, .author-name)"
+_OPENING_NODES = 120
+_LONGEST_NAME = 80  # characters
+
+
+class Statements:
+    """What the page's markup says of it. Read before its scripts, which hold the JSON-LD, are removed."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._linked = LinkedData(tree)
+        self._meta: dict[str, str] = {}
+        for tag in tree.iter_elements("meta"):
+            name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")
+            if name and (content := tag.attr("content")):
+                self._meta.setdefault(name.lower(), content)
+        title = tree.select_one("title")
+        self._title = _tidy(title.text) if title and not title.closest("svg") else ""
+
+    def describe(self) -> Document:
+        """A document without its text. Asked once the furniture has gone, whose headings and dates would mislead."""
+        tree, meta = self._tree, self._meta
+        stated = [self._title, _tidy(meta.get("og:title", "")), *map(_tidy, self._linked.of_works("headline"))]
+        title, heading = _title(tree, [text for text in stated if text], meta.get("og:site_name", ""))
+        opening = _opening(heading) if heading else []
+        return Document(
+            text="",
+            parser="html",
+            title=title or None,
+            author=next(filter(None, map(_as_name, self._authors(opening))), None),
+            publish_date=find_date(tree, meta, self._linked, opening),
+            language=_language(tree, meta),
+        )
+
+    def _authors(self, opening: list[str]) -> Iterator[str]:
+        yield from self._linked.of_works("author")
+        yield from (self._meta[name] for name in _AUTHOR_META if name in self._meta)
+        yield from (element.text for element in self._tree.select(_AUTHOR_ELEMENTS)[:2])
+        for line, following in zip(opening, [*opening[1:], ""], strict=False):
+            if (by := _BY.match(line)) and (name := line[by.end() :] or following).istitle():
+                yield name
+
+
+def _title(tree: Tree, stated: list[str], site: str) -> tuple[str, Element | None]:
+    """The heading that the stated titles bear out. Those alone are written for search engines, with the site's name."""
+    headings = [(text, heading) for heading in tree.select("h1")[:10] if (text := _tidy(heading.to_text()))]
+    headings = [(text, heading) for text, heading in headings if text != site] or headings
+    first = headings[0][1] if headings else None
+    if not stated:
+        return headings[0] if headings else ("", None)
+    own = _without_site(stated[-1], site)
+    words = set(_WORDS.findall(" ".join(_without_site(text, site) for text in stated).lower()))
+    if headings:
+        text, heading = max(headings, key=lambda found: len(words & set(_WORDS.findall(found[0].lower()))))
+        found = set(_WORDS.findall(text.lower()))
+        if found & words or len(found) > 2 or len(stated) == 1:
+            return text, heading
+    return own, first or tree.select_one("h2")
+
+
+def _without_site(title: str, site: str) -> str:
+    parts = _SEPARATOR.split(title)
+    if len(parts) == 1:
+        return title
+    if parts[0].lower() == site.lower():
+        return title[len(parts[0]) :].lstrip(" |–—·•»-:")
+    if parts[-1].lower() == site.lower() or len(parts[-1]) < 30:
+        return title[: -len(parts[-1])].rstrip(" |–—·•»-:")
+    return title
+
+
+def _opening(heading: Element) -> list[str]:
+    """The short lines just below the title and just above it, where a byline stands."""
+    lines: list[str] = []
+    for nodes, most in ((heading.following, 15), (heading.preceding, 3)):
+        texts = (node.data for node in islice(nodes, _OPENING_NODES) if type(node) is Text)
+        lines += islice(filter(None, map(_tidy, texts)), most)
+    return lines
+
+
+def _as_name(text: str) -> str | None:
+    name = _tidy(text)
+    if by := _BY.match(name):
+        name = name[by.end() :]
+    name = _AFTER_NAME.split(name)[0].strip(" ,")
+    return name if 1 < len(name) <= _LONGEST_NAME and "/" not in name else None
+
+
+def _language(tree: Tree, meta: Mapping[str, str]) -> str | None:
+    root = tree.root
+    declared = root and (root.attr("lang") or root.attr("xml:lang"))
+    found = _LANGUAGE.match((declared or meta.get("content-language") or meta.get("og:locale") or "").strip())
+    return found[0].replace("_", "-") if found else None
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
