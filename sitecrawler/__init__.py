@@ -1,3 +1,55 @@
 """Turn a website into a knowledge base, and keep it true."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sitecrawler.errors import (
+    IncompleteError,
+    OptionError,
+    SitecrawlerError,
+    SiteError,
+    StateError,
+    Stopped,
+    StoreError,
+)
+
+if TYPE_CHECKING:
+    from sitecrawler.api import ask, crawl, search
+    from sitecrawler.discovery.company import company_name
+    from sitecrawler.items import Document
+    from sitecrawler.results import Answer, CrawlResult, Passage, Source
+
 __version__ = "0.1.0"
+__all__ = [
+    "Answer",
+    "CrawlResult",
+    "Document",
+    "IncompleteError",
+    "OptionError",
+    "Passage",
+    "SiteError",
+    "SitecrawlerError",
+    "Source",
+    "StateError",
+    "Stopped",
+    "StoreError",
+    "ask",
+    "company_name",
+    "crawl",
+    "search",
+]
+
+# Loaded on first use, so that importing the package is instant.
+_HOMES = {
+    **dict.fromkeys(("ask", "crawl", "search"), "api"),
+    **dict.fromkeys(("Answer", "CrawlResult", "Passage", "Source"), "results"),
+    "company_name": "discovery.company",
+    "Document": "items",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

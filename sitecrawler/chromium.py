@@ -1,0 +1,16 @@
+"""Finds the browser that the `browser` extra drives."""
+
+import shutil
+from importlib.util import find_spec
+
+HOW_TO_INSTALL = (
+    'install the browser extra (pip install ".[browser]" in the checkout) and Chromium, '
+    "on PATH or named in SITECRAWLER_BROWSER"
+)
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+
+def find_browser(named: str | None) -> str | None:
+    """The path of a Chromium that can be driven here, if any."""
+    found = (shutil.which(name) for name in ([named] if named else _PROGRAMS))
+    return next(filter(None, found), None) if find_spec("playwright") else None

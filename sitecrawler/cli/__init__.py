@@ -1,0 +1,168 @@
+"""The `sitecrawler` command. Each subcommand imports what it needs when it runs, so that all of them start quickly."""
+
+import io
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sitecrawler import __version__
+from sitecrawler.cli.crawl_options import crawl_options
+from sitecrawler.environment import Environment
+from sitecrawler.errors import SitecrawlerError
+from sitecrawler.inert import inert, say
+from sitecrawler.options import Options, duration
+
+_dry_run = click.option("--dry-run", is_flag=True, help="Show what would be done, changing nothing.")
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _of_a_store(command: Callable[..., None]) -> Callable[..., None]:
+    store = click.option("--vector-store", help="Its id or name. By default, the one that --site last went to.")
+    return store(click.option("--site", help="Keep to one site: its name, its domain or a URL of it.")(command))
+
+
+def _show(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(inert(line))
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__)
+def sitecrawler() -> None:
+    """Turn a website into a knowledge base, and keep it true."""
+
+
+@sitecrawler.command()
+@click.argument("url")
+@crawl_options
+def crawl(**given: Any) -> None:
+    """Crawl a site into the dumps, and into a vector store if one is named."""
+    options = Options.parse({name: value for name, value in given.items() if value is not None})
+    from sitecrawler.job import Job
+    from sitecrawler.runner import project_settings, run_command
+
+    sys.exit(run_command(lambda: Job(options, Environment.read(), typed_by_user=True), project_settings()))
+
+
+@sitecrawler.command()
+@click.argument("sources", metavar="FILE_OR_URL...", nargs=-1, required=True)
+@click.option("--url", help="The URL that the files came from. It picks the custom scraper and resolves links.")
+@click.option("--keep-links", is_flag=True, help="Keep link targets in the Markdown.")
+@click.option("--allow-private", is_flag=True, help="Allow addresses that are not public.")
+@_as_json
+def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: bool) -> None:
+    """Show what would be extracted from pages and PDFs."""
+    from sitecrawler.cli.parse import parse_all
+
+    sys.exit(0 if parse_all(sources, url, options, as_json) else 1)
+
+
+@sitecrawler.command()
+@click.argument("site", required=False)
+@_as_json
+def status(site: str | None, as_json: bool) -> None:
+    """Show each site's last run. Exits 1 if one failed, was interrupted or is overdue."""
+    from sitecrawler.cli.status import statuses, table
+
+    found = statuses(Environment.read(), site)
+    _show([json.dumps([vars(one) for one in found], indent=1)] if as_json else table(found))
+    sys.exit(0 if all(one.is_well for one in found) else 1)
+
+
+@sitecrawler.command()
+@click.argument("url")
+def why(url: str) -> None:
+    """Tell one URL's story, from where it was found to its file's status."""
+    from sitecrawler.cli.why import story
+
+    _show(story(Environment.read(), url))
+
+
+@sitecrawler.command()
+@click.argument("query")
+@_of_a_store
+@click.option("--limit", default=5, show_default=True, help="Most passages.")
+def search(query: str, vector_store: str | None, site: str | None, limit: int) -> None:
+    """Find passages in a vector store, with their pages' URLs."""
+    from sitecrawler.vectorstore import retrieval
+
+    passages = retrieval.search(query, site, vector_store, limit)
+    for passage in passages:
+        source, words = passage.source, " ".join(passage.text.removeprefix(passage.url or "").split())
+        moved = f" ({source.site} redirects to {source.redirected_to})" if source.redirected_to else ""
+        _show(
+            [
+                f"{passage.score:.2f}  {source.url or source.title}{moved}",
+                f"      {words[:600]}{'…' * (len(words) > 600)}",
+                "",
+            ]
+        )
+    _show([] if passages else ["No passage matches."])
+
+
+@sitecrawler.command()
+@click.argument("question")
+@_of_a_store
+@click.option("--model", help="By default, SITECRAWLER_MODEL.")
+def ask(question: str, vector_store: str | None, site: str | None, model: str | None) -> None:
+    """Have a model answer from a vector store, citing pages."""
+    from sitecrawler.vectorstore import retrieval
+
+    answer = retrieval.ask(question, site, vector_store, model)
+    _show([answer.text, "", "Sources:" if answer.sources else "The answer cites no page."])
+    _show(f"  {source.url or source.title}" for source in answer.sources)
+
+
+@sitecrawler.command()
+@click.option("--older-than", required=True, metavar="DURATION", help="Such as 30d.")
+@_dry_run
+def cleanup(older_than: str, dry_run: bool) -> None:
+    """Remove files that no run has confirmed lately, with their pages."""
+    from sitecrawler import lifecycle
+
+    _show(lifecycle.cleanup(Environment.read(), duration("--older-than", older_than), dry_run))
+
+
+@sitecrawler.command()
+@click.argument("site")
+@click.option("--vector-store", help="Also look in this store, which Redis may not know.")
+@_dry_run
+def forget(site: str, vector_store: str | None, dry_run: bool) -> None:
+    """Remove a site from its stores, from Redis and from the data folder."""
+    from sitecrawler import lifecycle
+
+    _show(lifecycle.forget(Environment.read(), site, vector_store, dry_run))
+
+
+@sitecrawler.command()
+@click.argument("file", metavar="SITES.toml", type=click.Path(path_type=Path))
+@click.option("--loop", is_flag=True, help="Keep running, and look again every 30 seconds.")
+@click.option("--check", is_flag=True, help="Only read the file, and show what it says.")
+def schedule(file: Path, loop: bool, check: bool) -> None:
+    """Submit to scrapyd each listed site that is due."""
+    from sitecrawler.scheduling.rounds import one_round, rounds
+    from sitecrawler.scheduling.sites_file import read_sites
+
+    if check:
+        _show(read_sites(file).describe())
+    else:
+        _show((rounds if loop else one_round)(file, Environment.read()))
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        sitecrawler.main(prog_name="sitecrawler", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except SitecrawlerError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)

@@ -1,0 +1,43 @@
+"""The flags of `sitecrawler crawl`, made from the options model. Values stay text here: the model checks them."""
+
+from collections.abc import Callable
+from typing import Any, Literal, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from sitecrawler.options import Options
+
+_PLACEHOLDERS = {
+    **dict.fromkeys(("depth", "max_pages", "max_pdfs", "concurrency", "max_model_calls"), "N"),
+    **dict.fromkeys(("max_time", "max_age", "sync_timeout"), "DURATION"),
+    **dict.fromkeys(("include", "exclude"), "GLOB"),
+    "pdf_hosts": "HOST",
+    "max_size": "SIZE",
+    "delay": "SECONDS",
+}
+
+
+def crawl_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, field in reversed(Options.model_fields.items()):
+        if name != "url":
+            command = _flag(name, field)(command)
+    return command
+
+
+def _flag(name: str, field: FieldInfo) -> Any:
+    flag, text = name.replace("_", "-"), field.description or ""
+    if field.default not in (None, (), False):
+        text += f" [default: {'on' if field.default is True else field.default}]"
+    if bool in (field.annotation, *get_args(field.annotation)):
+        negation = "" if field.default is False else f"/--no-{flag}"
+        return click.option(f"--{flag}{negation}", is_flag=True, default=None, help=text)
+    if field.default == ():
+        text += " Repeat it, or use commas."
+        return click.option(f"--{flag}", multiple=True, callback=_flatten, metavar=_PLACEHOLDERS[name], help=text)
+    choices = "|".join(get_args(field.annotation)) if get_origin(field.annotation) is Literal else "TEXT"
+    return click.option(f"--{flag}", metavar=_PLACEHOLDERS.get(name, choices), help=text)
+
+
+def _flatten(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
+    return ",".join(values) or None

@@ -1,0 +1,96 @@
+"""Reads a body in a parser process, after rendering it in the browser where it must be."""
+
+import time
+from dataclasses import replace
+from functools import cached_property
+
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from sitecrawler.chromium import HOW_TO_INSTALL, find_browser
+from sitecrawler.custom_scrapers.registry import load_registry
+from sitecrawler.discovery.scope import Scope
+from sitecrawler.environment import Environment
+from sitecrawler.extraction.html import decode
+from sitecrawler.extraction.pdf import is_pdf
+from sitecrawler.interrupts import Interrupts
+from sitecrawler.middlewares.browser import Renderer
+from sitecrawler.middlewares.failures import NotFetched, Skipped
+from sitecrawler.middlewares.requests import Fetch, header
+from sitecrawler.options import Options
+from sitecrawler.parsing.pool import ParserBroke, Pool
+from sitecrawler.parsing.reading import NEEDS_JAVASCRIPT, Order, Reading
+
+
+class Extractor:
+    def __init__(
+        self, options: Options, environment: Environment, settings: BaseSettings, fetch: Fetch, interrupts: Interrupts
+    ) -> None:
+        self.pool = Pool(settings.getfloat("SITECRAWLER_PARSE_TIMEOUT"))
+        self._options = options
+        self._environment = environment
+        self._user_agent = settings["USER_AGENT"]
+        self._fetch = fetch
+        self._interrupts = interrupts
+
+    async def extract(self, response: Response, scope: Scope, footer: bool) -> Reading:
+        options, scraper = self._options, load_registry(self._environment.scrapers).find(response.url)
+        tags = None if options.focus is None else list(options.focus) if isinstance(options.focus, dict) else []
+        robots = [value.decode(errors="replace") for value in response.headers.getlist("X-Robots-Tag")]
+        order = Order(
+            response.body,
+            header(response, "Content-Type"),
+            response.url,
+            options.keep_links,
+            footer,
+            robots if options.robots else None,
+            self._environment.scrapers,
+            tags,
+        )
+        wants_browser = options.render == "always" or (scraper and scraper.render)
+        if (
+            wants_browser
+            and not is_pdf(order.body)
+            and not order.content_type.startswith(("text/plain", "text/markdown"))
+        ):
+            return await self._render(order, scope)
+        reading = await self._parse(order)
+        if reading.snapshot.note == NEEDS_JAVASCRIPT and self._renderer:
+            return await self._render(order, scope)
+        return reading
+
+    async def close(self) -> None:
+        await self.pool.close()
+        if renderer := vars(self).get("_renderer"):
+            await renderer.close()
+
+    @cached_property
+    def _renderer(self) -> Renderer | None:
+        program = self._options.render != "never" and find_browser(self._environment.browser)
+        return Renderer(program, self._user_agent, self._fetch, self._interrupts) if program else None
+
+    async def _parse(self, order: Order) -> Reading:
+        try:
+            with self._interrupts.allowed():
+                reading = await self.pool.read(order)
+        except ParserBroke as error:
+            raise NotFetched(str(error)) from None
+        reading.snapshot.fetched_at = int(time.time())
+        return reading
+
+    async def _render(self, order: Order, scope: Scope) -> Reading:
+        if not self._renderer:
+            remedy = "render is never" if self._options.render == "never" else HOW_TO_INSTALL
+            raise NotFetched(f"its scraper asks for the browser: {remedy}")
+        rendering = await self._renderer.render(order.url, decode(order.body, order.content_type), scope.on_site)
+        # The mark outranks whatever charset the page declares.
+        body, limit = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_size // 5
+        if len(body) > limit:
+            raise Skipped(f"max_size: larger than {limit:,} bytes once rendered")
+        reading = await self._parse(
+            replace(order, body=body, content_type="text/html", more_links=rendering.navigations)
+        )
+        reading.rendered = True
+        if reading.snapshot.note == NEEDS_JAVASCRIPT:
+            reading.snapshot.note = "the page has no text, even with its JavaScript run"
+        return reading

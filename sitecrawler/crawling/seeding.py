@@ -1,0 +1,104 @@
+"""What the start page sets going besides its links: the sitemaps, and the probe for a not-found page."""
+
+import re
+import secrets
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitecrawler.crawling.frontier import Frontier
+from sitecrawler.crawling.reader import Reader
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import Scope
+from sitecrawler.discovery.sitemaps import read_sitemap
+from sitecrawler.discovery.stand_ins import NotFoundPage
+from sitecrawler.extraction.document import Unreadable
+from sitecrawler.job import job_of
+from sitecrawler.middlewares.failures import NotFetched
+from sitecrawler.middlewares.requests import follow_redirects, make_request
+from sitecrawler.middlewares.robots import RobotsMiddleware
+from sitecrawler.parsing.pool import ParserBroke
+from sitecrawler.parsing.reading import Reading
+from sitecrawler.state.records import Result, Snapshot, Task
+from sitecrawler.state.run import Done
+
+_ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
+
+
+class Seeding:
+    def __init__(self, crawler: Crawler, reader: Reader, frontier: Frontier) -> None:
+        self._crawler = crawler
+        self._job = job_of(crawler)
+        self._reader = reader
+        self._frontier = frontier
+
+    async def probe(self, scope: Scope, start: Reading) -> NotFoundPage | None:
+        """Asks for a page that cannot exist, to learn whether the site answers 200 for everything."""
+        fetch, folder = self._crawler.engine.download_async, scope.path if scope.kind == "path" else ""
+        url = f"{urls.origin(scope.root)}{folder}/nosuchpage{secrets.token_hex(6)}"
+        try:
+            response = await fetch(make_request(url, {}))
+            # Any other redirect, such as to the start page, leads to a real page.
+            response = await follow_redirects(
+                fetch, response, "page", lambda to: scope.on_site(to) and _ERROR_PATH.search(urls.split(to)[2])
+            )
+            reading = await self._reader.read(response, scope, False) if response.status == 200 else None
+        except (NotFetched, Unreadable):
+            # Without the probe fewer pages count as gone, which is the safe side.
+            return None
+        if not reading or not reading.text or reading.snapshot.identity == start.snapshot.identity:
+            return None
+        page = NotFoundPage(url, reading.text)
+        return None if page.matches(scope.root, start.text.removesuffix(start.footer)) else page
+
+    async def find_sitemaps(self, scope: Scope, done: Done) -> None:
+        robots = self._crawler.get_downloader_middleware(RobotsMiddleware)
+        assert robots
+        try:
+            named = urls.resolve_all(f"{urls.origin(scope.root)}/", (await robots.rules(scope.root)).sitemaps)
+        except NotFetched as error:
+            named = []
+            done.results["sitemap:robots.txt"] = Result(f"{urls.origin(scope.root)}/robots.txt", "failed", str(error))
+        self._queue(named, scope, done)
+        usual = f"{urls.origin(scope.root)}/sitemap.xml"
+        done.tasks.append(Task(f"sitemap:{urls.key(usual)}", usual, lane="sitemap", role="guess"))
+
+    async def read_sitemap(self, task: Task, answer: Response | NotFetched, scope: Scope) -> Done:
+        done, reading = Done(), Reading(Snapshot())
+        try:
+            if isinstance(answer, NotFetched):
+                raise answer
+            response = await follow_redirects(
+                self._crawler.engine.download_async, answer, "sitemap", lambda to: _near(to, scope)
+            )
+            if response.status != 200:
+                raise NotFetched(f"HTTP {response.status}")
+            with self._job.interrupts.allowed():
+                sitemap = await self._reader.extractor.pool.call(read_sitemap, response.body, response.url)
+        except (NotFetched, Unreadable, ParserBroke) as error:
+            # Most sites have nothing at the guessed address, which is no fault.
+            is_absent = task.role == "guess" and re.match(r"HTTP [34]|robots|not a sitemap", str(error))
+            done.results[task.key] = Result(task.url, "sitemap" if is_absent else "failed", str(error))
+            return done
+        if sitemap.is_index:
+            self._queue(sitemap.entries, scope, done)
+        else:
+            reading.set_links(sitemap.entries)
+            self._job.run.keep("", "", b"", reading.snapshot.links, reading.packed_links)
+            self._frontier.seed(sitemap.entries, scope, done)
+        done.results[task.key] = Result(task.url, "sitemap", links=reading.snapshot.links)
+        return done
+
+    def _queue(self, sitemaps: list[str], scope: Scope, done: Done) -> None:
+        for url in sitemaps:
+            key = f"sitemap:{urls.key(url)}"
+            if _near(url, scope):
+                done.tasks.append(Task(key, url, lane="sitemap"))
+            else:
+                done.results[key] = Result(url, "failed", "it is on another site")
+
+
+def _near(url: str, scope: Scope) -> bool:
+    """A site may keep its sitemaps on a subdomain, or on a host that the user named."""
+    site = urls.site_of(url)
+    return scope.on_site(url) or site.endswith(f".{scope.site}") or site in scope.pdf_hosts

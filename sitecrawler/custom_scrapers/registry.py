@@ -1,0 +1,106 @@
+"""Finds the scraper for a URL."""
+
+import hashlib
+import importlib
+import inspect
+import runpy
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sitecrawler.custom_scrapers import custom_scraper_map
+from sitecrawler.discovery import urls
+from sitecrawler.errors import OptionError
+
+
+@dataclass(frozen=True)
+class Scraper:
+    function: Callable[[str, str], Any]
+    source_hash: str  # changes when the scraper is edited
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.function, "__name__", type(self.function).__name__))
+
+    @property
+    def render(self) -> bool:
+        return bool(getattr(self.function, "render", False))
+
+
+@dataclass(frozen=True)
+class Registry:
+    maps: tuple[dict[str, Scraper], ...]  # in order of precedence
+
+    def find(self, url: str) -> Scraper | None:
+        host = urls.hostname(url).removesuffix(".")
+        labels = host.split(".")
+        names = [host.removeprefix("www."), *("*." + ".".join(labels[n:]) for n in range(1, len(labels)))]
+        return next((scrapers[name] for scrapers in self.maps for name in names if name in scrapers), None)
+
+    @property
+    def source_hash(self) -> str:
+        return _hash(f"{name} {scraper.source_hash}" for scrapers in self.maps for name, scraper in scrapers.items())
+
+
+@cache
+def load_registry(spec: str | None) -> Registry:
+    """The built-in scrapers, behind those of the file or module `spec`."""
+    built_in = _checked(custom_scraper_map, "custom_scraper_map", "")
+    if not spec:
+        return Registry((built_in,))
+    origin = f"SITECRAWLER_SCRAPERS ({spec})"
+    try:
+        names, source = _run_file(Path(spec).expanduser()) if spec.endswith(".py") else _import(spec)
+    except (Exception, SystemExit) as error:
+        raise OptionError(f"Cannot load {origin}: {type(error).__name__}: {error}") from error
+    return Registry((_checked(names.get("custom_scraper_map"), origin, source), built_in))
+
+
+def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
+    folder, before = path.absolute().parent, set(sys.modules)
+    sys.path.append(str(folder))
+    # Run from its source each time: cached bytecode can miss an edit made within the same second.
+    names = runpy.run_path(str(path), run_name="sitecrawler_user_scrapers")
+    files = {name: getattr(module, "__file__", None) for name, module in sys.modules.copy().items()}
+    beside = [
+        name
+        for name, file in sorted(files.items())
+        if file and name not in before and Path(file).is_relative_to(folder) and "site-packages" not in file
+    ]
+    return names, _hash([path.read_bytes().hex(), *(_source(sys.modules[name]) for name in beside)])
+
+
+def _import(name: str) -> tuple[Mapping[str, Any], str]:
+    sys.path.append(str(Path.cwd()))
+    module, package = importlib.import_module(name), name.partition(".")[0]
+    family = sorted(other for other in sys.modules if other.partition(".")[0] == package)
+    return vars(module), _hash(_source(sys.modules[other]) for other in family)
+
+
+def _checked(scrapers: object, origin: str, source: str) -> dict[str, Scraper]:
+    if not isinstance(scrapers, Mapping):
+        raise OptionError(f"{origin} must define custom_scraper_map, a dict of domain to function.")
+    found = {}
+    for domain, function in scrapers.items():
+        wildcard = "*." if str(domain).startswith("*.") else ""
+        if not (url := isinstance(domain, str) and urls.from_typed(domain.removeprefix("*."))):
+            raise OptionError(f"{origin}: the key {domain!r} is not a domain such as example.com or *.example.com.")
+        if not callable(function):
+            raise OptionError(f"{origin}: the value for {domain} is not a function.")
+        host = urls.hostname(url).removesuffix(".")
+        own_source = source or _source(inspect.getmodule(function))
+        found[wildcard + host if wildcard else host.removeprefix("www.")] = Scraper(function, _hash([own_source]))
+    return found
+
+
+def _source(module: ModuleType | None) -> str:
+    loader = getattr(module, "__loader__", None)
+    return (loader.get_source(module.__name__) or "") if module and loader and hasattr(loader, "get_source") else ""
+
+
+def _hash(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]

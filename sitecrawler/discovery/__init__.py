@@ -1,0 +1,1 @@
+"""Which URLs make up a site. Nothing here does I/O."""

@@ -1,0 +1,103 @@
+"""Which URLs belong to a crawl."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote
+
+from sitecrawler.discovery import urls
+
+OTHER_SITE = "scope: on another site"
+OTHER_PDF_HOST = "pdf_hosts: a PDF on another host"
+NOT_A_PAGE = "not a page or a PDF"
+
+_FILE_TYPES = frozenset(
+    """png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps ps css js mjs map wasm woff woff2 ttf otf eot
+    zip gz tgz bz2 xz zst 7z rar tar jar war whl egg iso dmg exe msi apk deb rpm pkg bin dll
+    mp3 wav ogg oga flac aac m4a mp4 m4v mov avi mkv webm wmv flv mpg mpeg swf
+    doc docx xls xlsx ppt pptx odt ods odp odg epub mobi ics rss atom""".split()
+)
+
+
+def base_path(url: str) -> str:
+    """The path at or below which `scope=path` stays, with no closing slash. A file stands for its folder."""
+    path = "/" + urls.key(url).partition("?")[0].partition("/")[2]
+    return re.sub(r"/[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|pdf)$", "", path, flags=re.IGNORECASE).rstrip("/")
+
+
+def looks_like_pdf(url: str) -> bool:
+    return url.partition("?")[0].lower().endswith(".pdf")
+
+
+def _within(url: str, base: str) -> bool:
+    return f"/{urls.key(url).partition('?')[0].partition('/')[2]}/".startswith(f"{base}/")
+
+
+def _compile(globs: tuple[str, ...]) -> re.Pattern[str]:
+    # Only * is special: ? and [ are ordinary in a URL.
+    return re.compile("|".join(".*".join(map(re.escape, glob.split("*"))) for glob in globs), re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Scope:
+    start: str
+    root: str  # where the start URL's redirects ended
+    kind: str = "host"
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    pdf_hosts: tuple[str, ...] = ()
+
+    @cached_property
+    def site(self) -> str:
+        return urls.site_of(self.root)
+
+    @cached_property
+    def path(self) -> str:
+        typed = base_path(self.start)
+        return typed if _within(self.root, typed) else base_path(self.root)
+
+    @cached_property
+    def _globs(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        return _compile(self.include), _compile(self.exclude)
+
+    def on_site(self, url: str) -> bool:
+        site = urls.site_of(url)
+        if site == self.site or self.kind != "subdomains":
+            return site == self.site
+        # A domain that redirects to one of its subdomains still means all of them.
+        typed = urls.site_of(self.start)
+        return f".{site}".endswith("." + (typed if self.site.endswith(f".{typed}") else self.site))
+
+    def refusal(self, url: str) -> str | None:
+        """The rule that keeps `url` out, if any."""
+        if not self.on_site(url):
+            if urls.site_of(url) not in self.pdf_hosts:
+                return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
+        elif self.kind == "path" and not _within(url, self.path):
+            return f"scope: outside {self.path}/"
+        _, _, path, _ = urls.split(url)
+        if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES:
+            return NOT_A_PAGE
+        if len(url) > urls.MAX_LENGTH:
+            return f"the URL is longer than {urls.MAX_LENGTH} characters"
+        return self.filtered(url)
+
+    def filtered(self, url: str) -> str | None:
+        """Which of `include` and `exclude` keeps `url` out, if either."""
+        if not (self.include or self.exclude):
+            return None
+        _, _, path, query = urls.split(url)
+        whole = f"{path}?{query}" if query else path
+        forms = {path, whole, unquote(path), unquote(whole)}
+        include, exclude = self._globs
+        if self.exclude and any(map(exclude.fullmatch, forms)):
+            return "exclude: it matches a glob"
+        if self.include and not any(map(include.fullmatch, forms)):
+            return "include: it matches no glob"
+        return None
+
+    def respell(self, url: str) -> str:
+        """`url` with the scheme and the `www.` that the site itself answered under."""
+        if urls.site_of(url) != self.site:
+            return url
+        return urls.origin(self.root) + url[len(urls.origin(url)) :]

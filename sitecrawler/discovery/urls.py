@@ -1,0 +1,126 @@
+"""URLs as a browser resolves them, and the key under which two spellings are one page.
+
+Apart from `resolve` and `from_typed`, the functions here take URLs that one of those two returned.
+"""
+
+import hashlib
+import re
+import string
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ada_url import URL, join_url
+
+MAX_LENGTH = 2000
+
+_NOISE = re.compile(
+    r"""(?: utm_\w+ | [gdy]clid | fbclid | msclkid | ttclid | twclid | [gw]braid | gad_source | srsltid | igshid
+          | mc_[ce]id | _ga | _gl | _hsenc | _hsmi | __hs\w+ | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium|kwd)
+          | phpsessid | jsessionid | aspsessionid\w* | cfid | cftoken | oscsid | zenid ) (?:=|$)
+        # These names also number real things, such as a conference's sessions.
+        | (?:session_?id|sessid) = (?!\d{1,8}$)
+        | sid = [0-9a-z]{16,}$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PATH_SESSION = re.compile(r";jsessionid=[^/?;]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}|%")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_PARTS = re.compile(r"(https?)://([^/]*)([^?]*)\??(.*)", re.DOTALL)
+
+
+def resolve(base: str, link: str, *, tidy: bool = True) -> str | None:
+    """The http or https URL that `link` leads to, less its fragment and login. None if there is none.
+
+    `tidy` also drops tracking and session parameters.
+    """
+    try:
+        url = join_url(base, link).partition("#")[0]
+    except ValueError:
+        return None
+    if not (parts := _PARTS.match(url)):
+        return None
+    scheme, host, path, query = parts.groups()
+    if tidy:
+        path = _PATH_SESSION.sub("", path)
+        query = "&".join(pair for pair in query.split("&") if not _NOISE.match(pair))
+    bare = f"{scheme}://{host.rpartition('@')[2]}{path}{'?' if query else ''}{query}"
+    # Cutting a session id out can leave a dot segment behind.
+    return bare if bare == url else join_url(bare, "")
+
+
+_resolve_cached = lru_cache(maxsize=1 << 15)(resolve)
+
+
+def resolve_all(base: str, links: Iterable[str]) -> list[str]:
+    """The distinct URLs that `links` lead to, in order."""
+    # Pages in one folder repeat each other's links, so most are resolved once for the folder.
+    folder = base.partition("?")[0].rpartition("/")[0] + "/"
+    found = (
+        _resolve_cached(folder if (link[:1].isalnum() and ":" not in link) or link[:1] in ("/", ".") else base, link)
+        for link in dict.fromkeys(link.partition("#")[0] for link in links)
+    )
+    return [url for url in dict.fromkeys(found) if url]
+
+
+def from_typed(text: str) -> str | None:
+    """The URL that a person means by `text`, where a bare domain means https."""
+    text = text.strip()
+    if not re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", text, re.IGNORECASE):
+        if text.startswith(("/", ".")) and not text.startswith("//"):
+            return None
+        text = "https://" + text.removeprefix("//")
+    if not URL.can_parse(text):
+        return None
+    url = resolve(text, text)
+    return url if url and re.fullmatch(r"(?:[\w-]+\.)*[\w-]+\.?|\[.*\]", hostname(url)) else None
+
+
+def split(url: str) -> tuple[str, str, str, str]:
+    """Scheme, host with port, path and query."""
+    parts = _PARTS.match(url)
+    assert parts, url
+    return parts[1], parts[2], parts[3], parts[4]
+
+
+def origin(url: str) -> str:
+    return "{}://{}".format(*split(url))
+
+
+def hostname(url: str) -> str:
+    return re.sub(r":\d+$", "", split(url)[1])
+
+
+def port(url: str) -> int:
+    scheme, host, _, _ = split(url)
+    given = re.search(r":(\d+)$", host)
+    return int(given[1]) if given else 443 if scheme == "https" else 80
+
+
+def site_of(url: str) -> str:
+    """Host and port, less `www.`."""
+    return split(url)[1].removeprefix("www.").removesuffix(".")
+
+
+def key(url: str) -> str:
+    """What identifies a page: neither the scheme, `www.`, needless escapes nor the order of parameters."""
+    _, host, path, query = split(url)
+    if "%" in url:
+        path, query = _ESCAPE.sub(_unescape, path), _ESCAPE.sub(_unescape, query)
+    # By name alone, since the order of one name's values can matter.
+    query = "&".join(sorted(filter(None, query.split("&")), key=lambda pair: pair.partition("=")[0]))
+    return f"{host.removeprefix('www.').removesuffix('.')}{path}{'?' if query else ''}{query}"
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    if escape[0] == "%":
+        return "%25"
+    letter = chr(int(escape[0][1:], 16))
+    return letter if letter in _UNRESERVED else escape[0].upper()
+
+
+def site_name(url: str, path: str = "") -> str:
+    """A name that is safe for a file, such as `example.com_docs`."""
+    name = re.sub(r"[^\w.-]+", "_", site_of(url) + path).strip("_")
+    if len(name) > 120 or name.endswith(".report"):
+        return f"{name[:100]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return name

@@ -1,0 +1,47 @@
+"""Failures that are expected. Each message gives a cause and a remedy, so none needs a traceback."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sitecrawler.results import CrawlResult
+
+
+class SitecrawlerError(Exception):
+    """The base of every expected failure."""
+
+    exit_code = 1
+    result: "CrawlResult | None" = None  # from `crawl`, where the run still wrote its results
+
+
+class OptionError(SitecrawlerError):
+    """An option, a setting or a file of them is wrong."""
+
+    exit_code = 2
+
+
+class SiteError(SitecrawlerError):
+    """The site could not be crawled: its start page failed, or no page had text."""
+
+
+class IncompleteError(SitecrawlerError):
+    """The run wrote its results, but a default limit cut it short or removals were held back."""
+
+
+class StoreError(SitecrawlerError):
+    """OpenAI refused the key, the store or a file, or could not be reached."""
+
+
+class StateError(SitecrawlerError):
+    """Redis or the disk failed, or holds data that this version cannot use."""
+
+
+class Stopped(SitecrawlerError):
+    """A signal stopped the run. The same command resumes it."""
+
+    def __init__(self, message: str, signal: int = 15) -> None:
+        super().__init__(message)
+        self.exit_code = 128 + signal
+
+
+_KINDS: list[type[SitecrawlerError]] = [SitecrawlerError, *SitecrawlerError.__subclasses__()]
+BY_NAME = {kind.__name__: kind for kind in _KINDS}

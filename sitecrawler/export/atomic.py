@@ -1,0 +1,30 @@
+"""Files that are replaced whole or not at all."""
+
+import glob
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+_ABANDONED = 600
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????.part"):
+        # A kill leaves its draft behind. A young one may be another process's, still being written.
+        with suppress(FileNotFoundError):
+            if time.time() - leftover.stat().st_mtime > _ABANDONED:
+                leftover.unlink()
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

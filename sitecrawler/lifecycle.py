@@ -1,0 +1,144 @@
+"""`cleanup` and `forget`: taking files and sites away on purpose."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from sitecrawler.environment import Environment
+from sitecrawler.errors import StateError, StoreError
+from sitecrawler.export.dumps import Files, write_dumps
+from sitecrawler.sites import find_site, known_site, names_for
+from sitecrawler.state import keys
+from sitecrawler.state.connection import connect, now
+from sitecrawler.state.files import WHOLE_SITE, FileLedger, owners, stores_of
+from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.state.presence import Presence
+from sitecrawler.state.records import StoreFile
+
+if TYPE_CHECKING:
+    from sitecrawler.vectorstore.sync import Sync
+
+
+class Busy(StateError):
+    def __init__(self, site: str) -> None:
+        super().__init__(f"{site} is being crawled, so it was left alone. Try again when that run has ended.")
+
+
+def cleanup(environment: Environment, older_than: float, dry_run: bool) -> Iterator[str]:
+    """Removes our files that `vs_files` has not confirmed for `older_than` seconds. Yields a line for each."""
+    count, troubles = 0, []
+    with connect(environment) as redis:
+        cutoff = now(redis) - older_than
+        for site in sorted(owners(redis, cutoff)):
+            ledger = Ledger(redis, site)
+            try:
+                with _holding(ledger, environment) as presence:
+                    # Asked again under the lock: a run may have renewed them meanwhile.
+                    for store, ids in owners(redis, cutoff).get(site, {}).items():
+                        files = sorted((f for f in FileLedger(ledger, store).all().values() if f.id in ids), key=_url)
+                        if not dry_run:
+                            _expire(ledger, presence, environment, store, files)
+                        count += len(files)
+                        yield from _lines(files, store, dry_run)
+            except Busy as busy:
+                yield str(busy)
+            except StoreError as error:
+                troubles.append(f"{site}: {error}")
+    yield f"Files {'that would be ' if dry_run else ''}removed: {count}"
+    if troubles:
+        raise StoreError("\n".join(troubles))
+
+
+def forget(environment: Environment, site: str, vector_store: str | None, dry_run: bool) -> Iterator[str]:
+    """Removes a site from its stores, Redis and this data folder. `vector_store` names one that Redis may not know."""
+    with connect(environment) as redis:
+        ledger = Ledger(
+            redis, names_for(site)[-1] if vector_store and not find_site(redis, site) else known_site(redis, site)
+        )
+        with _holding(ledger, environment) as presence:
+            if not dry_run:
+                ledger.mark_stale()
+            for store in [*stores_of(ledger), *filter(None, [vector_store])]:
+                yield from _lines(_empty(ledger, presence, store, dry_run), store, dry_run)
+            for path in vars(Files.of(environment.data_dir, ledger.site)).values():
+                if path.exists():
+                    yield f"{'Would remove' if dry_run else 'Removed'} {path}"
+                    if not dry_run:
+                        path.unlink()
+            if not dry_run:
+                for batch in batches(redis.scan_iter(ledger.keys.everything, count=1000), 500):
+                    redis.unlink(*batch)
+                redis.srem(keys.SITES, ledger.site)
+    yield f"{'Would forget' if dry_run else 'Forgot'} {ledger.site}"
+
+
+@contextmanager
+def _holding(ledger: Ledger, environment: Environment) -> Iterator[Presence]:
+    presence = Presence(ledger.redis, ledger.site, environment.private_dir)
+    with presence.present():
+        if not presence.call("lock"):
+            raise Busy(ledger.site)
+        yield presence
+
+
+@contextmanager
+def _removing(ledger: Ledger, presence: Presence, id_or_name: str) -> Iterator["Sync"]:
+    from sitecrawler.vectorstore.api import Api
+    from sitecrawler.vectorstore.store import Store, find_store
+    from sitecrawler.vectorstore.sync import Sync
+
+    with closing(Api()) as api:
+        if not (store := find_store(api, id_or_name)):
+            raise StoreError(f"There is no vector store named {id_or_name!r}.")
+        sync = Sync(Store(api, ledger.redis, store), ledger, FileLedger(ledger, store), presence.check_lead)
+        yield sync
+    if sync.failures:
+        raise StoreError("\n".join(f"{url}: {reason}" for url, reason in sync.failures.items()))
+
+
+def _expire(ledger: Ledger, presence: Presence, environment: Environment, store: str, files: list[StoreFile]) -> None:
+    with _removing(ledger, presence, store) as sync:
+        sync.store.check_key([file.id for file in files])
+        ledger.mark_stale()
+        sync.remove(files)
+    entries = ledger.entries()
+    left = {file.key for other in stores_of(ledger) for file in FileLedger(ledger, other).all().values()}
+    gone = {file.key for file in files}
+    # A page stays while another of its files does.
+    pages = set() if WHOLE_SITE in left else (set(entries) if WHOLE_SITE in gone else gone) - left
+    ledger.drop(pages)
+    entries = {key: entry for key, entry in entries.items() if key not in pages}
+    # An unfinished run has texts that no entry names yet.
+    if not ledger.has_unfinished_run():
+        ledger.sweep(entries)
+    if Files.of(environment.data_dir, ledger.site).json.exists():
+        write_dumps(environment.data_dir, ledger, entries, presence.check_lead)
+
+
+def _empty(ledger: Ledger, presence: Presence, store: str, dry_run: bool) -> list[StoreFile]:
+    from sitecrawler.vectorstore.naming import owner_of
+    from sitecrawler.vectorstore.store import StoreGone
+    from sitecrawler.vectorstore.survey import stray_uploads, survey
+
+    with _removing(ledger, presence, store) as sync:
+        try:
+            found = survey(sync.store, ledger, sync.journal, dry_run=dry_run)
+            files, corrected = found.files, found.corrected
+        except StoreGone:
+            files, corrected = sync.journal.all(), []
+            sync.store.check_key(list(files))
+        if not dry_run:
+            sync.journal.put(corrected)
+            stray_uploads(sync.store, ledger, sync.journal)
+            files = sync.journal.all()
+            sync.remove(list(files.values()))
+            sync.journal.drop_listing(owner_of(sync.store.id, ledger.site))
+    return sorted(files.values(), key=_url)
+
+
+def _url(file: StoreFile) -> str:
+    return file.url
+
+
+def _lines(files: list[StoreFile], store: str, dry_run: bool) -> list[str]:
+    return [f"{'Would remove' if dry_run else 'Removed'} {file.id} from {store}: {file.url}" for file in files]

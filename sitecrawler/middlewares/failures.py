@@ -1,0 +1,25 @@
+"""Why a request brought no response. Each message is worded for the report."""
+
+from scrapy.exceptions import IgnoreRequest
+
+from sitecrawler.state.records import Verdict
+
+
+class NotFetched(IgnoreRequest):
+    verdict: Verdict = "failed"
+
+
+class Unreachable(NotFetched):
+    """A failure that may pass."""
+
+    def __init__(self, reason: str, tries: int = 3) -> None:
+        super().__init__(reason)
+        self.tries = tries
+
+
+class Skipped(NotFetched):
+    verdict = "skipped"
+
+
+class Barred(NotFetched):
+    verdict = "barred"

@@ -1,0 +1,190 @@
+"""The options of a crawl, declared once for the spider, the command line, the API and the manual."""
+
+import difflib
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
+
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import Scope, base_path
+from sitecrawler.errors import OptionError
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+# A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
+_CONTENT = (
+    *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
+    *("robots", "render", "allow_private", "keep_links", "focus"),
+)
+
+
+def seconds(value: Any) -> Any:
+    """A duration such as `90`, `12h` or `1h30m`, in seconds."""
+    if not isinstance(value, str):
+        return value.total_seconds() if hasattr(value, "total_seconds") else value
+    text, number = value.strip().lower(), r"\d+(?:\.\d+)?"
+    if re.fullmatch(number, text):
+        return float(text)
+    part = rf"({number}) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?) *"
+    if not re.fullmatch(f"(?:{part})+", text):
+        raise ValueError("expected a duration such as 90s, 30m, 12h or 7d")
+    return sum(float(amount) * _SECONDS[unit[0]] for amount, unit in re.findall(part, text))
+
+
+def _url(value: str) -> str:
+    if not urls.from_typed(value):
+        raise ValueError("expected a domain, or an http or https URL")
+    if re.match(r"(?:\w+://)?[^/?#]*@", value):
+        raise ValueError("a URL is stored and shown, so it cannot hold a login: use SITECRAWLER_HEADERS")
+    return value
+
+
+def _name(value: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,119}", value) or value.endswith(".report"):
+        raise ValueError("it names files, so use at most 120 letters, digits, dots, dashes and underscores")
+    return value
+
+
+def _several(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return json.loads(value) if value.lstrip().startswith("[") else [part for part in value.split(",") if part.strip()]
+
+
+def _glob(value: str) -> str:
+    if not value.startswith(("/", "*")):
+        raise ValueError("a glob is matched against the path, so it begins with / or *")
+    return value
+
+
+def _host(value: str) -> str:
+    if not (url := urls.from_typed(value)):
+        raise ValueError("expected a host such as cdn.example.com")
+    return urls.site_of(url)
+
+
+def _focus(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) and value.lstrip().startswith("{") else value
+
+
+Duration = Annotated[float, BeforeValidator(seconds), Field(gt=0, le=3650 * 86400)]
+Globs = Annotated[tuple[Annotated[str, AfterValidator(_glob)], ...], BeforeValidator(_several)]
+Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_several)]
+Text = Annotated[str, Field(min_length=1)]
+Focus = Annotated[Text | Annotated[dict[Text, str], Field(min_length=1)], BeforeValidator(_focus)]
+
+
+def duration(name: str, value: Any) -> float:
+    """The seconds in a value that is not an option of a crawl. A bare number is refused: 30 may well mean days."""
+    try:
+        if isinstance(value, str) and value.strip()[-1:].isalpha():
+            return TypeAdapter[float](Duration).validate_python(value)
+    except ValidationError:
+        pass
+    raise OptionError(f"Bad {name} {value!r}: expected a duration with its unit, such as 90s, 30m, 12h or 7d.")
+
+
+def _option(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, validate_default=True, allow_inf_nan=False
+    )
+
+    url: Annotated[str, AfterValidator(_url)] = _option(..., "Where to start. A bare domain means https.")
+    name: Annotated[str, AfterValidator(_name)] | None = _option(
+        None, "The site's name, where several sources share one host. By default it comes from the URL."
+    )
+    depth: int | None = _option(None, "Most links from the start page. 0 is the start page alone.", ge=0)
+    max_pages: int = _option(10000, "Most URLs fetched as pages.", ge=1)
+    max_pdfs: int = _option(2000, "Most URLs fetched as PDFs.", ge=0)
+    max_size: ByteSize = _option("100MB", "Largest PDF after decompression. A page may be a fifth of it.", gt=0)
+    max_time: Duration = _option("24h", "Longest time spent crawling.")
+    scope: Literal["host", "path", "subdomains"] = _option(
+        "host", "The start URL's host, only what is at or below its path, or its subdomains too."
+    )
+    include: Globs = _option((), "Take only URLs whose path and query match one of these globs.")
+    exclude: Globs = _option((), "Leave out URLs whose path and query match one of these globs.")
+    pdf_hosts: Hosts = _option((), "Other hosts whose PDFs are taken when the site links to them.")
+    sitemap: bool | None = _option(None, "Also start from the site's sitemaps. On unless depth or focus is given.")
+    robots: bool = _option(True, "Obey robots.txt, robots meta tags and X-Robots-Tag.")
+    delay: Annotated[float, BeforeValidator(seconds)] = _option(
+        0.1, "Seconds between requests to the site, over all workers.", ge=0
+    )
+    concurrency: int = _option(8, "Connections for each worker.", ge=1, le=256)
+    render: Literal["auto", "always", "never"] = _option(
+        "auto", "When to use a browser. With auto, for pages that are empty without one."
+    )
+    allow_private: bool = _option(False, "Allow addresses that are not public.")
+    keep_links: bool = _option(False, "Keep link targets in the Markdown.")
+    vector_store: Text | None = _option(None, "An OpenAI vector store: its id, or a name that is found or created.")
+    upload: Literal["page", "site"] = _option("page", "One file for each page, or one for the whole site.")
+    max_age: Duration | None = _option(None, "Do not crawl a site that was crawled and synced this recently.")
+    sync_timeout: Duration = _option(600, "Seconds without progress after which waiting for the store ends.")
+    force: bool = _option(False, "Go past the cap on removals.")
+    dry_run: bool = _option(False, "Crawl and show what would change, changing nothing.")
+    focus: Focus | None = _option(None, "What a language model should look for: text, or JSON of tag to description.")
+    max_model_calls: int = _option(200, "Most calls to the language model in a run.", ge=0)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], also: tuple[str, ...] = ()) -> Self:
+        """`also` has the other names that a misspelt one may have meant."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise OptionError(_explain(error, [*cls.model_fields, *also])) from None
+
+    @property
+    def start_url(self) -> str:
+        url = urls.from_typed(self.url)
+        assert url
+        return url
+
+    @property
+    def site(self) -> str:
+        path = base_path(self.start_url) if self.scope == "path" else ""
+        return self.name or urls.site_name(self.start_url, path)
+
+    @property
+    def uses_sitemaps(self) -> bool:
+        return self.depth is None and self.focus is None if self.sitemap is None else self.sitemap
+
+    def content(self) -> dict[str, Any]:
+        """The options that decide what a run finds."""
+        values = self.model_dump(mode="json", include=set(_CONTENT))
+        return {**values, "url": urls.key(self.start_url), "sitemap": self.uses_sitemaps}
+
+    def scope_at(self, root: str) -> Scope:
+        """The scope of a crawl whose start URL led to `root`."""
+        return Scope(self.start_url, root, self.scope, self.include, self.exclude, self.pdf_hosts)
+
+
+def _explain(error: ValidationError, known: list[str]) -> str:
+    """One line for each option that is wrong."""
+    lines: dict[str, str] = {}
+    for problem in error.errors():
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(name, known, 1)
+            line = f"There is no option {name!r}." + (f" Did you mean {close[0]}?" if close else "")
+        elif problem["type"] == "missing":
+            line = f"The option {name} is required."
+        else:
+            reason = problem["msg"].removeprefix("Value error, ")
+            shown = "" if name == "url" and "@" in str(problem["input"]) else f" {problem['input']!r}"
+            line = f"Bad {name}{shown}: {reason[0].lower()}{reason[1:]}."
+        lines.setdefault(name, line)
+    return "\n".join(lines.values())

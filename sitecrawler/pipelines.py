@@ -1,0 +1,83 @@
+"""Scrapy's adapters, in order: dedupe, record, dump, and the vector store with `vs_files`.
+
+The first two see every item. The last two act when the run ends, on the ledger, because only that holds the pages of
+all workers and of a resumed run. A pipeline of your own, numbered above these, gets each new text as a `Document`.
+"""
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, NotConfigured
+
+from sitecrawler.crawling.visit import Visited
+from sitecrawler.export.dumps import write_dumps
+from sitecrawler.items import Document
+from sitecrawler.job import job_of
+from sitecrawler.state.records import Entry, Summary
+from sitecrawler.state.scheduler import SiteScheduler
+
+
+class _Pipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.job = job_of(crawler)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class DedupePipeline(_Pipeline):
+    """Stores each text once, under its hash. Which URL a repeated text belongs to is settled when the run ends."""
+
+    def process_item(self, item: Visited) -> Visited:
+        if reading := item.reading:
+            snapshot = reading.snapshot
+            identity = snapshot.identity if item.entry else ""
+            text = reading.packed_text if item.entry else b""
+            with self.job.watching():
+                if not self.job.run.keep(identity, snapshot.sha256, text, snapshot.links, reading.packed_links):
+                    item.entry = None
+                return item
+            raise DropItem("Redis failed")
+        return item
+
+
+class RecordPipeline(_Pipeline):
+    """Ends the lease with its results and its links."""
+
+    def process_item(self, item: Visited) -> Document:
+        SiteScheduler.of(self.crawler).acknowledge(item.done)
+        if not (item.entry and item.reading):
+            raise DropItem("no new text")
+        return Document.of(item.entry, item.reading.text)
+
+
+class DumpPipeline(_Pipeline):
+    def open_spider(self) -> None:
+        if not self.job.options.dry_run:
+            self.job.publisher.outputs.append(self.dump)
+
+    def dump(self, entries: dict[str, Entry], summary: Summary) -> None:
+        write_dumps(self.job.environment.data_dir, self.job.ledger, entries, self.job.presence.check_lead)
+        self.job.ledger.note(machine=summary.machine, folder=summary.folder)
+
+
+class VectorStorePipeline(_Pipeline):
+    """Checks the key and the store before the first request, and brings the store up to the ledger at the end."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not self.job.options.vector_store or self.job.is_over:
+            raise NotConfigured
+        # The OpenAI SDK takes most of a second to import.
+        from sitecrawler.vectorstore.destination import Destination
+
+        self._destination = Destination(self.job, crawler.settings.getfloat("SITECRAWLER_BACKOFF"))
+
+    def open_spider(self) -> None:
+        self.job.publisher.adopters.append(self._destination.adopt)
+        self.job.publisher.outputs.append(self._destination.publish)
+
+    def close_spider(self) -> None:
+        self._destination.close()

@@ -1,0 +1,12 @@
+"""Starts Python children that run this very copy of the package."""
+
+import sys
+
+
+def python_command(module: str) -> list[str]:
+    """The command that calls `module.main()` with this process's import path, which under scrapyd holds the egg.
+
+    Unlike multiprocessing, it never imports the caller's `__main__`.
+    """
+    path = [str(entry) for entry in sys.path]
+    return [sys.executable, "-c", f"import sys; sys.path[:] = {path!a}; from {module} import main; main()"]

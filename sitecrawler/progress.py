@@ -1,0 +1,31 @@
+"""How far a run has come. The crawl writes it, and a display reads it from its own thread."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass
+class Progress:
+    has_store: bool = False
+    stage: Literal["starting", "crawling", "uploading", "indexing", "removing"] = "starting"
+    pages: int = 0
+    pdfs: int = 0
+    queued: int = 0
+    files_done: int = 0
+    files: int = 0
+    notes: list[str] = field(default_factory=list)
+    fraction: float = 0.0  # never goes back, and stays below 1
+
+    def crawling(self, pages: int, pdfs: int, queued: int, leased: int) -> None:
+        self.stage, self.pages, self.pdfs, self.queued = "crawling", pages, pdfs, queued
+        done = max(pages + pdfs - leased, 0)
+        # The spare 3 keeps the first pages, whose links are not known yet, from filling the bar.
+        self._reach((0.7 if self.has_store else 0.97) * done / (done + queued + leased + 3))
+
+    def syncing(self, stage: Literal["uploading", "indexing", "removing"], done: int, total: int) -> None:
+        self.stage, self.files_done, self.files = stage, done, total
+        start, span = {"uploading": (0.7, 0.15), "indexing": (0.85, 0.12), "removing": (0.97, 0.02)}[stage]
+        self._reach(start + span * done / max(total, 1))
+
+    def _reach(self, fraction: float) -> None:
+        self.fraction = max(self.fraction, fraction)

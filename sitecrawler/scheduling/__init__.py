@@ -1,0 +1,1 @@
+"""A timer for scrapyd, which has none."""

@@ -1,0 +1,45 @@
+"""scrapyd's JSON API."""
+
+import base64
+import json
+import os
+from http.client import HTTPException
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, Request, build_opener
+
+from sitecrawler.errors import SitecrawlerError
+
+
+class ScrapydError(SitecrawlerError):
+    pass
+
+
+class Scrapyd:
+    def __init__(self, address: str, project: str) -> None:
+        self.address = address
+        self._project = project
+
+    def active_jobs(self) -> list[str]:
+        """The ids of the project's pending and running jobs."""
+        jobs = self._call(f"listjobs.json?{urlencode({'project': self._project})}")
+        return [job["id"] for state in ("pending", "running") for job in jobs[state]]
+
+    def submit(self, job_id: str, arguments: dict[str, str]) -> None:
+        self._call("schedule.json", {"project": self._project, "spider": "site", "jobid": job_id, **arguments})
+
+    def _call(self, path: str, form: dict[str, str] | None = None) -> Any:
+        request = Request(f"{self.address}/{path}", urlencode(form).encode() if form else None)
+        if user := os.environ.get("SCRAPYD_USERNAME"):
+            login = base64.b64encode(f"{user}:{os.environ.get('SCRAPYD_PASSWORD', '')}".encode()).decode()
+            request.add_unredirected_header("Authorization", f"Basic {login}")
+        try:
+            # The proxy in the environment is for the web.
+            with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+                answer = json.load(response)
+        except (OSError, HTTPException, ValueError) as error:
+            raise ScrapydError(f"scrapyd at {self.address} does not answer: {error}. Is it running?") from None
+        if answer.get("status") != "ok":
+            reason = (str(answer.get("message", "")).strip().splitlines() or ["no reason"])[-1]
+            raise ScrapydError(f"scrapyd at {self.address} refused: {reason}. Has `make deploy` been run?")
+        return answer

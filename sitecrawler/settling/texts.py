@@ -1,0 +1,51 @@
+"""What it means when several pages have one text."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from operator import attrgetter
+
+from sitecrawler.state.records import Entry, Snapshot
+
+_BLOCK_PAGE_QUORUM = 3
+
+
+def blocked(fresh: Mapping[str, Snapshot], stored: Mapping[str, Snapshot]) -> set[str]:
+    """The keys that gave a block or maintenance page: a text now shared by three or more pages that differed."""
+    found: set[str] = set()
+    # By skeleton too, since such a page often quotes the time or a request's id.
+    for trait in (attrgetter("identity"), attrgetter("skeleton")):
+        former: defaultdict[str, set[str]] = defaultdict(set)
+        for key, snapshot in fresh.items():
+            if key in stored and trait(stored[key]) not in (trait(snapshot), ""):
+                former[trait(snapshot)].add(trait(stored[key]))
+        shared = {text for text, were in former.items() if len(were) >= _BLOCK_PAGE_QUORUM}
+        if shared:
+            found.update(
+                key
+                for key, snapshot in fresh.items()
+                # A page that always had this text is no stand-in, though the others now stand in with it.
+                if trait(snapshot) in shared and not (key in stored and trait(stored[key]) == trait(snapshot))
+            )
+    return found
+
+
+def duplicates(entries: Mapping[str, Entry], stored: Mapping[str, Snapshot], start_key: str) -> dict[str, str]:
+    """For each entry whose text belongs to another, that other's key.
+
+    The start page wins, since it alone has the footer. Then the one already stored, a canonical URL, and the shortest.
+    """
+    first: dict[str, str] = {}
+    groups: dict[str, dict[str, Snapshot]] = {}
+    for key, entry in entries.items():
+        if entry.stored and entry.snapshot:
+            other = first.setdefault(entry.snapshot.identity, key)
+            if other != key and (its := entries[other].snapshot):
+                groups.setdefault(its.identity, {other: its})[key] = entry.snapshot
+    losers = {}
+    for identity, group in groups.items():
+        canonical = {snapshot.canonical for snapshot in group.values()}
+        held = {key for key in group if key in stored and stored[key].identity == identity}
+        ranks = {key: (key != start_key, key not in held, key not in canonical, len(key), key) for key in group}
+        winner = min(ranks, key=ranks.__getitem__)
+        losers.update({key: winner for key in group if key != winner})
+    return losers

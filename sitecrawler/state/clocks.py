@@ -1,0 +1,57 @@
+"""Turn-taking that holds over all workers, by Redis's clock."""
+
+import secrets
+
+from redis import Redis
+
+_NOW = "local clock = redis.call('TIME'); local now = clock[1] + clock[2] / 1e6\n"
+_TURN = """
+local last, hold = unpack(redis.call('HMGET', KEYS[1], 'last', 'hold'))
+hold = math.max(tonumber(hold or 0), now + ARGV[2])
+local at = hold
+if ARGV[1] ~= '' then
+  at = math.max(hold, tonumber(last or 0) + ARGV[1])
+  redis.call('HSET', KEYS[1], 'last', at)
+end
+redis.call('HSET', KEYS[1], 'hold', hold)
+redis.call('EXPIRE', KEYS[1], math.ceil(at - now) + 600)
+return tostring(at - now)
+"""
+_WINDOW = """
+local amount, limit = tonumber(ARGV[1]), tonumber(ARGV[2])
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - 60)
+local over = redis.call('ZCARD', KEYS[1]) + amount - limit
+if over > 0 then return tostring(redis.call('ZRANGE', KEYS[1], over - 1, over - 1, 'WITHSCORES')[2] + 60.01 - now) end
+for n = 1, amount do redis.call('ZADD', KEYS[1], now, ARGV[3] .. n) end
+redis.call('EXPIRE', KEYS[1], 61)
+return '0'
+"""
+
+
+class Pace:
+    """Spaces requests to one server, and holds them all when it asks."""
+
+    def __init__(self, redis: Redis, key: str) -> None:
+        self._script = redis.register_script(_NOW + _TURN)
+        self._key = key
+
+    def reserve(self, delay: float) -> float:
+        """Books the next turn, and gives the seconds until it."""
+        return float(self._script([self._key], [delay, 0]))
+
+    def hold(self, seconds: float = 0) -> float:
+        """Holds all requests for at least `seconds`, and gives the seconds until they may go on."""
+        return float(self._script([self._key], ["", seconds]))
+
+
+class MinuteLimit:
+    """At most `limit` of something in any minute."""
+
+    def __init__(self, redis: Redis, key: str, limit: int) -> None:
+        self._script = redis.register_script(_NOW + _WINDOW)
+        self._key = key
+        self._limit = limit
+
+    def take(self, amount: int) -> float:
+        """Takes `amount` and gives 0, or takes nothing and gives the seconds until there is room."""
+        return float(self._script([self._key], [amount, self._limit, secrets.token_hex(6)]))

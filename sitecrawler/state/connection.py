@@ -1,0 +1,82 @@
+"""Opens the user's Redis or the embedded one, and words its failures."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from urllib.parse import quote
+
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from sitecrawler.environment import Environment
+from sitecrawler.errors import OptionError, SitecrawlerError, StateError
+from sitecrawler.state import keys
+
+FORMAT_VERSION = 1
+
+
+@contextmanager
+def connect(environment: Environment) -> Iterator[Redis]:
+    """A client whose data this version can use. Failures of Redis or the disk inside the block become StateError."""
+    try:
+        with ExitStack() as stack:
+            client = stack.enter_context(_client(environment.redis_url or _embedded_url(environment, stack)))
+            _check_format(client)
+            yield client
+    except (RedisError, OSError) as error:
+        raise explain(error, environment) from None
+
+
+def explain(error: RedisError | OSError, environment: Environment) -> SitecrawlerError:
+    if isinstance(error, OSError):
+        return StateError(
+            f"Cannot write to {error.filename or environment.data_dir}: {error.strerror or error}. "
+            "Make room there, or set SITECRAWLER_DATA_DIR to a folder that you can write to."
+        )
+    reason = str(error).rstrip(".")
+    if not environment.redis_url:
+        return StateError(f"The embedded Redis server failed: {reason}. Run the same command again to resume.")
+    shown = re.sub(r"(?<=//).*@|\?.*", "", environment.redis_url)
+    return StateError(
+        f"Redis at {shown} failed: {reason}. Check the server and REDIS_URL, then run the same command again."
+    )
+
+
+def now(client: Redis) -> float:
+    """Redis's clock, which all workers share."""
+    whole, micro = client.time()
+    return whole + micro / 1e6
+
+
+def _embedded_url(environment: Environment, stack: ExitStack) -> str:
+    if sys.platform == "win32":
+        raise OptionError("There is no embedded Redis server for Windows. Set REDIS_URL to a Redis or Valkey server.")
+    from sitecrawler.state.embedded import embedded_server
+
+    return f"unix://{quote(str(stack.enter_context(embedded_server(environment.private_dir / 'redis'))))}"
+
+
+def _client(url: str) -> Redis:
+    try:
+        # No retries: a script whose answer was lost may have taken leases, and would take more.
+        return Redis.from_url(url, retry=Retry(NoBackoff(), 0), socket_timeout=15, socket_connect_timeout=5, protocol=2)
+    except ValueError:
+        raise OptionError("Bad REDIS_URL: expected redis://host:port/db, rediss://… or unix:///path.") from None
+
+
+def _check_format(client: Redis) -> None:
+    found = client.get(keys.FORMAT)
+    if found is None:
+        client.set(keys.FORMAT, FORMAT_VERSION, nx=True)
+    elif found != str(FORMAT_VERSION).encode():
+        raise StateError(
+            f"The data in Redis has format version {text(found)}, which is newer than this sitecrawler's "
+            f"({FORMAT_VERSION}). Nothing was changed. Upgrade sitecrawler."
+        )
+
+
+def text(reply: object) -> str:
+    """A reply of Redis as a string, where nil is empty."""
+    return reply.decode() if isinstance(reply, bytes) else "" if reply is None else str(reply)

@@ -1,0 +1,110 @@
+"""The ledger: what is known of each URL of a site, with its text and links.
+
+A run only reads the entries until it ends. Then one worker replaces them all at once (see `Run.commit`), so a reader
+sees one whole run or the next. Texts and link lists are stored under their hashes, and swept once nothing names them.
+"""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, TypeVar
+
+from redis import Redis
+
+from sitecrawler.state import keys
+from sitecrawler.state.codec import pack, unpack
+from sitecrawler.state.connection import now, text
+from sitecrawler.state.records import Entry, Summary
+
+T = TypeVar("T")
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def inflate(blob: Any) -> str | None:
+    return None if blob is None else zlib.decompress(blob).decode()
+
+
+def read_all(redis: Redis, key: str, kind: type[T]) -> dict[str, T]:
+    return {text(name): unpack(kind, data) for name, data in redis.hscan_iter(key, count=2000)}
+
+
+def site_names(redis: Redis) -> list[str]:
+    return sorted(map(text, redis.smembers(keys.SITES)))
+
+
+class Ledger:
+    def __init__(self, redis: Redis, site: str) -> None:
+        self.redis = redis
+        self.site = site
+        self.keys = keys.SiteKeys(site)
+
+    def entries(self) -> dict[str, Entry]:
+        return read_all(self.redis, self.keys.pages, Entry)
+
+    def entry(self, key: str) -> Entry | None:
+        data = self.redis.hget(self.keys.pages, key)
+        return unpack(Entry, data) if data else None
+
+    def put(self, entries: Mapping[str, Entry], into: str | None = None) -> None:
+        for batch in batches(entries.items(), 1000):
+            self.redis.hset(into or self.keys.pages, mapping={key: pack(entry) for key, entry in batch})
+
+    def drop(self, page_keys: Iterable[str]) -> None:
+        for batch in batches(page_keys, 1000):
+            self.redis.hdel(self.keys.pages, *batch)
+
+    def texts(self, hashes: Iterable[str]) -> Iterator[str | None]:
+        """None stands for a page that is known only from its file in a store."""
+        for batch in batches(hashes, 50):
+            yield from map(inflate, self.redis.hmget(self.keys.texts, batch))
+
+    def text_hashes(self) -> set[str]:
+        return set(map(text, self.redis.hkeys(self.keys.texts)))
+
+    def put_text(self, sha256: str, content: str) -> None:
+        self.redis.hset(self.keys.texts, sha256, zlib.compress(content.encode()))
+
+    def sweep(self, entries: Mapping[str, Entry]) -> None:
+        """Deletes the texts and link lists that no entry names."""
+        snapshots = [entry.snapshot for entry in entries.values() if entry.snapshot]
+        named = {self.keys.texts: {s.sha256 for s in snapshots}, self.keys.links: {s.links for s in snapshots}}
+        for key, wanted in named.items():
+            for batch in batches((name for name in self.redis.hkeys(key) if text(name) not in wanted), 1000):
+                self.redis.hdel(key, *batch)
+
+    def last_run(self) -> Summary | None:
+        data = self.redis.hget(self.keys.meta, "last")
+        return unpack(Summary, data) if data else None
+
+    def has_unfinished_run(self) -> bool:
+        return bool(self.redis.exists(self.keys.run()))
+
+    def note(self, **fields: str | float) -> None:
+        """Sets fields of the site's own record, which makes the site known."""
+        self.redis.sadd(keys.SITES, self.site)
+        self.redis.hset(self.keys.meta, mapping=dict(fields.items()))
+
+    def notes(self) -> dict[str, str]:
+        return {text(name): text(value) for name, value in self.redis.hgetall(self.keys.meta).items()}
+
+    def mark_fresh(self, destination: str, content: str, summary: Summary) -> None:
+        record = {"content": content, "summary": pack(summary).decode()}
+        # What is fresh for a store is fresh for the dumps alone, whose destination is empty.
+        self.redis.hset(self.keys.fresh, mapping=dict.fromkeys(("", destination), json.dumps(record)))
+
+    def fresh(self, destination: str, content: str, max_age: float) -> Summary | None:
+        """The run that brought `destination` up to date with these content options, if it is recent enough."""
+        record = json.loads(self.redis.hget(self.keys.fresh, destination) or "{}")
+        if record.get("content") != content:
+            return None
+        summary = unpack(Summary, record["summary"])
+        return summary if now(self.redis) - summary.finished_at <= max_age else None
+
+    def mark_stale(self) -> None:
+        self.redis.delete(self.keys.fresh)

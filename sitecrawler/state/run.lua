@@ -1,0 +1,297 @@
+-- Every change to a run is one call of this script, so that a worker may die between any two.
+-- ARGV: the operation, the worker, the run's id, then the operation's own arguments. See run.py.
+
+local RUN, SEEN, LEASES, TRIES, RESULTS, CAPPED, HASHES, NEXT =
+  KEYS[1], KEYS[2], KEYS[6], KEYS[7], KEYS[8], KEYS[9], KEYS[10], KEYS[11]
+local QUEUE = {sitemap = KEYS[3], page = KEYS[4], pdf = KEYS[5]}
+local RUN_KEYS = 11
+local WORKERS, LEAD, PAGES, TEXTS, LINKS, META = KEYS[12], KEYS[13], KEYS[14], KEYS[15], KEYS[16], KEYS[17]
+local SILENCE, ABANDONED, MAX_TRIES = 10, 86400, 3
+
+local call, me, id = redis.call, ARGV[2], ARGV[3]
+local clock = call('TIME')
+local now = clock[1] + clock[2] / 1e6
+
+local function field(name) return call('HGET', RUN, name) end
+local function number(name) return tonumber(field(name) or 0) end
+local function leading() return call('GET', LEAD) == me end
+
+local function leases()
+  local flat, all = call('HGETALL', LEASES), {}
+  for i = 1, #flat, 2 do all[flat[i]] = cjson.decode(flat[i + 1]) end
+  return all
+end
+
+-- A lease is charged to its lane's limit when it is taken, and refunded unless it ends in a fetch that counts.
+local function drop_lease(key, lease, refund)
+  call('HDEL', LEASES, key)
+  if refund and lease.charged then call('HINCRBY', RUN, 'used:' .. lease.charged, -1) end
+end
+
+local function requeue(worker, died)
+  for key, lease in pairs(leases()) do
+    if lease.worker == worker then
+      drop_lease(key, lease, true)
+      if died and call('HINCRBY', TRIES, key, 1) >= MAX_TRIES then
+        local url = cjson.decode(call('HGET', SEEN, key)).url
+        local detail = 'given up: its worker died each of the ' .. MAX_TRIES .. ' times that it was requested'
+        call('HSET', RESULTS, key, cjson.encode({url = url, verdict = 'failed', detail = detail}))
+      else
+        call('ZADD', QUEUE[lease.lane], lease.score, key)
+      end
+    end
+  end
+end
+
+local function evict(worker, died)
+  requeue(worker, died)
+  call('ZREM', WORKERS, worker)
+  if call('GET', LEAD) == worker then call('DEL', LEAD) end
+end
+
+local function evict_silent()
+  for _, worker in ipairs(call('ZRANGEBYSCORE', WORKERS, '-inf', now - SILENCE)) do evict(worker, true) end
+end
+
+local function clear()
+  for i = 1, RUN_KEYS do call('UNLINK', KEYS[i]) end
+end
+
+-- New URLs go first, breadth first, and then the least recently checked. A depth limit puts depth above both.
+local function score(task)
+  local entry = call('HGET', PAGES, task.key)
+  local checked = entry and cjson.decode(entry).checked_at
+  local rank = checked and 1e12 + checked or math.min(task.depth, 1e4) * 1e7 + call('HLEN', SEEN) % 1e7
+  return string.format('%.0f', field('by_depth') and task.depth * 2e12 + rank or rank)
+end
+
+local function offer(task)
+  task.lane, task.depth = task.lane or 'page', task.depth or 0
+  local known = call('HGET', SEEN, task.key)
+  if known then
+    known = cjson.decode(known)
+    if known.depth <= task.depth or not call('ZSCORE', QUEUE[known.lane], task.key) then return end
+    task.lane = known.lane
+  end
+  call('HSET', SEEN, task.key, cjson.encode(task))
+  call('ZADD', QUEUE[task.lane], score(task), task.key)
+end
+
+local function room(lane)
+  return math.min(call('ZCARD', QUEUE[lane]), number('limit:' .. lane) - number('used:' .. lane))
+end
+
+local function pop(least, most)
+  local busy, mine, alone, shallowest = {}, false, false, math.huge
+  for _, lease in pairs(leases()) do
+    busy[lease.lane] = true
+    if lease.lane ~= 'pdf' then shallowest = math.min(shallowest, lease.depth) end
+    if lease.worker == me then mine, alone = true, alone or lease.alone end
+  end
+  local lane = room('sitemap') > 0 and 'sitemap' or room('page') > 0 and 'page'
+    or not (busy.sitemap or busy.page) and room('pdf') > 0 and 'pdf'
+  local taken = {}
+  if not lane or alone then return taken end
+  -- More than the worker can start now is taken only from a long queue, so that the others are not starved.
+  local share = math.floor(call('ZCARD', QUEUE[lane]) / (2 * call('ZCARD', WORKERS)))
+  local count = math.min(room(lane), math.max(least, math.min(most, share)))
+  local heads, by_depth = call('ZRANGE', QUEUE[lane], 0, count - 1, 'WITHSCORES'), field('by_depth')
+  for i = 1, #heads, 2 do
+    local key = heads[i]
+    local data = call('HGET', SEEN, key)
+    local depth = cjson.decode(data).depth
+    -- While a shallower page is out, it may still show a shorter path to this one.
+    if by_depth and lane == 'page' and depth > shallowest then break end
+    -- A request's last try is made alone, so that those which merely shared a worker with it are not given up.
+    alone = tonumber(call('HGET', TRIES, key) or 0) >= MAX_TRIES - 1
+    if alone and mine then break end
+    call('ZREM', QUEUE[lane], key)
+    local lease = {worker = me, lane = lane, charged = lane, depth = depth, score = heads[i + 1], alone = alone}
+    call('HSET', LEASES, key, cjson.encode(lease))
+    call('HINCRBY', RUN, 'used:' .. lane, 1)
+    taken[#taken + 1] = {data, call('HGET', PAGES, key)}
+    mine, shallowest = true, math.min(shallowest, depth)
+    if alone then break end
+  end
+  return taken
+end
+
+local function held(key)
+  local lease = call('HGET', LEASES, key)
+  lease = lease and cjson.decode(lease)
+  return lease and lease.worker == me and lease
+end
+
+local anytime, during = {}, {}
+
+function anytime.beat()
+  call('ZADD', WORKERS, now, me)
+  call('EXPIRE', WORKERS, ABANDONED)
+  call('EXPIRE', LEAD, ABANDONED)
+  if field('id') ~= id then return end
+  call('HSET', RUN, 'elapsed', number('elapsed') + math.min(now - number('beat'), 2), 'beat', now)
+  for i = 1, RUN_KEYS do call('EXPIRE', KEYS[i], ABANDONED) end
+end
+
+function anytime.evict(worker, died) evict(worker, died == '1') end
+
+function anytime.others()
+  evict_silent()
+  return call('ZCARD', WORKERS) - (call('ZSCORE', WORKERS, me) and 1 or 0)
+end
+
+function anytime.lock()
+  if anytime.others() > 0 then return 0 end
+  anytime.beat()
+  call('SET', LEAD, me, 'EX', ABANDONED)
+  return 1
+end
+
+function anytime.leading() return leading() and 1 or 0 end
+function anytime.clear() clear() end
+
+function anytime.join(content, delivery, fields)
+  local others, how = anytime.others(), 'started'
+  if field('id') and others > 0 then
+    if field('content') ~= content or field('delivery') ~= delivery then
+      return {'conflict', field('content'), field('delivery')}
+    end
+    how = 'joined'
+  elseif field('content') == content and now - number('beat') < ABANDONED then
+    how = 'resumed'
+  else
+    clear()
+    call('HSET', RUN, 'id', id, 'content', content, 'started', now, 'beat', now, 'phase', 'crawl')
+    for name, value in pairs(cjson.decode(fields)) do call('HSET', RUN, name, value) end
+  end
+  call('HSET', RUN, 'delivery', delivery)
+  id = field('id')
+  anytime.beat()
+  return {how, id, field('started'), field('elapsed')}
+end
+
+function during.keep(identity, sha256, text, links_id, links)
+  if text ~= '' then call('HSETNX', TEXTS, sha256, text) end
+  if links ~= '' then call('HSETNX', LINKS, links_id, links) end
+  return identity == '' and 1 or call('SADD', HASHES, identity)
+end
+
+function during.offer(tasks)
+  for _, task in ipairs(cjson.decode(tasks)) do offer(task) end
+  return 1
+end
+
+function during.record(visits)
+  for _, visit in ipairs(cjson.decode(visits)) do
+    for key, result in pairs(visit.results) do
+      local lease = held(key)
+      if lease then drop_lease(key, lease, not visit.counts) end
+      -- The start URL's redirects lead to pages that nobody has seen, and so nobody leases.
+      if lease or call('HSETNX', SEEN, key, '{"depth":0,"lane":"page"}') == 1 then call('HSET', RESULTS, key, result) end
+    end
+    -- Links are taken even from a lost lease: its worker has noted them as seen, and will not offer them again.
+    for _, task in ipairs(visit.tasks) do offer(cjson.decode(task)) end
+    for key, reason in pairs(visit.capped) do call('HSET', CAPPED, key, reason) end
+  end
+  return 1
+end
+
+function during.take(visits, least, most)
+  during.record(visits)
+  call('ZADD', WORKERS, now, me)
+  evict_silent()
+  local cut, duty = field('cut'), false
+  local open = not cut and not call('GET', LEAD) and (field('phase') == 'crawl' or field('phase') == 'recheck')
+  local taken = open and tonumber(least) > 0 and pop(tonumber(least), tonumber(most)) or {}
+  local seeded = call('EXISTS', SEEN) == 1
+  if seeded and call('HLEN', LEASES) == 0 and (not open or math.max(room('sitemap'), room('page'), room('pdf')) <= 0) then
+    duty = call('SET', LEAD, me, 'NX', 'EX', ABANDONED) and field('phase')
+  end
+  local left = math.max(room('page'), 0) + math.max(room('pdf'), 0)
+  return {taken, duty, cut, number('used:page'), number('used:pdf'), left, call('HLEN', LEASES)}
+end
+
+-- A redirect leads to a page: its worker takes that page too, unless another has it.
+function during.claim(data)
+  local task = cjson.decode(data)
+  local known = call('HGET', SEEN, task.key)
+  task.lane, task.depth = task.lane or 'page', task.depth or 0
+  if known then
+    known = cjson.decode(known)
+    if call('ZREM', QUEUE[known.lane], task.key) == 0 then return {0, false} end
+    task.depth = math.min(task.depth, known.depth)
+  end
+  call('HSET', SEEN, task.key, cjson.encode(task))
+  call('HSET', LEASES, task.key, cjson.encode({worker = me, lane = task.lane, depth = task.depth, score = '0'}))
+  return {1, call('HGET', PAGES, task.key)}
+end
+
+-- The bytes showed that a request belongs under the other limit.
+function during.recharge(key, lane)
+  local lease = held(key)
+  if not lease or not lease.charged or lease.charged == lane then return 1 end
+  if number('used:' .. lane) >= number('limit:' .. lane) then return 0 end
+  call('HINCRBY', RUN, 'used:' .. lease.charged, -1)
+  call('HINCRBY', RUN, 'used:' .. lane, 1)
+  lease.charged = lane
+  call('HSET', LEASES, key, cjson.encode(lease))
+  return 1
+end
+
+function during.release()
+  requeue(me, false)
+  return 1
+end
+
+function during.set(name, value) return call('HSET', RUN, name, value) end
+function during.cut(reason) return call('HSETNX', RUN, 'cut', reason) end
+
+function during.spend(name, amount, limit)
+  if limit ~= '' and number(name) + amount > tonumber(limit) then return 0 end
+  call('HINCRBY', RUN, name, amount)
+  return 1
+end
+
+function during.rechecking()
+  if not leading() then return 0 end
+  call('HSET', RUN, 'phase', 'recheck')
+  return call('DEL', LEAD)
+end
+
+function during.commit(summary)
+  if not leading() then return 0 end
+  call('UNLINK', PAGES)
+  if call('EXISTS', NEXT) == 1 then
+    call('RENAME', NEXT, PAGES)
+    call('PERSIST', PAGES)
+  end
+  call('HSET', RUN, 'phase', 'publish', 'summary', summary)
+  return 1
+end
+
+function during.stage(...)
+  if not leading() then return 0 end
+  if select('#', ...) == 0 then call('UNLINK', NEXT) else call('HSET', NEXT, ...) end
+  return 1
+end
+
+function during.finish(summary)
+  if not leading() then return 0 end
+  if summary ~= '' then
+    call('HSET', META, 'last', summary)
+    call('HDEL', META, 'refused')
+  end
+  clear()
+  return call('DEL', LEAD)
+end
+
+local operation = ARGV[1]
+if anytime[operation] then return anytime[operation](unpack(ARGV, 4)) or 0 end
+if field('id') ~= id then return false end
+local reply = during[operation](unpack(ARGV, 4))
+if operation ~= 'keep' then
+  for i = 1, RUN_KEYS do
+    if call('TTL', KEYS[i]) == -1 then call('EXPIRE', KEYS[i], ABANDONED) end
+  end
+end
+return reply

@@ -1,0 +1,189 @@
+"""A run: one crawl of a site, shared by its workers and resumable by any of them.
+
+A request is queued, then leased, then recorded. Its results, the links that it found and the end of its lease are one
+write, so it is either done or will be done again. The run passes through three phases. In `crawl` links are followed.
+In `recheck` the known pages that no link led to are requested. In `publish` the new ledger is in place, and the dumps
+and the store are brought up to it. Whenever nothing is queued or leased, one worker gets the lead, to end the phase.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sitecrawler.discovery.sitemaps import MAX_SITEMAPS
+from sitecrawler.errors import OptionError
+from sitecrawler.options import Options
+from sitecrawler.state.codec import pack, unpack
+from sitecrawler.state.connection import text
+from sitecrawler.state.ledger import Ledger, batches, inflate, read_all
+from sitecrawler.state.presence import Deposed, Presence
+from sitecrawler.state.records import Entry, Facts, Kind, Result, Summary, Task
+
+
+@dataclass(slots=True)
+class Done:
+    """Everything that one lease brought."""
+
+    results: dict[str, Result] = field(default_factory=dict)
+    tasks: list[Task] = field(default_factory=list)
+    capped: dict[str, str] = field(default_factory=dict)  # links that a trap rule refused, with the rule
+    counts: bool = True  # towards max_pages or max_pdfs
+
+
+@dataclass(slots=True)
+class Turn:
+    """The answer to a worker that asks for work."""
+
+    leases: list[tuple[Task, Entry | None]]
+    duty: str  # the phase that this worker must now end, if any
+    cut: str  # the limit that ended the crawl, if any
+    pages: int
+    pdfs: int
+    queued: int
+    leased: int
+
+
+class Run:
+    def __init__(self, presence: Presence, ledger: Ledger, options: Options) -> None:
+        self.presence = presence
+        self.ledger = ledger
+        self.options = options
+        self.started_at = 0.0
+        self.elapsed = 0.0
+        self._call = presence.call
+        self._redis = presence.redis
+
+    def join(self, content: dict[str, Any]) -> str:
+        """Starts, joins or resumes the site's run, and says which."""
+        options = self.options
+        delivery = options.model_dump(include={"vector_store", "upload", "force"})
+        limits = {"limit:page": options.max_pages, "limit:pdf": options.max_pdfs, "limit:sitemap": MAX_SITEMAPS}
+        fields = {name: str(value) for name, value in limits.items()}
+        if options.depth is not None:
+            fields["by_depth"] = "1"
+        arguments = (json.dumps(part, sort_keys=True) for part in (content, delivery, fields))
+        how, *rest = map(text, self._call("join", *arguments))
+        if how == "conflict":
+            theirs = json.loads(rest[0]) | json.loads(rest[1])
+            differing = ", ".join(name for name, value in (content | delivery).items() if theirs.get(name) != value)
+            raise OptionError(
+                f"Other workers are crawling {options.site} with other options ({differing}). "
+                "Use theirs, wait for them to finish, or give this crawl another name."
+            )
+        self.presence.run_id, self.started_at, self.elapsed = rest[0], float(rest[1]), float(rest[2])
+        return how
+
+    def take(self, done: list[Done], least: int, most: int) -> Turn | None:
+        """Records `done` and leases more. None means that the run is over."""
+        reply = self._call("take", _encode(done), least, most)
+        if reply is None:
+            return None
+        taken, duty, cut, *figures = reply
+        leases = [(unpack(Task, task), unpack(Entry, entry) if entry else None) for task, entry in taken]
+        return Turn(leases, text(duty), text(cut), *figures)
+
+    def release(self, done: list[Done]) -> None:
+        """Records `done`, and queues this worker's other leases again."""
+        self._call("record", _encode(done))
+        self._call("release")
+
+    def offer(self, tasks: Iterable[Task]) -> None:
+        for batch in batches(tasks, 1000):
+            self._call("offer", b"[%b]" % b",".join(map(pack, batch)))
+
+    def claim(self, task: Task) -> tuple[bool, Entry | None]:
+        """Leases the target of a redirect, unless it is leased or done. Also gives its line in the ledger."""
+        claimed, entry = self._call("claim", pack(task)) or (0, None)
+        return bool(claimed), unpack(Entry, entry) if entry else None
+
+    def recharge(self, key: str, kind: Kind) -> bool:
+        """Counts a lease under the limit for `kind`, if that has room."""
+        return bool(self._call("recharge", key, kind))
+
+    def keep(self, identity: str, sha256: str, packed_text: bytes, links_id: str, packed_links: bytes) -> bool:
+        """Stores a text and a list of links. True if this run had not met the text."""
+        stored_text = b"" if self.options.dry_run else packed_text
+        return bool(self._call("keep", identity[:24], sha256, stored_text, links_id, packed_links))
+
+    def recall(self, sha256: str, links_id: str) -> tuple[str | None, list[str]]:
+        """A text and a list of links from the ledger."""
+        pipeline = self._redis.pipeline(transaction=False)
+        pipeline.hget(self.ledger.keys.texts, sha256)
+        pipeline.hget(self.ledger.keys.links, links_id)
+        content, links = map(inflate, pipeline.execute())
+        return content, (links or "").split()
+
+    def links(self, ids: Iterable[str]) -> Iterator[list[str]]:
+        for batch in batches(ids, 200):
+            blobs = self._redis.hmget(self.presence.links_key, batch)
+            if self.options.dry_run:
+                known = self._redis.hmget(self.ledger.keys.links, batch)
+                blobs = [new or old for new, old in zip(blobs, known, strict=True)]
+            yield from ((inflate(blob) or "").split() for blob in blobs)
+
+    def get(self, name: str) -> str:
+        return text(self._redis.hget(self.presence.prefix, name))
+
+    def spend(self, name: str, amount: int, limit: int | None = None) -> bool:
+        """Adds to one of the run's counters, unless that would pass `limit`."""
+        return bool(self._call("spend", name, amount, "" if limit is None else limit))
+
+    def cut(self, reason: str) -> None:
+        """Ends the crawl for all workers. What was found is still published."""
+        self._call("cut", reason)
+
+    def facts(self) -> Facts | None:
+        data = self.get("facts")
+        return unpack(Facts, data) if data else None
+
+    def share(self, facts: Facts) -> None:
+        self._call("set", "facts", pack(facts))
+
+    def seen(self) -> set[str]:
+        return set(map(text, self._redis.hkeys(f"{self.presence.prefix}:seen")))
+
+    def waiting(self, lane: str) -> set[str]:
+        return set(map(text, self._redis.zrange(f"{self.presence.prefix}:{lane}", 0, -1)))
+
+    def results(self) -> dict[str, Result]:
+        return read_all(self._redis, f"{self.presence.prefix}:results", Result)
+
+    def capped(self) -> dict[str, str]:
+        return {text(key): text(rule) for key, rule in self._redis.hscan_iter(f"{self.presence.prefix}:capped")}
+
+    def begin_recheck(self) -> None:
+        self._as_leader("rechecking")
+
+    def commit(self, entries: Mapping[str, Entry], summary: Summary) -> None:
+        """Replaces the ledger's entries, all at once."""
+        self._as_leader("stage")
+        for batch in batches(entries.items(), 1000):
+            self._as_leader("stage", *(part for key, entry in batch for part in (key, pack(entry))))
+        self._as_leader("commit", pack(summary))
+
+    def finish(self, summary: Summary) -> None:
+        self._as_leader("finish", b"" if self.options.dry_run else pack(summary))
+
+    def discard(self) -> None:
+        """Deletes a dry run, which nobody can resume."""
+        self._call("clear")
+        self._redis.unlink(self.presence.links_key)
+
+    def _as_leader(self, operation: str, *arguments: str | bytes) -> None:
+        if not self._call(operation, *arguments):
+            raise Deposed
+
+
+def _encode(done: list[Done]) -> str:
+    return json.dumps(
+        [
+            {
+                "results": {key: pack(result).decode() for key, result in one.results.items()},
+                "tasks": [pack(task).decode() for task in one.tasks],
+                "capped": one.capped,
+                "counts": one.counts,
+            }
+            for one in done
+        ]
+    )
