@@ -21,18 +21,18 @@ from turbohtml import Element
 
 from sitecrawler.extraction.html import scorer
 from sitecrawler.extraction.html.blocks import Block, Box, cut
-from sitecrawler.extraction.html.clues import KINDS, Clues, find_clues, weigh
+from sitecrawler.extraction.html.clues import KINDS, Clues, find_clues
 from sitecrawler.extraction.html.features import FEATURES, describe
 from sitecrawler.extraction.html.furniture import clear_furniture
 from sitecrawler.extraction.html.parsing import parse
 
 FEWEST_HOSTS = 15  # a clue that fewer hosts share would be a rule for one site
 SMALLEST_WEIGHT = 5
-TREES = 16
+TREES = 14
 BOOSTING = {
     "objective": "cross_entropy",
-    "num_leaves": 16,
-    "learning_rate": 0.35,
+    "num_leaves": 10,
+    "learning_rate": 0.45,
     "min_data_in_leaf": 150,
     "feature_fraction": 0.5,
     "lambda_l2": 100,
@@ -57,11 +57,15 @@ def prepare(sample: wcxb.Sample) -> Example:
     body = parse(sample["html"], "text/html").select_one("body") or Element("body")
     clear_furniture(body)
     blocks, boxes = cut(body)
-    texts = [wcxb.words(" ".join(text for node in block.nodes for text in node.strings)) for block in blocks]
+    texts = [wcxb.words(spaced_text(block)) for block in blocks]
     wanted = wcxb.words(sample["text"])
     stakes = np.array([min(len(text), 150) + 1 for text in texts]) / (len(wanted) + 100)
     clues = find_clues(blocks, boxes) if blocks else []
     return Example(wcxb.host(sample), wcxb.fifth(sample), blocks, boxes, clues, label(texts, wanted), stakes)
+
+
+def spaced_text(block: Block) -> str:
+    return " ".join(" ".join(node.strings) or node.text for node in block.nodes)
 
 
 def label(texts: list[list[str]], wanted: list[str]) -> list[float]:
@@ -111,7 +115,7 @@ def fit_weights(examples: list[Example]) -> dict[str, dict[str, int]]:
 def fit(examples: list[Example]) -> scorer.Model:
     fifths = {example.fifth for example in examples}
     unseen = {fifth: fit_weights([example for example in examples if example.fifth != fifth]) for fifth in fifths}
-    rows = [row for e in examples for row in describe(e.blocks, e.boxes, weigh(e.clues, unseen[e.fifth]))]
+    rows = [row for e in examples for row in describe(e.blocks, e.boxes, e.clues, unseen[e.fifth])]
     labels = [share for example in examples for share in example.labels]
     stakes = np.concatenate([example.stakes / max(1, example.stakes.sum() / 2) for example in examples])
     data = lightgbm.Dataset(np.array(rows, dtype=float), labels, weight=stakes / mean(stakes))

@@ -58,6 +58,8 @@ def cut(root: Element) -> tuple[list[Block], list[Box]]:
                     run.append(node)
                 continue
             tag = node.tag
+            if not run and next(node.stripped_strings, None) is None:
+                continue
             if tag in _INLINE and not node.select_one(_BLOCK_LEVEL):
                 run.append(node)
                 continue
@@ -66,7 +68,7 @@ def cut(root: Element) -> tuple[list[Block], list[Box]]:
                 run = []
             if tag in _WHOLE or (tag in _LISTS and not node.select_one(_CARD_PARTS)):
                 _add(blocks, [node], box, tag)
-            elif len(node):
+            else:
                 inner = Box(node, box, box.linked or (tag == "a" and "href" in node.attrs))
                 boxes.append(inner)
                 stack.append((inner, iter(node)))

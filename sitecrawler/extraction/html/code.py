@@ -26,9 +26,9 @@ def normalise_code(root: Element) -> None:
 
 def join_code_spans(root: Element) -> None:
     """Markdown cannot write one span of code straight after another."""
-    for span in reversed(root.select("code + code")):
+    for span in root.select("code + code"):
         if isinstance(before := span.previous_sibling, Element):
-            before.text += span.extract().text
+            before.append(Text(span.extract().text))
 
 
 def _only_indents(parent: Element, code: str) -> bool:

@@ -1,16 +1,21 @@
 """Choose the content of a busy page, block by block."""
 
+import re
+
 from turbohtml import Element
 
 from sitecrawler.extraction.html.blocks import Block, Box, cut
 from sitecrawler.extraction.html.names import HEADINGS
 from sitecrawler.extraction.html.scorer import score
 
-_LIKELY = 0.35  # under a half, because losing content is worse than keeping furniture
+_LIKELY = 0.4  # under a half, because losing content is worse than keeping furniture
 _POSSIBLE = 0.1
+_TECHNICAL = 5  # pieces of code
 _SHORT_PAGE = 600  # characters; too few to hide much, or to judge by
 _STUB_SIZE = 1000  # characters
 _STUB_SHARE = 0.3
+_LONGEST_CONTACT = 200  # characters
+_CONTACT = re.compile(r"[@+(0-9](?:(?<=\w@)\w|(?:[ ().-]{0,2}\d){8})")  # an e-mail address or a telephone number
 
 
 def trim_busy(body: Element) -> None:
@@ -18,17 +23,19 @@ def trim_busy(body: Element) -> None:
     if not blocks or boxes[0].size <= _SHORT_PAGE:
         return
     chances = score(blocks, boxes)
-    for threshold in (_LIKELY, _POSSIBLE):
+    # Manuals are rare among the pages that the scorer learned from, and their reference parts look like listings.
+    technical = len(body.select("code, pre")) >= _TECHNICAL
+    for threshold in (_POSSIBLE,) if technical else (_LIKELY, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
         size = sum(block.size for block, kept in zip(blocks, keep, strict=True) if kept)
         if size > min(_STUB_SIZE, _STUB_SHARE * boxes[0].size):
-            _keep_structure(blocks, keep)
+            _keep_structure(blocks, keep, chances)
             _remove_others(blocks, boxes, keep)
             return
 
 
-def _keep_structure(blocks: list[Block], keep: list[bool]) -> None:
-    """Add what a reader would miss whatever its score: the title, code, tables, and the gaps in running text."""
+def _keep_structure(blocks: list[Block], keep: list[bool], chances: list[float]) -> None:
+    """Add what a reader would miss: the title, code, tables, ways of contact, and the gaps in running text."""
     first: dict[Box, int] = {}
     last: dict[Box, int] = {}
     for number, block in enumerate(blocks):
@@ -44,6 +51,11 @@ def _keep_structure(blocks: list[Block], keep: list[bool]) -> None:
             or (block.tag == "table" and block.link_size < block.size / 2)
             or (block.box in first and first[block.box] < number < last[block.box])
             or (block.tag in HEADINGS and following)
+            or (
+                chances[number] > _POSSIBLE
+                and block.size < _LONGEST_CONTACT
+                and _CONTACT.search(block.text) is not None
+            )
         )
 
 

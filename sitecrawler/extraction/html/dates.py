@@ -50,7 +50,6 @@ _FORMS = [
 _HAS_YEAR = re.compile(_YEAR)
 _INTRODUCTION = re.compile(r"publi|posted|updated|written|veröffentlicht|\bby\b|min read", re.IGNORECASE)
 _LONGEST_DATELINE = 120  # characters
-_MOST_DATELINES = 12
 
 
 def find_date(tree: Document, meta: Mapping[str, str], linked: LinkedData, opening: list[str]) -> str | None:

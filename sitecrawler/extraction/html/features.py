@@ -3,17 +3,19 @@
 "Promise" is a number of characters, each weighed by the first guess that it is content.
 """
 
+from collections.abc import Mapping
 from itertools import accumulate
 from math import tanh
 
 from sitecrawler.extraction.html.blocks import Block, Box
-from sitecrawler.extraction.html.clues import Odds
+from sitecrawler.extraction.html.clues import Clues, weigh
 
 FEATURES = (
     *("guess", "name_odds", "word_odds", "shape_odds", "rank", "size", "repeated"),
     *("next_guess", "nearby_guess", "promise_before", "blocks_after_title", "heading_guess", "worst_late_heading"),
     *("page_promise", "page_guess", "page_block_size", "page_link_share"),
     *("branch_guess", "branch_promise", "branch_link_share", "branch_block_size", "fork_promise", "in_core"),
+    *("kin_count", "kin_guess", "kin_promise", "kin_boxes"),
 )
 _RANKS = {"text": 0, "p": 1, "ul": 2, "ol": 2, "dl": 2, "table": 3, "pre": 4, "h3": 6, "h2": 7, "h1": 8}
 _LESSER_HEADING = 5
@@ -21,8 +23,11 @@ _CORE = 0.75  # the core is the innermost box with this share of the page's prom
 _NEARBY = 4  # blocks on either side
 
 
-def describe(blocks: list[Block], boxes: list[Box], odds: list[Odds]) -> list[tuple[float, ...]]:
+def describe(
+    blocks: list[Block], boxes: list[Box], clues: list[Clues], weights: Mapping[str, Mapping[str, int]]
+) -> list[tuple[float, ...]]:
     """The FEATURES of each block."""
+    odds = weigh(clues, weights)
     guesses = [0.5 + 0.5 * tanh(sum(parts) / 200) for parts in odds]
     promises = [guess * block.size for guess, block in zip(guesses, blocks, strict=True)]
     sizes_before = [0, *accumulate([block.size for block in blocks])]
@@ -30,6 +35,7 @@ def describe(blocks: list[Block], boxes: list[Box], odds: list[Odds]) -> list[tu
     body, total, count = boxes[0], promises_before[-1] + 1, len(blocks)
     page = (total, total / body.size, body.size / count, body.link_size / body.size)
     branches = _branches(blocks, boxes, promises, total)
+    kin = _kin(blocks, clues, promises, total)
     title = next((number for number, block in enumerate(blocks) if block.tag == "h1"), 0)
     heading_guess, worst_late_heading = guesses[title], 0
     guesses.append(0)
@@ -46,7 +52,7 @@ def describe(blocks: list[Block], boxes: list[Box], odds: list[Odds]) -> list[tu
         nearby = (promises_before[end] - promises_before[start]) / (sizes_before[end] - sizes_before[start])
         own = (guesses[number], *odds[number], rank, block.size, block.text in seen)
         place = (guesses[number + 1], nearby, before, number - title, heading_guess, worst_late_heading)
-        rows.append(own + place + page + branches[block.box])
+        rows.append(own + place + page + branches[block.box] + kin[clues[number][0]])
         seen.add(block.text)
     return rows
 
@@ -71,3 +77,21 @@ def _branches(
         else:
             branches[box] = branches[parent]
     return branches
+
+
+def _kin(
+    blocks: list[Block], clues: list[Clues], promises: list[float], total: float
+) -> dict[frozenset[str], tuple[float, ...]]:
+    """Describe together the blocks that stand under the same names, such as the posts of a thread."""
+    members: dict[frozenset[str], list[int]] = {}
+    for number, (names, _, _) in enumerate(clues):
+        members.setdefault(names, []).append(number)
+    kin: dict[frozenset[str], tuple[float, ...]] = {}
+    for names, numbers in members.items():
+        promise, size, homes = 0.0, 0, set()
+        for number in numbers:
+            promise += promises[number]
+            size += blocks[number].size
+            homes.add(blocks[number].box)
+        kin[names] = (len(numbers), promise / size, promise / total, len(homes))
+    return kin

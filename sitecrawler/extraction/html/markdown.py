@@ -21,7 +21,7 @@ _WITH_LINKS = Markdown(
 )
 _WITHOUT_LINKS = replace(_WITH_LINKS, links=Markdown.Links(ignore=True), images=Markdown.Images(mode="ignore"))
 _PICTURES_ONLY = replace(_WITHOUT_LINKS, images=Markdown.Images(mode="alt"))
-_FENCE = re.compile(r"(```+)[^`\n]*\n.*?\n[ >]*\1(?=\n|\Z)", re.DOTALL)
+_FENCE = re.compile(r"\n[-*+>.)\d ]*+(```++)[^`\n]*\n.*?(?:\n[ >]*\1(?=\n)|\Z)", re.DOTALL)
 _SPARE_LINES = re.compile(r"\n(?: *\\?\n)+")  # empty, or the backslash by which a second <br> is written
 _EXPONENT = re.compile(r"[-+−(]?(?:\d|[a-z]\b)")
 
@@ -47,9 +47,10 @@ def to_markdown(root: Element, base: str | None) -> str:
 
 def _tidy(text: str) -> str:
     """Outside code, undo what pages do for spacing's sake."""
+    text = f"\n{text}\n"
     parts, start = [], 0
     for fence in _FENCE.finditer(text):
-        parts += [_tidy_prose(text[start : fence.start()]), fence[0]]
+        parts += [_tidy_prose(text[start : fence.start() + 1]), fence[0][1:]]
         start = fence.end()
     return "".join([*parts, _tidy_prose(text[start:])]).strip()
 

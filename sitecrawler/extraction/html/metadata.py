@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from turbohtml import Document as Tree
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from sitecrawler.extraction.document import Document
 from sitecrawler.extraction.html.dates import find_date
@@ -63,7 +63,9 @@ class Statements:
 def _title(tree: Tree, stated: list[str], site: str) -> tuple[str, Element | None]:
     """The heading that the stated titles bear out. Those alone are written for search engines, with the site's name."""
     headings = [(text, heading) for heading in tree.select("h1")[:10] if (text := _tidy(heading.to_text()))]
-    headings = [(text, heading) for text, heading in headings if text != site] or headings
+    if len(ends := _SEPARATOR.split(stated[0] if stated else "")) > 1 and not site:
+        site = ends[-1] if len(ends[-1]) < len(ends[0]) else ""
+    headings = [(text, heading) for text, heading in headings if text != site or stated[:1] == [site]]
     first = headings[0][1] if headings else None
     if not stated:
         return headings[0] if headings else ("", None)
@@ -72,7 +74,7 @@ def _title(tree: Tree, stated: list[str], site: str) -> tuple[str, Element | Non
     if headings:
         text, heading = max(headings, key=lambda found: len(words & set(_WORDS.findall(found[0].lower()))))
         found = set(_WORDS.findall(text.lower()))
-        if found & words or len(found) > 2 or len(stated) == 1:
+        if found & words or (len(headings) == 1 and (len(found) > 2 or len(stated) == 1)):
             return text, heading
     return own, first or tree.select_one("h2")
 
@@ -92,9 +94,14 @@ def _opening(heading: Element) -> list[str]:
     """The short lines just below the title and just above it, where a byline stands."""
     lines: list[str] = []
     for nodes, most in ((heading.following, 15), (heading.preceding, 3)):
-        texts = (node.data for node in islice(nodes, _OPENING_NODES) if type(node) is Text)
-        lines += islice(filter(None, map(_tidy, texts)), most)
+        lines += islice(filter(None, map(_line, islice(nodes, _OPENING_NODES))), most)
     return lines
+
+
+def _line(node: Node) -> str | None:
+    if isinstance(node, Text):
+        return _tidy(node.data)
+    return (node.attr("datetime") or "")[:10] if isinstance(node, Element) and node.tag == "time" else None
 
 
 def _as_name(text: str) -> str | None:

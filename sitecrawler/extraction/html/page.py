@@ -25,7 +25,7 @@ def extract_page(
     markup = decode(body, content_type)
     media_type = content_type.partition(";")[0].strip().lower()
     if media_type in ("text/plain", "text/markdown"):
-        return Page(Document(markup.replace("\r\n", "\n").strip(), "text"))
+        return Page(Document("\n".join(markup.splitlines()).lstrip("\n").rstrip(), "text"))
     tree = parse(markup, media_type)
     page = Page(
         Document("", "html"),
@@ -36,7 +36,7 @@ def extract_page(
         robots=links.find_robots(tree),
     )
     statements = Statements(tree)
-    scripted = tree.select_one("script:not([type*=json])") is not None
+    scripted = bool(tree.select_one("script:not([type*=json])")) and not tree.select_one("frameset")
     root = tree.select_one("body") or Element("body")
     footers, menus = clear_furniture(root)
     page.document = statements.describe()

@@ -11,7 +11,10 @@ _SELF_CLOSED = re.compile(
     r"([a-z][\w:-]*+)(\s[^<>]*)?/>",
     re.IGNORECASE,
 )
-_SELF_CLOSED_RAW = re.compile(r"<(script|title|style|textarea|iframe)(\s[^<>]*)?/>", re.IGNORECASE)
+_SELF_CLOSED_UNREAD = re.compile(
+    r"<(script|title|style|textarea|iframe|select|video|audio|canvas|template|noscript|button|nav)(\s[^<>]*)?/>",
+    re.IGNORECASE,
+)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -27,5 +30,5 @@ def parse(markup: str, media_type: str) -> turbohtml.Document:
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     elif _XHTML.search(markup, 0, 1024):
         # Served as HTML, it may be XHTML in name alone, so only the tags that would swallow the page are closed.
-        markup = _SELF_CLOSED_RAW.sub(r"<\1\2></\1>", markup)
+        markup = _SELF_CLOSED_UNREAD.sub(r"<\1\2></\1>", markup)
     return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)

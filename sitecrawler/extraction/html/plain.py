@@ -8,7 +8,7 @@ from turbohtml import Element, Node
 from sitecrawler.extraction.html.measures import is_longer, letters, link_letters, link_share
 from sitecrawler.extraction.html.names import MAIN, names
 
-_MOST_STYLES = 20
+_MOST_STYLES = 18
 _ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=search]"
 _SENTENCE = 60  # letters
 _DEEPEST_FRAME = 12  # elements between the body and the content

@@ -7,7 +7,7 @@ from math import tanh
 from typing import Any, TypedDict
 
 from sitecrawler.extraction.html.blocks import Block, Box
-from sitecrawler.extraction.html.clues import find_clues, weigh
+from sitecrawler.extraction.html.clues import find_clues
 from sitecrawler.extraction.html.features import describe
 
 
@@ -27,7 +27,7 @@ def score(blocks: list[Block], boxes: list[Box]) -> list[float]:
     model = load_model()
     trees = model["trees"]
     chances = []
-    for row in describe(blocks, boxes, weigh(find_clues(blocks, boxes), model["weights"])):
+    for row in describe(blocks, boxes, find_clues(blocks, boxes), model["weights"]):
         odds = 0.0
         for node in trees:
             while type(node) is list:

@@ -12,6 +12,7 @@ _MOUNT_POINTS = (
     f"{MAIN}, app-root, [ng-view], [ui-view], "
     "div:is(#root, #app, #application, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root)"
 )
+_PICTURE = f":is({MAIN}) img[alt]:not([alt=''], [alt*=load i], [alt*=logo i])"
 _LONGEST_SHELL = 400  # letters
 _PLACEHOLDER = re.compile(
     r"(?:enabl|requires|activ|aktiv|turn on|without|habilit).{0,40}javascript|enable it"
@@ -25,17 +26,13 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…]) |\n")
 
 def is_shell(body: Element, *, had_menus: bool) -> bool:
     """For a page that has scripts, once its furniture has gone."""
-    if is_longer(body, _LONGEST_SHELL):
+    if is_longer(body, _LONGEST_SHELL) or body.select_one(_PICTURE):
         return False
     if _says_nothing(body):
         # Menus with no room left for anything else are the page: a list of links.
-        return not had_menus or any(map(_is_vacant, body.select(f"div[id], {_MOUNT_POINTS}")))
+        return not had_menus or any(map(_says_nothing, body.select(f"div[id], {_MOUNT_POINTS}")))
     frame_only = _says_nothing(deepcopy(body).remove("header, [role=banner], h1, a"))
-    return frame_only and any(map(_is_vacant, body.select(_MOUNT_POINTS)))
-
-
-def _is_vacant(mount: Element) -> bool:
-    return _says_nothing(mount) and not mount.select_one("img[alt]:not([alt=''], [alt*=load i])")
+    return frame_only and any(map(_says_nothing, body.select(_MOUNT_POINTS)))
 
 
 def _says_nothing(element: Element) -> bool:
