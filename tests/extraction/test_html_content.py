@@ -68,6 +68,15 @@ def test_a_busy_page_keeps_code_tables_and_short_lines_amid_its_text():
     assert "Map\n\n## Fees\n\n| Sack | Price |" in text and "```\ngrind --fine\n```" in text
 
 
+def test_a_busy_page_keeps_the_answer_under_a_kept_question():
+    faq = '<h2>Do you deliver?</h2><div class="modal popup">Fridays only</div>'
+    assert "Do you deliver?\n\nFridays only" in text_of(busy(f"{PROSE}{faq}<p>{GERMAN[0]}</p>"))
+
+
+def test_a_busy_page_keeps_a_telephone_number_beside_its_text():
+    assert "01632 960 001" in text_of(busy(f"{PROSE}<div>Tel. 01632 960 001</div>"))
+
+
 def test_a_busy_page_of_teasers_is_not_cut_to_a_stub():
     assert text_of(busy("<p>New this week.</p>")).count("Another story") == 20
 

@@ -17,6 +17,8 @@ _INLINE = frozenset(
     )
 )
 _BLOCK_LEVEL = "div, p, h1, h2, h3, h4, h5, h6, ul, ol, table, pre, section, article"
+_SMALL_BOX = 100  # characters; a smaller box is one block, since judging its parts costs time and gains nothing
+_STRUCTURE = "h1, h2, h3, pre, table"
 _CARD_PARTS = "div, h2, h3, h4, article, pre"
 
 
@@ -44,8 +46,8 @@ class Block:
     link_size: int
 
 
-def cut(root: Element) -> tuple[list[Block], list[Box]]:
-    """Both in the page's order, so that a box comes before the boxes in it."""
+def cut(root: Element, *, finely: bool = False) -> tuple[list[Block], list[Box]]:
+    """Both in the page's order, so that a box comes before the boxes in it. `finely` opens small boxes too."""
     blocks: list[Block] = []
     boxes = [Box(root, None)]
     stack: list[tuple[Box, Iterator[Node]]] = [(boxes[0], iter(root))]
@@ -58,30 +60,46 @@ def cut(root: Element) -> tuple[list[Block], list[Box]]:
                     run.append(node)
                 continue
             tag = node.tag
-            if not run and next(node.stripped_strings, None) is None:
-                continue
             if tag in _INLINE and not node.select_one(_BLOCK_LEVEL):
-                run.append(node)
+                if run or len(node):
+                    run.append(node)
                 continue
             if run:
                 _add(blocks, run, box, "text")
                 run = []
             if tag in _WHOLE or (tag in _LISTS and not node.select_one(_CARD_PARTS)):
                 _add(blocks, [node], box, tag)
-            else:
+            elif size := _rough_size(node):
                 inner = Box(node, box, box.linked or (tag == "a" and "href" in node.attrs))
                 boxes.append(inner)
-                stack.append((inner, iter(node)))
-                break
+                if finely or size >= _SMALL_BOX or node.select_one(_STRUCTURE):
+                    stack.append((inner, iter(node)))
+                    break
+                _add(blocks, [node], inner, "text")
+                _close(inner)
         else:
             if run:
                 _add(blocks, run, box, "text")
             stack.pop()
-            if parent := box.parent:
-                parent.size += box.size
-                parent.link_size += box.link_size
-                parent.count += box.count
+            _close(box)
     return blocks, [box for box in boxes if box.count]
+
+
+def _rough_size(element: Element) -> int:
+    """Characters of text, counted only until the box is known not to be small."""
+    size = 0
+    for text in element.stripped_strings:
+        size += len(text)
+        if size >= _SMALL_BOX:
+            break
+    return size
+
+
+def _close(box: Box) -> None:
+    if parent := box.parent:
+        parent.size += box.size
+        parent.link_size += box.link_size
+        parent.count += box.count
 
 
 def _add(blocks: list[Block], nodes: list[Node], box: Box, tag: str) -> None:

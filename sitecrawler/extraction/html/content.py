@@ -1,6 +1,7 @@
 """Choose the content of a busy page, block by block."""
 
 import re
+from itertools import pairwise
 
 from turbohtml import Element
 
@@ -30,6 +31,7 @@ def trim_busy(body: Element) -> None:
         size = sum(block.size for block, kept in zip(blocks, keep, strict=True) if kept)
         if size > min(_STUB_SIZE, _STUB_SHARE * boxes[0].size):
             _keep_structure(blocks, keep, chances)
+            _keep_answers(blocks, keep)
             _remove_others(blocks, boxes, keep)
             return
 
@@ -57,6 +59,16 @@ def _keep_structure(blocks: list[Block], keep: list[bool], chances: list[float])
                 and _CONTACT.search(block.text) is not None
             )
         )
+
+
+def _keep_answers(blocks: list[Block], keep: list[bool]) -> None:
+    """A heading or a question is never left without the text under it."""
+    opened: Box | None = None
+    for number, (before, block) in enumerate(pairwise(blocks), 1):
+        asked = keep[number - 1] and before.tag != "h1" and (before.tag in HEADINGS or before.text.endswith("?"))
+        answers = (asked or block.box is opened) and block.tag not in HEADINGS and block.link_size < block.size / 2
+        opened = block.box if answers and not keep[number] else None
+        keep[number] |= answers
 
 
 def _remove_others(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:

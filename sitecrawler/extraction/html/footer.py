@@ -36,7 +36,7 @@ def without_link_lists(footers: list[Element]) -> Element:
     for item in root.select("li"):
         item.tag = "div"  # so that an address in a list is judged apart from the links beside it
     following = False
-    for block in reversed(cut(root)[0]):
+    for block in reversed(cut(root, finely=True)[0]):
         if block.tag in HEADINGS and not following and not _states_fact(block.text):
             wanted = False
         else:

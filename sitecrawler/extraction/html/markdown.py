@@ -79,7 +79,7 @@ def _part_neighbours(root: Element) -> None:
     for element in list(root.iter_elements(("button", "label", "time"))):
         if isinstance(element.next_sibling, Element):
             element.insert_after(Text(" "))
-    for element in root.select(":is(div, li, td, a) > :is(span, a) + :is(span, a)"):
+    for element in root.select(":is(div, li, td, a) > :is(span, a) + :is(span, a), a + a"):
         if isinstance(before := element.previous_sibling, Element):
             seam = before.text[-2:] + element.text[:2]
             if len(seam) == 4 and seam[1:3].isalnum():  # single letters are animated ones, or an initial

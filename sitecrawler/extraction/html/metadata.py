@@ -120,4 +120,4 @@ def _language(tree: Tree, meta: Mapping[str, str]) -> str | None:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(text.replace("\xad", "").split())

@@ -7,7 +7,7 @@ from turbohtml import Element
 
 MAIN = "main, [role=main]"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
+_WORD = re.compile(r"[A-Za-z][a-z]{2,}+")
 
 
 def names(element: Element) -> frozenset[str]:
@@ -21,7 +21,7 @@ def label(element: Element) -> str:
     return f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _split(tag: str, classes: str | None, identifier: str | None, role: str | None) -> frozenset[str]:
     words = _WORD.findall(f"{classes or ''} {identifier or ''} {role or ''}")
     return frozenset(f"<{tag}> {' '.join(words)}".lower().split())

@@ -1,0 +1,45 @@
+"""Score page extraction on WCXB: the whole set, and the fifth on which nothing was trained or tuned."""
+
+import argparse
+import time
+from pathlib import Path
+from statistics import mean
+
+import wcxb
+
+from sitecrawler.extraction.html import extract_page
+
+
+def extract(sample: wcxb.Sample) -> None:
+    body = sample["html"].encode("utf-8-sig")  # the BOM outranks the charset that the page was served in
+    start = time.process_time()
+    sample["found"] = extract_page(body, "text/html", sample["url"]).document
+    sample["seconds"] = time.process_time() - start
+    sample["overlap"] = wcxb.overlap(sample["found"].text, sample["text"])
+
+
+def report(name: str, samples: list[wcxb.Sample]) -> None:
+    f1, precision, recall = map(mean, zip(*(sample["overlap"] for sample in samples), strict=True))
+    cost = 1000 * mean(sample["seconds"] for sample in samples)
+    print(f"{name}: {len(samples)} pages, F1 {f1:.3f}, precision {precision:.3f}, recall {recall:.3f}, {cost:.1f} ms")
+    for kind in sorted({sample["type"] for sample in samples}):
+        print(f"  {kind:14} F1 {mean(sample['overlap'][0] for sample in samples if sample['type'] == kind):.3f}")
+    for field in ("title", "author", "publish_date"):
+        pairs = [(getattr(sample["found"], field), sample[field]) for sample in samples]
+        right = mean(wcxb.words(found) == wcxb.words(label) for found, label in pairs if label)
+        unasked = [bool(found) for found, label in pairs if not label]
+        print(f"  {field:14} right {right:.0%}" + (f", given without a label {mean(unasked):.0%}" if unasked else ""))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=Path, help="WCXB as .jsonl.xz")
+    samples = wcxb.load(parser.parse_args().pages)
+    for sample in samples:
+        extract(sample)
+    report("all", samples)
+    report("held out", [sample for sample in samples if wcxb.fifth(sample) == wcxb.HELD_OUT])
+
+
+if __name__ == "__main__":
+    main()
