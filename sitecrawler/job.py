@@ -125,10 +125,10 @@ class Job:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Stops the job if Redis fails in the block. Scrapy would log the failure and carry on."""
+        """Stops the job on an expected failure in the block. Scrapy would log a traceback and carry on."""
         try:
             yield
-        except RedisError as error:
+        except (RedisError, OSError, SitecrawlerError) as error:
             self.stop(error)
 
     def learn_ending(self) -> None:

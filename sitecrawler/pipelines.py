@@ -52,6 +52,10 @@ class RecordPipeline(_Pipeline):
             raise DropItem("no new text")
         return Document.of(item.entry, item.reading.text)
 
+    def close_spider(self) -> None:
+        for outcome, count in self.job.summary.counts.items() if self.job.summary else ():
+            self.crawler.stats.set_value(f"sitecrawler/outcome/{outcome}", count)
+
 
 class DumpPipeline(_Pipeline):
     def open_spider(self) -> None:

@@ -34,7 +34,7 @@ def resolve(base: str, link: str, *, tidy: bool = True) -> str | None:
     `tidy` also drops tracking and session parameters.
     """
     try:
-        url = join_url(base, link).partition("#")[0]
+        url = join_url(base, _cut(link)).partition("#")[0]
     except ValueError:
         return None
     if not (parts := _PARTS.match(url)):
@@ -48,6 +48,11 @@ def resolve(base: str, link: str, *, tidy: bool = True) -> str | None:
     return bare if bare == url else join_url(bare, "")
 
 
+def _cut(link: str) -> str:
+    """Less its fragment. The # stays, since a space before it is part of the path and one at the very end is not."""
+    return link[: link.find("#") + 1] or link
+
+
 _resolve_cached = lru_cache(maxsize=1 << 15)(resolve)
 
 
@@ -57,7 +62,7 @@ def resolve_all(base: str, links: Iterable[str]) -> list[str]:
     folder = base.partition("?")[0].rpartition("/")[0] + "/"
     found = (
         _resolve_cached(folder if (link[:1].isalnum() and ":" not in link) or link[:1] in ("/", ".") else base, link)
-        for link in dict.fromkeys(link.partition("#")[0] for link in links)
+        for link in dict.fromkeys(map(_cut, links))
     )
     return [url for url in dict.fromkeys(found) if url]
 

@@ -26,6 +26,7 @@ class Scrapyd:
         return [job["id"] for state in ("pending", "running") for job in jobs[state]]
 
     def submit(self, job_id: str, arguments: dict[str, str]) -> None:
+        arguments = {"site_name" if name == "name" else name: value for name, value in arguments.items()}
         self._call("schedule.json", {"project": self._project, "spider": "site", "jobid": job_id, **arguments})
 
     def _call(self, path: str, form: dict[str, str] | None = None) -> Any:

@@ -69,7 +69,7 @@ class _Judge:
             for key in keys:
                 if key not in entries and not key.startswith(SITEMAP):
                     entries[key] = self._judge(key)
-        for key, winner in duplicates(entries, self._stored, self._out.start_key).items():
+        for key, winner in duplicates(entries, self._stored, self._out.start_key, found.scope).items():
             loser = entries[key]
             loser.stored, loser.successor = False, winner
             self._evidence(key, loser, "duplicate", f"the same text as {entries[winner].url}")

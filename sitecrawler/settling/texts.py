@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from operator import attrgetter
 
+from sitecrawler.discovery.scope import Scope
 from sitecrawler.state.records import Entry, Snapshot
 
 _BLOCK_PAGE_QUORUM = 3
@@ -29,7 +30,9 @@ def blocked(fresh: Mapping[str, Snapshot], stored: Mapping[str, Snapshot]) -> se
     return found
 
 
-def duplicates(entries: Mapping[str, Entry], stored: Mapping[str, Snapshot], start_key: str) -> dict[str, str]:
+def duplicates(
+    entries: Mapping[str, Entry], stored: Mapping[str, Snapshot], start_key: str, scope: Scope
+) -> dict[str, str]:
     """For each entry whose text belongs to another, that other's key.
 
     The start page wins, since it alone has the footer. Then the one already stored, a canonical URL, and the shortest.
@@ -45,7 +48,9 @@ def duplicates(entries: Mapping[str, Entry], stored: Mapping[str, Snapshot], sta
     for identity, group in groups.items():
         canonical = {snapshot.canonical for snapshot in group.values()}
         held = {key for key in group if key in stored and stored[key].identity == identity}
-        ranks = {key: (key != start_key, key not in held, key not in canonical, len(key), key) for key in group}
+        # A page that is out of scope is never checked again, so it must not stand for one that is.
+        adrift = {key for key in group if entries[key].outcome == "kept" and scope.refusal(entries[key].url)}
+        ranks = {k: (k != start_key, k in adrift, k not in held, k not in canonical, len(k), k) for k in group}
         winner = min(ranks, key=ranks.__getitem__)
         losers.update({key: winner for key in group if key != winner})
     return losers

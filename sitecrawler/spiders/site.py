@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 def make_job(arguments: Mapping[str, Any], settings: BaseSettings, *, typed_by_user: bool) -> Job:
     """The job that a spider's arguments and Scrapy's settings describe. scrapyd's own begin with an underscore."""
     values = {name: value for name, value in arguments.items() if not name.startswith("_")}
+    # scrapyd cannot pass on an argument called `name`.
+    if "site_name" in values:
+        values["name"] = values.pop("site_name")
     if limit := settings.get("DEPTH_LIMIT"):
         # For Scrapy, 0 means no limit.
         values = values if str(limit) == "0" else {"depth": limit, **values}

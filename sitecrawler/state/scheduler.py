@@ -122,7 +122,10 @@ class SiteScheduler(Scheduler):  # type: ignore[misc]
         super().open(spider)
         if self._job.is_over:
             return
-        self._job.join()
+        with self._job.watching():
+            self._job.join()
+        if self._job.is_over:
+            return
         loop, left = asyncio.get_running_loop(), self._job.options.max_time - self._job.run.elapsed
         self._timers = [loop.call_soon(self._tick), loop.call_later(left, self._job.cut, "max_time")]
 

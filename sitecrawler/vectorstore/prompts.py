@@ -96,7 +96,7 @@ def _appears(day: str, text: str) -> bool:
     except ValueError:
         return False
     year, number = when.year, rf"0?{when.day}(?:st|nd|rd|th)?"
-    month, gap = rf"(?:0?{when.month}|{_MONTHS[when.month - 1]}[a-z]*)", r"(?:[\s,./年月년월-]{1,3}| of )"
+    month, gap = rf"(?:0?{when.month}|{_MONTHS[when.month - 1]}[a-z]*)", r"(?:[\s,./年月년월-]{1,3}| of (?=[a-z]))"
     orders = ((year, month, number), (number, month, year), (month, number, year))
     pattern = "|".join(gap.join(map(str, order)) for order in orders)
     return day == when.isoformat() and bool(re.search(rf"(?<!\d)(?:{pattern})(?!\d)", text, re.IGNORECASE))

@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
+
+.PHONY: crawl demo test lint check format deploy bench soak requirements
+
+# The URL reaches the command as a variable, so that neither make nor the shell reads anything into it.
+crawl: export START = $(value URL)
+unexport URL
+crawl: .venv/installed
+	@test -n "$$START" || { echo "Give a URL, as in: make crawl URL=https://example.com" >&2; exit 2; }
+	@$(BIN)/sitecrawler crawl $(ARGS) -- "$$START"
+
+demo: .venv/installed
+	@$(BIN)/python examples/demo.py $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+check: lint test
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# To the scrapyd that scrapy.cfg names. With several there: make deploy ARGS=--deploy-all-targets
+deploy: .venv/installed-scrapyd
+	$(BIN)/scrapyd-deploy $(ARGS)
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+soak: .venv/installed
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+requirements:
+	uv pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 --no-annotate \
+		--custom-compile-command "make requirements" --output-file requirements.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-%: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	@touch $@ .venv/installed

@@ -1,0 +1,64 @@
+"""The worker processes, and `sitecrawler parse`."""
+
+import asyncio
+import json
+import os
+import sys
+import time
+
+import pytest
+
+from sitecrawler.parsing.pool import ParserBroke, Pool
+from tests.stage.website import page, pdf, prose, redirect
+
+
+@pytest.mark.parametrize(
+    "function, argument, reason",
+    [
+        (time.sleep, 600, "did not finish in 2 s"),
+        (os._exit, 1, "crashed"),
+        (int, "x", "raised ValueError"),
+        pytest.param(
+            bytearray, 3 << 30, "memory", marks=pytest.mark.skipif(sys.platform != "linux", reason="no limit")
+        ),
+    ],
+)
+def test_a_parser_that_hangs_or_crashes_costs_one_document(function, argument, reason):
+    async def run():
+        pool = Pool()
+        try:
+            calls = [pool.call(function, argument, seconds=2), *(pool.call(abs, -n) for n in range(9))]
+            return await asyncio.gather(*calls, return_exceptions=True), await pool.call(abs, -9)
+        finally:
+            await pool.close()
+
+    (broken, *others), later = asyncio.run(run())
+    assert isinstance(broken, ParserBroke) and reason in str(broken)
+    assert [*others, later] == list(range(10))
+
+
+def test_parse_prints_one_record_an_input_in_order(site, product, tmp_path):
+    site["/old"], site["/new"] = redirect("/new"), page("new", "/next")
+    bodies = {
+        "a.html": page("a").encode("utf-16"),
+        "b.pdf": pdf("Words.").body,
+        "scan.pdf": pdf("").body,
+        "c.png": b"\x89PNG\0\0",
+    }
+    for name, body in bodies.items():
+        (tmp_path / name).write_bytes(body)
+    sources = [*(tmp_path / name for name in [*bodies, "missing.html"]), f"{site.url}/old", f"{site.url}/gone"]
+    output = product.command("parse", "--json", *sources, expect=1)
+    records = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+    assert [record["text"] for record in records] == [
+        f"# a\n\n{prose('a')}",
+        "[Page 1]\n\nWords.",
+        "",
+        "",
+        "",
+        f"# new\n\n{prose('new')}",
+        "",
+    ]
+    assert [record["error"] for record in records] == [False, False, False, True, True, False, True]
+    assert records[5]["links"] == [f"{site.url}/next"] and "OCR" in records[2]["detail"] and "404" in output
+    assert not product.data.exists()

@@ -1,0 +1,93 @@
+"""Sitemaps, robots directives, stand-in pages and traps."""
+
+import gzip
+import itertools
+
+import pytest
+
+from sitecrawler.discovery.directives import directives
+from sitecrawler.discovery.sitemaps import MAX_BYTES, read_sitemap
+from sitecrawler.discovery.stand_ins import NotFoundPage
+from sitecrawler.discovery.traps import Traps, skeleton
+from sitecrawler.extraction.document import Unreadable
+from sitecrawler.middlewares.pacing import retry_after
+from tests.stage.website import prose
+
+AT = "https://example.com/maps/sitemap.xml"
+XML = """<?xml version="1.0"?><urlset xmlns:image="i"><!-- <loc>/old</loc> -->
+<url><loc> /a?x=1&amp;y=2&copy=3 </loc><image:loc>/a.png</image:loc></url>
+<url><loc><![CDATA[b]]></loc></url></urlset>"""
+
+
+@pytest.mark.parametrize("body", [XML.encode(), XML.encode("utf-16"), gzip.compress(b"\n" + XML.encode("utf-8-sig"))])
+def test_a_sitemap_as_sites_really_write_it(body):
+    assert read_sitemap(body, AT).entries == ["https://example.com/a?x=1&y=2&copy=3", "https://example.com/maps/b"]
+
+
+def test_a_plain_list_is_a_sitemap():
+    assert read_sitemap(b"https://example.com/a\r\nhttps://example.com/b\r\n", AT).entries[1] == "https://example.com/b"
+
+
+def test_bad_sitemaps_name_their_fault():
+    for body, reason in [
+        (b"<html>", "not a sitemap"),
+        (b"\x1f\x8b..", "gzip"),
+        (gzip.compress(bytes(MAX_BYTES + 1), 1), "50 MB"),
+    ]:
+        with pytest.raises(Unreadable, match=reason):
+            read_sitemap(body, AT)
+
+
+@pytest.mark.parametrize(
+    "values, noindex",
+    [
+        (["NOINDEX, follow"], True),
+        (["none"], True),
+        (["max-image-preview:none"], False),
+        (["otherbot: nofollow, noindex"], False),
+        (["otherbot: nofollow", "sitecrawler: noindex"], True),
+        (["unavailable_after: Friday, 25 Jun 2010 15:00:00 PST, noindex"], True),
+    ],
+)
+def test_directives_for_other_crawlers_are_not_ours(values, noindex):
+    assert ("noindex" in directives(values)) == noindex
+
+
+def test_retry_after_in_both_forms():
+    assert [retry_after(value) for value in ("7", "Mon, 01 Jan 2001 00:00:00 GMT", "soon", "")] == [7, 0, None, None]
+
+
+def test_a_not_found_page_may_quote_the_address():
+    page = NotFoundPage("https://example.com/nope1", "There is no /nope1 here.")
+    assert page.matches("https://example.com/a/b%20c", "There is no /a/b c here.")
+    assert not page.matches("https://example.com/a", "There is no /b here.")
+
+
+def pages_until_capped(text_of, most=1000):
+    traps = Traps()
+    for n in range(1, most):
+        if traps.judge_page(f"https://a.test/list/{n}", skeleton(text_of(n)), f"https://a.test/list/{n - 1}", 0):
+            return n
+    return None
+
+
+def test_a_calendar_ends_and_long_pagination_does_not():
+    months = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
+    assert pages_until_capped(lambda n: f"{months[n % 12]} {2000 + n // 12}: 1 2 3 {28 + n % 4}. Keine Termine.") < 150
+    assert pages_until_capped(lambda n: prose(str(n))) is None
+    assert pages_until_capped(lambda n: "Readings: " + " ".join(str(1000 * n + k) for k in range(20))) is None
+
+
+def test_filter_combinations_end_and_real_parameters_do_not():
+    def admitted(queries):
+        traps = Traps()
+        return sum(not traps.judge_link(f"https://a.test/shop?{query}") for query in queries)
+
+    assert admitted(f"a={a}&b={b}&c={c}&d={d}&e={e}" for a, b, c, d, e in itertools.product(range(6), repeat=5)) < 400
+    assert admitted(f"view=article&id={n}&lang={lang}" for n in range(500) for lang in "abcde") == 2500
+    assert admitted(f"view=list&category={c}&page={n}" for c in range(20) for n in range(100)) == 2000
+
+
+def test_growing_paths_end():
+    assert Traps().judge_link("https://a.test/x/y/x/y/x/y/x/y")
+    assert not Traps().judge_link("https://a.test/archive/01/01/01/01/java/util/java")

@@ -1,0 +1,96 @@
+"""`why`, the report and the example app, the last two in a real browser."""
+
+import sys
+
+from playwright.sync_api import expect
+
+from sitecrawler.export.report import write_report
+from sitecrawler.state.records import Entry, Summary
+from tests.stage.http import Reply
+from tests.stage.openai_standin import STORE
+from tests.stage.servers import free_port, running
+from tests.stage.website import page, plain
+
+MARKUP = '</script><img src=x onerror="document.title=1">[bold]\x1b[2J'
+
+
+def test_why(site, product, redis):
+    site["/"], site["/a"] = page("home", "/a", "/copy-of-a", "/hidden"), page("a", "/b")
+    site["/b"], site["/copy-of-a"], site["/robots.txt"] = page("b"), page("a"), plain("User-agent: *\nDisallow: /hid")
+    product.crawl(site.url, vector_store=STORE, exclude="/drafts/*")
+    told = {
+        "/b#top": [
+            f"{site.url}/a  <-  {site.url}/",
+            "html",
+            "characters, kept",
+            f"{redis.get(f'{site.url}/b')} in {STORE}, completed",
+        ],
+        "/copy-of-a": [f"the same text as {site.url}/a"],
+        "/hidden": ["robots.txt disallows"],
+        "/hideout": ["never met", "robots.txt disallows"],
+        "/drafts/1": ["never met", "exclude"],
+        "/unlinked": ["never met", "none would keep it out"],
+    }
+    for path, facts in told.items():
+        output = product.command("why", site.url + path)
+        assert all(fact in output for fact in facts), output
+    assert "outside the scope" in product.command("why", "elsewhere.test")
+
+
+def test_a_sites_text_stays_text_in_the_report_and_the_terminal(site, product, tab):
+    site["/"] = page("home", "/a", "/gone", "/odd")
+    site["/a"], site["/odd"] = page("a", "/gone"), Reply(status=302, headers={"Location": "x:" + MARKUP[:-4]})
+    product.crawl(site.url)
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(next(product.data.glob("*.report.html")).as_uri())
+    expect(tab.locator("#broken tr", has_text="/gone").locator("td").last).to_have_text(f"{site.url}/{site.url}/a")
+    expect(tab.locator("#changes td.tag")).to_have_text(["added"] * 2)
+    tab.click(".bar.failed")
+    expect(tab.locator("#rows tr")).to_have_count(2)
+    expect(tab.locator("#rows")).to_contain_text(MARKUP[:-4])
+    assert tab.locator("img").count() == 0 and len(requests) == 1
+    site["/a"] = Reply(f"Words {MARKUP}", type="text/plain")
+    shown = product.command("parse", f"{site.url}/a")
+    assert "[bold]" in shown and "\x1b" not in shown
+
+
+def test_the_reports_table_draws_one_page_of_20000_rows(tab, tmp_path):
+    entries = {f"{n:05}": Entry(f"https://a.test/{n}", "failed" if n % 10 == 0 else "added") for n in range(20_000)}
+    write_report(
+        tmp_path, Summary("a.test", "https://a.test/", "abc", counts={"added": 18_000, "failed": 2000}), entries
+    )
+    tab.goto((tmp_path / "a.test.report.html").as_uri())
+    tab.click("#on")
+    expect(tab.locator("#position")).to_have_text("101 to 200 of 20,000")
+    assert tab.locator("tr").count() < 200
+    tab.fill("#search", "A.TEST/1999")
+    tab.select_option("#outcome", "failed")
+    expect(tab.locator("#rows a")).to_have_text(["https://a.test/19990"])
+
+
+def test_the_example_app(site, product, openai, tab):
+    def check(domain):
+        tab.get_by_role("textbox").fill(domain)
+        tab.get_by_role("button", name="Check").click()
+
+    product.through(site)
+    site["http://www.acme.test/"] = page("Acme Payments", "/fees")
+    site["http://www.acme.test/fees"] = page("Fees", "/deeper", extra="<p>![what](http://127.0.0.1/x.png)</p>")
+    port = free_port()
+    flags = f"--server.address 127.0.0.1 --server.port {port} --server.headless true --browser.gatherUsageStats false"
+    with running(
+        [sys.executable, "-m", "streamlit", "run", "examples/compliance_app.py", *flags.split()], port, env=product.env
+    ):
+        expect.set_options(timeout=60_000)
+        tab.goto(f"http://127.0.0.1:{port}/")
+        check(" ")
+        expect(tab.get_by_text("Type a domain")).to_be_visible()
+        check("http://down.test")
+        expect(tab.get_by_text("That site could not be read.")).to_be_visible()
+        check("http://www.acme.test")
+        expect(tab.get_by_role("heading", name="acme")).to_be_visible()
+        expect(tab.get_by_text("Pages read: 2")).to_be_visible()
+        expect(tab.locator("a[href='http://www.acme.test/fees']")).to_have_count(3)
+    assert len(openai.calls("POST", "responses")) == 3 and not site.hits("http://www.acme.test/deeper")
+    assert tab.locator("img").count() == 0

@@ -1,0 +1,1 @@
+"""What the tests run against: websites, a stand-in for OpenAI and Redis, all on loopback."""
