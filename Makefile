@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
-.PHONY: crawl demo test lint check format deploy bench soak requirements
+.PHONY: crawl demo test lint check format deploy bench soak requirements compiled
 
 # The URL reaches the command as a variable, so that neither make nor the shell reads anything into it.
 crawl: export START = $(value URL)
@@ -14,7 +14,7 @@ crawl: .venv/installed
 demo: .venv/installed
 	@$(BIN)/python examples/demo.py $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev compiled
 	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
@@ -32,11 +32,15 @@ format: .venv/installed-dev
 deploy: .venv/installed-scrapyd
 	$(BIN)/scrapyd-deploy $(ARGS)
 
-bench: .venv/installed
+bench: .venv/installed compiled
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-soak: .venv/installed
+soak: .venv/installed compiled
 	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+# An editable install has no bytecode, and with PYTHONDONTWRITEBYTECODE set each process would compile it anew.
+compiled: | $(BIN)/python
+	@$(BIN)/python -m compileall -q sitecrawler
 
 requirements:
 	uv pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 --no-annotate \

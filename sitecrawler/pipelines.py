@@ -30,16 +30,18 @@ class _Pipeline:
 class DedupePipeline(_Pipeline):
     """Stores each text once, under its hash. Which URL a repeated text belongs to is settled when the run ends."""
 
+    def open_spider(self) -> None:
+        self._passed_on: set[str] = set()
+
     def process_item(self, item: Visited) -> Visited:
         if reading := item.reading:
             snapshot = reading.snapshot
-            identity = snapshot.identity if item.entry else ""
-            text = reading.packed_text if item.entry else b""
-            with self.job.watching():
-                if not self.job.run.keep(identity, snapshot.sha256, text, snapshot.links, reading.packed_links):
+            self.job.run.keep_links(snapshot.links, reading.packed_links)
+            if item.entry and snapshot.sha256:
+                self.job.run.keep_text(snapshot.sha256, reading.packed_text)
+                if snapshot.identity[:20] in self._passed_on:
                     item.entry = None
-                return item
-            raise DropItem("Redis failed")
+                self._passed_on.add(snapshot.identity[:20])
         return item
 
 

@@ -1,6 +1,7 @@
 """Runs a job in this process under Scrapy, to its end or to a signal."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -37,6 +38,9 @@ def run_job(job: Job, settings: Settings, spider: str = "site") -> None:
     logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
     crawler = process.create_crawler(spider)
     crawl = process.crawl(crawler, job=job)
+    # All that the imports made lives to the end, and the collector would go through it again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
     with _stopping_on_signals(job, crawl.get_loop()):
         process.start(install_signal_handlers=False)
     if not crawl.cancelled() and (error := crawl.exception()):

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
 
-from sitecrawler.extraction.html import decode, extract_page
+from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.html import extract_page
 
 FENCE = re.compile(r"^([ >]*(?:(?:-|\d+[.)]) +)*)(`{3,})[^`\n]*\n(.*?)\n[ >]*\2$", re.MULTILINE | re.DOTALL)
 

@@ -6,6 +6,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,8 @@ from sitecrawler.extraction.pdf import is_pdf
 from sitecrawler.inert import inert, say
 from sitecrawler.items import Document
 from sitecrawler.options import Options
+from sitecrawler.parsing.orders import Order, Reading
 from sitecrawler.parsing.pool import ParserBroke, Pool
-from sitecrawler.parsing.reading import Order, Reading
 from sitecrawler.state.records import Entry, Snapshot
 
 _NO_URL = "https://file.invalid/"
@@ -36,7 +37,7 @@ def parse_all(sources: Sequence[str], url: str | None, given: dict[str, bool], a
         pool, waiting, all_read = Pool(), deque[asyncio.Task[dict[str, Any]]](), True
         try:
             for number, source in enumerate(sources, 1):
-                waiting.append(asyncio.create_task(_record(source, options, environment, pool)))
+                waiting.append(asyncio.create_task(_record(source, options, environment, pool, as_json)))
                 while len(waiting) >= (_AT_ONCE if number < len(sources) else 1):
                     record = await waiting.popleft()
                     all_read &= not record["error"]
@@ -48,7 +49,7 @@ def parse_all(sources: Sequence[str], url: str | None, given: dict[str, bool], a
     return asyncio.run(run())
 
 
-async def _record(source: str, options: Options, environment: Environment, pool: Pool) -> dict[str, Any]:
+async def _record(source: str, options: Options, environment: Environment, pool: Pool, as_json: bool) -> dict[str, Any]:
     url = source if options.url == _NO_URL else options.start_url
     try:
         if re.match(r"https?://", source, re.IGNORECASE):
@@ -56,13 +57,15 @@ async def _record(source: str, options: Options, environment: Environment, pool:
 
             url, reading = await read_url(Options.parse({**options.model_dump(), "url": source}), environment)
         else:
-            reading = await pool.read(_order(Path(source), options, environment))
+            reading = await pool.read(replace(_order(Path(source), options, environment), text_only=as_json))
     except (Unreadable, ParserBroke) as error:
         reading = Reading(Snapshot(), error=str(error))
     snapshot = reading.snapshot
     record = Document.of(Entry(url, "added", snapshot=snapshot, first_seen=int(time.time())), reading.text).record()
-    links = [link.replace(_NO_URL, "/") for link in reading.links]
-    return record | {"links": links, "detail": reading.error or snapshot.note or None, "error": bool(reading.error)}
+    # As JSON it is the dump's record, to which a scraper adds its third part.
+    if snapshot.scraped or not as_json:
+        record["links"] = [link.replace(_NO_URL, "/") for link in reading.links]
+    return record | {"detail": reading.error or snapshot.note or None, "error": bool(reading.error)}
 
 
 def _order(path: Path, options: Options, environment: Environment) -> Order:

@@ -11,15 +11,15 @@ from sitecrawler.chromium import HOW_TO_INSTALL, find_browser
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.environment import Environment
-from sitecrawler.extraction.html import decode
+from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.pdf import is_pdf
 from sitecrawler.interrupts import Interrupts
 from sitecrawler.middlewares.browser import Renderer
 from sitecrawler.middlewares.failures import NotFetched, Skipped
 from sitecrawler.middlewares.requests import Fetch, header
 from sitecrawler.options import Options
+from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT, Order, Reading
 from sitecrawler.parsing.pool import ParserBroke, Pool
-from sitecrawler.parsing.reading import NEEDS_JAVASCRIPT, Order, Reading
 
 
 class Extractor:

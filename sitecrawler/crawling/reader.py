@@ -13,7 +13,7 @@ from sitecrawler.crawling.extractor import Extractor
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.job import job_of
 from sitecrawler.middlewares.requests import header
-from sitecrawler.parsing.reading import NEEDS_JAVASCRIPT, Reading
+from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT, Reading
 from sitecrawler.state.records import Entry, Snapshot
 
 

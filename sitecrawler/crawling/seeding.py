@@ -17,8 +17,8 @@ from sitecrawler.job import job_of
 from sitecrawler.middlewares.failures import NotFetched
 from sitecrawler.middlewares.requests import follow_redirects, make_request
 from sitecrawler.middlewares.robots import RobotsMiddleware
+from sitecrawler.parsing.orders import Reading
 from sitecrawler.parsing.pool import ParserBroke
-from sitecrawler.parsing.reading import Reading
 from sitecrawler.state.records import Result, Snapshot, Task
 from sitecrawler.state.run import Done
 
@@ -84,7 +84,7 @@ class Seeding:
             self._queue(sitemap.entries, scope, done)
         else:
             reading.set_links(sitemap.entries)
-            self._job.run.keep("", "", b"", reading.snapshot.links, reading.packed_links)
+            self._job.run.keep_links(reading.snapshot.links, reading.packed_links)
             self._frontier.seed(sitemap.entries, scope, done)
         done.results[task.key] = Result(task.url, "sitemap", links=reading.snapshot.links)
         return done

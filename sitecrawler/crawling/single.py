@@ -13,7 +13,7 @@ from sitecrawler.middlewares.failures import NotFetched
 from sitecrawler.middlewares.headers import HeadersMiddleware
 from sitecrawler.middlewares.requests import follow_redirects, make_request
 from sitecrawler.options import Options
-from sitecrawler.parsing.reading import Reading
+from sitecrawler.parsing.orders import Reading
 from sitecrawler.runner import project_settings
 
 

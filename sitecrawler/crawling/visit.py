@@ -17,7 +17,7 @@ from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf import is_pdf
 from sitecrawler.middlewares.failures import NotFetched, Skipped
 from sitecrawler.middlewares.requests import MAX_HOPS, make_request, redirect_target
-from sitecrawler.parsing.reading import Reading
+from sitecrawler.parsing.orders import Reading
 from sitecrawler.state.records import Entry, Facts, Kind, Result, Task, Verdict
 from sitecrawler.state.run import Done
 

@@ -8,8 +8,8 @@ import zlib
 from dataclasses import dataclass
 
 from sitecrawler.discovery import urls
+from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Unreadable
-from sitecrawler.extraction.html import decode
 
 MAX_BYTES = 52_428_800  # the protocol's own limit
 MAX_SITEMAPS = 1000

@@ -10,7 +10,7 @@ from typing import Any
 
 import aiohttp
 from scrapy import Request
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from yarl import URL
 
 from sitecrawler.discovery import sitemaps
@@ -76,9 +76,9 @@ class Client:
             )
         async with answer:
             body = await self._body(answer, request.meta.get("purpose", "page"))
-        headers = Headers()
+        headers: dict[bytes, list[bytes]] = {}
         for name, value in answer.raw_headers:
-            headers.appendlist(name, value)
+            headers.setdefault(name.title(), []).append(value)
         return Response(request.url, answer.status, headers, body)
 
     async def _body(self, answer: aiohttp.ClientResponse, purpose: str) -> bytes:

@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
-from sitecrawler.extraction.html import decode
+from sitecrawler.extraction.decoding import decode
 from sitecrawler.job import job_of
 from sitecrawler.middlewares.failures import Barred, NotFetched
 from sitecrawler.middlewares.requests import follow_redirects, make_request

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf import is_pdf
-from sitecrawler.parsing.reading import Order, Reading, read
-from sitecrawler.parsing.worker import HEADER, frame
+from sitecrawler.parsing.orders import Order, Reading
+from sitecrawler.parsing.worker import HEADER, frame, read_order
 from sitecrawler.processes import python_command
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Pool:
         megabytes = len(order.body) / 1e6
         share = min(2 + megabytes, 20) if is_pdf(order.body) else 1 + megabytes / 10
         try:
-            return await self.call(read, order, seconds=self._seconds * share)
+            return await self.call(read_order, order, seconds=self._seconds * share)
         except ParserBroke as error:
             if not is_pdf(order.body) and (scraper := load_registry(order.scrapers).find(order.url)):
                 raise ParserBroke(str(error).replace("the parser", f"the scraper {scraper.name}", 1)) from None

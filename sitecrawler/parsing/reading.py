@@ -2,51 +2,18 @@
 
 import hashlib
 import zlib
-from dataclasses import dataclass, field
 
 from sitecrawler.custom_scrapers.contract import run_scraper
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.traps import skeleton
+from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Document, Page
-from sitecrawler.extraction.html import decode, extract_page
+from sitecrawler.extraction.html import extract_page
 from sitecrawler.extraction.pdf import extract_pdf, is_pdf
+from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT, Order, Reading
 from sitecrawler.state.records import Kind, Snapshot
-
-NEEDS_JAVASCRIPT = "the page needs JavaScript"
-
-
-@dataclass(slots=True)
-class Order:
-    body: bytes
-    content_type: str
-    url: str
-    keep_links: bool = False
-    footer: bool = False
-    robots: list[str] | None = None  # the X-Robots-Tag headers; None ignores robots directives altogether
-    scrapers: str | None = None
-    focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
-    more_links: list[str] = field(default_factory=list)  # where the page's scripts tried to go
-
-
-@dataclass(slots=True)
-class Reading:
-    snapshot: Snapshot
-    text: str = ""
-    footer: str = ""  # the end of the text
-    links: list[str] = field(default_factory=list)
-    candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
-    error: str = ""  # a custom scraper's
-    rendered: bool = False
-    packed_text: bytes = b""
-    packed_links: bytes = b""
-
-    def set_links(self, links: list[str]) -> None:
-        joined = "\n".join(links).encode()
-        self.links = links
-        self.snapshot.links = hashlib.sha256(joined).hexdigest()[:20] if links else ""
-        self.packed_links = zlib.compress(joined, 3) if links else b""
 
 
 def read(order: Order) -> Reading:
@@ -65,7 +32,10 @@ def read(order: Order) -> Reading:
     reading.snapshot.noindex = "noindex" in asked
     if "nofollow" in asked:
         reading.links, reading.candidates = [], {}
-    reading.set_links(reading.links)
+    if not order.text_only:
+        reading.snapshot.skeleton = skeleton(reading.text.removesuffix(reading.footer))
+        reading.packed_text = zlib.compress(reading.text.encode(), 1) if reading.text else b""
+        reading.set_links(reading.links)
     return reading
 
 
@@ -75,7 +45,7 @@ def _general(order: Order, page: Page) -> Reading:
     else:
         reading = _of(page.document, "page", "the page has no text", page.footer)
     base = (page.base and urls.resolve(order.url, page.base)) or order.url
-    reading.links = urls.resolve_all(base, page.links)
+    reading.links = [] if order.text_only else urls.resolve_all(base, page.links)
     if order.focus_tags is not None:
         reading.candidates = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
     if page.canonical and (canonical := urls.resolve(base, page.canonical)):
@@ -119,10 +89,8 @@ def _of(document: Document, kind: Kind, if_empty: str, footer: str = "") -> Read
         footer = f"\n\n{footer}"
         snapshot.body_sha256 = hashlib.sha256(document.text.encode()).hexdigest()
     text = document.text + footer
-    snapshot.skeleton = skeleton(document.text)
     if not text:
         snapshot.note = if_empty
         return Reading(snapshot)
-    data = text.encode()
-    snapshot.sha256, snapshot.length = hashlib.sha256(data).hexdigest(), len(text)
-    return Reading(snapshot, text, footer, packed_text=zlib.compress(data, 1))
+    snapshot.sha256, snapshot.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
+    return Reading(snapshot, text, footer)

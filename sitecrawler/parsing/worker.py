@@ -1,11 +1,14 @@
 """A worker process: answers pickled calls from the process that started it, until that one goes away."""
 
+import gc
 import os
 import pickle
 import signal
 import sys
+from contextlib import suppress
 
 from sitecrawler.extraction.document import Unreadable
+from sitecrawler.parsing.orders import Order, Reading
 
 HEADER = 8
 MEMORY_LIMIT = 2 << 30
@@ -16,14 +19,26 @@ def frame(value: object) -> bytes:
     return len(data).to_bytes(HEADER) + data
 
 
+def read_order(order: Order) -> Reading:
+    # Imported in the worker alone: the crawl's own process has no use for the parsers.
+    from sitecrawler.parsing.reading import read
+
+    return read(order)
+
+
 def main() -> None:
     # A scraper's own print() and input() must not touch the calls and answers.
     calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     _confine()
+    _widen(calls.fileno())
     # Imported now, while the first page is still on its way.
     import sitecrawler.parsing.reading  # noqa: F401
+
+    # A page makes many short-lived objects and few cycles.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
     while header := calls.read(HEADER):
         function, arguments, seconds = pickle.loads(calls.read(int.from_bytes(header)))
@@ -56,6 +71,16 @@ def _confine() -> None:
         limit = MEMORY_LIMIT if ceiling == resource.RLIM_INFINITY else min(ceiling, MEMORY_LIMIT)
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _widen(pipe: int) -> None:
+    """Lets most pages cross in one write."""
+    if sys.platform == "linux":
+        import fcntl
+
+        # A user's pipes have a quota, and the usual size only costs a little time.
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _die_after(seconds: int) -> None:

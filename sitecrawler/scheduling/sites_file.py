@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sitecrawler.errors import OptionError
-from sitecrawler.extraction.html import decode
+from sitecrawler.extraction.decoding import decode
 from sitecrawler.options import Options, duration
 
 _KEYS = ("scrapyd", "project", "cleanup", "defaults", "sites")

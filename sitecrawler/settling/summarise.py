@@ -7,7 +7,7 @@ from sitecrawler.chromium import HOW_TO_INSTALL
 from sitecrawler.discovery import urls
 from sitecrawler.errors import IncompleteError, SiteError
 from sitecrawler.options import Options
-from sitecrawler.parsing.reading import NEEDS_JAVASCRIPT
+from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT
 from sitecrawler.settling.graph import SITEMAP
 from sitecrawler.settling.judge import Findings, Settlement
 from sitecrawler.state.records import Outcome, Problem, Summary

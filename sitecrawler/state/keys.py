@@ -6,7 +6,7 @@ FORMAT = "sitecrawler:format"
 SITES = "sitecrawler:sites"
 OWNED_FILES = "sitecrawler:files"
 VS_FILES = "vs_files"
-RUN_PARTS = ("", ":seen", ":sitemap", ":page", ":pdf", ":leases", ":tries", ":results", ":capped", ":hashes", ":next")
+RUN_PARTS = ("", ":seen", ":sitemap", ":page", ":pdf", ":leases", ":tries", ":results", ":capped", ":next")
 
 
 def rate(name: str) -> str:

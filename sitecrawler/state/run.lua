@@ -1,11 +1,11 @@
 -- Every change to a run is one call of this script, so that a worker may die between any two.
 -- ARGV: the operation, the worker, the run's id, then the operation's own arguments. See run.py.
 
-local RUN, SEEN, LEASES, TRIES, RESULTS, CAPPED, HASHES, NEXT =
-  KEYS[1], KEYS[2], KEYS[6], KEYS[7], KEYS[8], KEYS[9], KEYS[10], KEYS[11]
+local RUN, SEEN, LEASES, TRIES, RESULTS, CAPPED, NEXT =
+  KEYS[1], KEYS[2], KEYS[6], KEYS[7], KEYS[8], KEYS[9], KEYS[10]
 local QUEUE = {sitemap = KEYS[3], page = KEYS[4], pdf = KEYS[5]}
-local RUN_KEYS = 11
-local WORKERS, LEAD, PAGES, TEXTS, LINKS, META = KEYS[12], KEYS[13], KEYS[14], KEYS[15], KEYS[16], KEYS[17]
+local RUN_KEYS = 10
+local WORKERS, LEAD, PAGES, TEXTS, LINKS, META = KEYS[11], KEYS[12], KEYS[13], KEYS[14], KEYS[15], KEYS[16]
 local SILENCE, ABANDONED, MAX_TRIES = 10, 86400, 3
 
 local call, me, id = redis.call, ARGV[2], ARGV[3]
@@ -170,10 +170,11 @@ function anytime.join(content, delivery, fields)
   return {how, id, field('started'), field('elapsed')}
 end
 
-function during.keep(identity, sha256, text, links_id, links)
-  if text ~= '' then call('HSETNX', TEXTS, sha256, text) end
-  if links ~= '' then call('HSETNX', LINKS, links_id, links) end
-  return identity == '' and 1 or call('SADD', HASHES, identity)
+-- Texts and lists of links, each under its hash, so that one that Redis has is not stored again.
+function during.keep(...)
+  local parts = {...}
+  for i = 1, #parts, 3 do call('HSETNX', parts[i] == 'text' and TEXTS or LINKS, parts[i + 1], parts[i + 2]) end
+  return 1
 end
 
 function during.offer(tasks)
@@ -289,9 +290,7 @@ local operation = ARGV[1]
 if anytime[operation] then return anytime[operation](unpack(ARGV, 4)) or 0 end
 if field('id') ~= id then return false end
 local reply = during[operation](unpack(ARGV, 4))
-if operation ~= 'keep' then
-  for i = 1, RUN_KEYS do
-    if call('TTL', KEYS[i]) == -1 then call('EXPIRE', KEYS[i], ABANDONED) end
-  end
+for i = 1, RUN_KEYS do
+  if call('TTL', KEYS[i]) == -1 then call('EXPIRE', KEYS[i], ABANDONED) end
 end
 return reply

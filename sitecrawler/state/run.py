@@ -53,6 +53,7 @@ class Run:
         self.elapsed = 0.0
         self._call = presence.call
         self._redis = presence.redis
+        self._unsent: list[tuple[str, str, bytes]] = []
 
     def join(self, content: dict[str, Any]) -> str:
         """Starts, joins or resumes the site's run, and says which."""
@@ -76,6 +77,7 @@ class Run:
 
     def take(self, done: list[Done], least: int, most: int) -> Turn | None:
         """Records `done` and leases more. None means that the run is over."""
+        self._send_kept()
         reply = self._call("take", _encode(done), least, most)
         if reply is None:
             return None
@@ -85,6 +87,7 @@ class Run:
 
     def release(self, done: list[Done]) -> None:
         """Records `done`, and queues this worker's other leases again."""
+        self._send_kept()
         self._call("record", _encode(done))
         self._call("release")
 
@@ -101,10 +104,14 @@ class Run:
         """Counts a lease under the limit for `kind`, if that has room."""
         return bool(self._call("recharge", key, kind))
 
-    def keep(self, identity: str, sha256: str, packed_text: bytes, links_id: str, packed_links: bytes) -> bool:
-        """Stores a text and a list of links. True if this run had not met the text."""
-        stored_text = b"" if self.options.dry_run else packed_text
-        return bool(self._call("keep", identity[:24], sha256, stored_text, links_id, packed_links))
+    def keep_text(self, sha256: str, packed: bytes) -> None:
+        """Stores a text, before the next results are recorded."""
+        if packed and not self.options.dry_run:
+            self._unsent.append(("text", sha256, packed))
+
+    def keep_links(self, links_id: str, packed: bytes) -> None:
+        if packed:
+            self._unsent.append(("links", links_id, packed))
 
     def recall(self, sha256: str, links_id: str) -> tuple[str | None, list[str]]:
         """A text and a list of links from the ledger."""
@@ -169,6 +176,11 @@ class Run:
         """Deletes a dry run, which nobody can resume."""
         self._call("clear")
         self._redis.unlink(self.presence.links_key)
+
+    def _send_kept(self) -> None:
+        for batch in batches(self._unsent, 200):
+            self._call("keep", *(part for blob in batch for part in blob))
+        self._unsent.clear()
 
     def _as_leader(self, operation: str, *arguments: str | bytes) -> None:
         if not self._call(operation, *arguments):

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.errors import StoreError
-from sitecrawler.parsing.reading import Reading
+from sitecrawler.parsing.orders import Reading
 from sitecrawler.state.connection import text
 from sitecrawler.state.records import Entry
 from sitecrawler.vectorstore.api import Api

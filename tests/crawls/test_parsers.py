@@ -60,5 +60,5 @@ def test_parse_prints_one_record_an_input_in_order(site, product, tmp_path):
         "",
     ]
     assert [record["error"] for record in records] == [False, False, False, True, True, False, True]
-    assert records[5]["links"] == [f"{site.url}/next"] and "OCR" in records[2]["detail"] and "404" in output
+    assert records[5]["url"] == f"{site.url}/new" and "OCR" in records[2]["detail"] and "404" in output
     assert not product.data.exists()

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitecrawler.extraction.html import decode, extract_page
+from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.html import extract_page
 
 CLEAN = """<!doctype html>
 <html><head><title>Café</title></head><body>

@@ -7,7 +7,8 @@ from sitecrawler.environment import Environment
 from sitecrawler.export.dumps import write_dumps
 from sitecrawler.job import Job
 from sitecrawler.options import Options
-from sitecrawler.parsing.reading import Order, read
+from sitecrawler.parsing.orders import Order
+from sitecrawler.parsing.reading import read
 from sitecrawler.state.records import Facts, Result, Task
 from sitecrawler.state.run import Done
 from sitecrawler.vectorstore.destination import Destination
@@ -52,7 +53,8 @@ def _visit(job: Job, task: Task, answer: str | int) -> Done:
         return Done({task.key: Result(task.url, "gone" if answer == 404 else "failed", f"HTTP {answer}")})
     reading = read(Order(answer.encode(), "text/html", task.url))
     snapshot = reading.snapshot
-    job.run.keep(snapshot.identity, snapshot.sha256, reading.packed_text, snapshot.links, reading.packed_links)
+    job.run.keep_text(snapshot.sha256, reading.packed_text)
+    job.run.keep_links(snapshot.links, reading.packed_links)
     if task.role == "start":
         job.run.share(Facts(task.url))
     tasks = [Task(urls.key(link), link, 1) for link in reading.links]

@@ -1,6 +1,5 @@
 """Web pages: bytes in, Markdown, metadata and links out."""
 
 from sitecrawler.extraction.html.page import extract_page
-from sitecrawler.extraction.html.parsing import decode
 
-__all__ = ["decode", "extract_page"]
+__all__ = ["extract_page"]

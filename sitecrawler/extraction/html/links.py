@@ -17,7 +17,7 @@ def find_links(tree: Document) -> list[str]:
     """Distinct targets: those of links in the page's order, then those of frames, embedded files and refreshes."""
     targets = cast("list[str]", tree.xpath("//a/@href"))
     targets.extend(_other_targets(tree))
-    distinct = dict.fromkeys([_without_fragment(target) if "#" in target else target.strip() for target in targets])
+    distinct = dict.fromkeys(map(_without_fragment, dict.fromkeys(targets)))
     distinct.pop("", None)
     return list(distinct)
 

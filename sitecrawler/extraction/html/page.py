@@ -5,6 +5,7 @@ from urllib.parse import urljoin
 
 from turbohtml import Element
 
+from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Document, Page
 from sitecrawler.extraction.html import links
 from sitecrawler.extraction.html.content import trim_busy
@@ -13,7 +14,7 @@ from sitecrawler.extraction.html.furniture import clear_furniture
 from sitecrawler.extraction.html.markdown import to_markdown
 from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
-from sitecrawler.extraction.html.parsing import decode, parse
+from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.shell import is_shell
 

@@ -1,9 +1,8 @@
-"""From a response's bytes to text, and from text to a tree."""
+"""From markup to a tree."""
 
 import re
 
 import turbohtml
-from w3lib.encoding import html_to_unicode
 
 _XHTML = re.compile(r"<\?xml\b|//DTD XHTML|/1999/xhtml", re.IGNORECASE)
 _SELF_CLOSED = re.compile(
@@ -16,11 +15,6 @@ _SELF_CLOSED_UNREAD = re.compile(
     re.IGNORECASE,
 )
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
-
-
-def decode(body: bytes, content_type: str) -> str:
-    """The text as a browser would decode it."""
-    return html_to_unicode(content_type, body)[1]
 
 
 def parse(markup: str, media_type: str) -> turbohtml.Document:

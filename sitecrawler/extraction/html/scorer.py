@@ -1,6 +1,7 @@
 """The chance that each block is content, by the model that benchmarks/extraction/train.py writes."""
 
 import json
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
 from math import tanh
@@ -24,15 +25,20 @@ def load_model() -> Model:
 
 
 def score(blocks: list[Block], boxes: list[Box]) -> list[float]:
-    model = load_model()
-    trees = model["trees"]
-    chances = []
-    for row in describe(blocks, boxes, find_clues(blocks, boxes), model["weights"]):
-        odds = 0.0
-        for node in trees:
-            while type(node) is list:
-                feature, threshold, low, high = node
-                node = low if row[feature] <= threshold else high
-            odds += node
-        chances.append(0.5 + 0.5 * tanh(odds / 2))
-    return chances
+    odds = _compiled()
+    rows = describe(blocks, boxes, find_clues(blocks, boxes), load_model()["weights"])
+    return [0.5 + 0.5 * tanh(odds(row) / 2) for row in rows]
+
+
+@cache
+def _compiled() -> Callable[[Sequence[float]], float]:
+    """The trees as one expression, which runs several times as fast as walking them. Only numbers go into it."""
+
+    def expression(tree: Any) -> str:
+        if not isinstance(tree, list):
+            return str(float(tree))
+        feature, threshold, low, high = tree
+        return f"({expression(low)} if row[{int(feature)}] <= {float(threshold)} else {expression(high)})"
+
+    odds: Callable[[Sequence[float]], float] = eval("lambda row: " + " + ".join(map(expression, load_model()["trees"])))
+    return odds

@@ -1,0 +1,102 @@
+"""The benchmarks that need no peer. Each takes a scratch folder and the number of repeats."""
+
+import json
+import re
+import shutil
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from benchmarks.measure import Cost, crawl_command, environment, measure, report_of
+from benchmarks.race import FAST
+from benchmarks.sites import generate, manual, nginx
+from sitecrawler.environment import Environment
+from sitecrawler.state.connection import connect
+from sitecrawler.state.keys import SiteKeys
+from sitecrawler.vectorstore.store import UPLOADS
+from tests.stage.http import Reply
+from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
+from tests.stage.servers import redis_server
+from tests.stage.website import Website, html, page, prose
+
+
+def fresh_crawl(url: str, data: Path, pages: int, *options: str, **env: str) -> Cost:
+    shutil.rmtree(data, ignore_errors=True)
+    cost = measure(crawl_command(url, *options), environment(data, **env))
+    if (found := report_of(data)["pages"]) != pages:
+        raise SystemExit(f"The crawl stored {found} pages, not {pages}.")
+    return cost
+
+
+def scale(work: Path, repeats: int) -> None:
+    data, each = work / "data", []
+    print("a generated site, one run of each size")
+    for count in (10_000, 100_000):
+        with nginx(generate(work / str(count), count)) as url:
+            cost = fresh_crawl(url, data, count, *FAST, "--max-pages", "200000")
+        with connect(Environment(data)) as redis:
+            keys = SiteKeys("site")
+            blobs = sum(len(blob) for key in (keys.texts, keys.links) for _, blob in redis.hscan_iter(key, count=1000))
+            overhead = (sum(redis.memory_usage(key, samples=0) for key in redis.scan_iter()) - blobs) / count
+        each.append(cost.wall / count)
+        print(f"  {count:7,} pages {cost}  {each[-1] * 1000:.2f} ms a page; {cost.own_memory:.0f} MB without Redis;")
+        print(f"{'':16}Redis keeps {overhead:.0f} bytes a page beyond {blobs / count:.0f} of compressed text and links")
+    print(f"  time a page grows by {each[1] / each[0] - 1:+.0%}")
+
+
+def first_sync(work: Path, repeats: int) -> None:
+    for count in (1000, 2000):
+        with nginx(generate(work / str(count), count)) as url, closing(OpenAIStandIn()) as openai:
+            openai.latency, keys = 0.1, {"OPENAI_API_KEY": API_KEY, "OPENAI_BASE_URL": f"{openai.url}/v1"}
+            fresh_crawl(url, work / "data", count, *FAST, "--vector-store", STORE, **keys)
+            uploads = [call.at for call in openai.calls("POST", "/v1/files")]
+            took, allowed = openai.log[-1].at - uploads[0], 60 * count / UPLOADS
+            busiest = max(sum(at <= other < at + 60 for other in uploads) for at in uploads)
+            print(f"first sync of {len(openai.searchable()):,} pages at 100 ms of latency: {took:.1f} s, ", end="")
+            print(
+                f"{took / allowed:.2f} of the {allowed:.0f} s at the limit's even pace; {busiest} in the busiest minute"
+            )
+
+
+def small_site(work: Path, repeats: int) -> None:
+    with closing(Website()) as site:
+        site.hub(29)
+        cost = Cost.median([fresh_crawl(site.url, work / "data", 30, "--depth", "1") for _ in range(repeats)])
+    print(f"30 pages at depth 1, default settings: {cost}")
+
+
+def pdfs(work: Path, repeats: int) -> None:
+    with nginx(manual("pdfs")) as url:
+        cost = Cost.median([fresh_crawl(url, work / "data", 1, *FAST) for _ in range(repeats)])
+    texts = [text for text, _ in json.loads((work / "data/site.json").read_bytes())]
+    pages = sum(len(re.findall(r"^\[Page \d+\]$", text, re.MULTILINE)) for text in texts)
+    print(f"PDFs: {cost}  {pages:,} pages stored, {pages / cost.wall:.0f} a second; ", end="")
+    print(f"largest worker {cost.largest_child:.0f} MB")
+
+
+def two_workers(work: Path, repeats: int) -> None:
+    def run(workers: int) -> float:
+        with redis_server() as redis:
+            env, began = environment(work / "data", REDIS_URL=redis.url), time.perf_counter()
+            command = crawl_command(site.url, "--delay", "0", "--concurrency", "4")
+            processes = [subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) for _ in range(workers)]
+            if any(process.wait() for process in processes) or report_of(work / "data")["pages"] != 601:
+                raise SystemExit("A worker failed.")
+            return time.perf_counter() - began
+
+    with closing(Website()) as site:
+        site.routes |= {path: Reply(page(path), delay=0.2) for path in site.hub(600)}
+        one, two = map(median, zip(*((run(1), run(2)) for _ in range(repeats)), strict=True))
+    print(
+        f"600 pages at 200 ms, 4 connections a worker: one worker {one:.1f} s, two {two:.1f} s, {two / one:.2f} of it"
+    )
+
+
+def browser(work: Path, repeats: int) -> None:
+    script = "<div id='root'></div><script>window.kept = Array(1e6).fill(1); root.innerHTML = '<p>{}</p>'</script>"
+    for count in (30, 300):
+        with closing(Website()) as site:
+            site.routes |= {path: html(script.format(prose(path))) for path in site.hub(count)}
+            print(f"{count:3} pages that need JavaScript: {fresh_crawl(site.url, work / 'data', count + 1, *FAST)}")

@@ -1,0 +1,58 @@
+"""sitecrawler against its peers, in turn, on real sites."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from urllib.parse import urldefrag
+
+from benchmarks.measure import Cost, crawl_command, environment, measure, report_of
+from benchmarks.sites import CACHE, manual, nginx
+
+PEERS = Path(__file__).parent / "peers"
+FAST = ("--delay", "0", "--concurrency", "16")
+
+
+def race(site: str, work: Path, repeats: int) -> None:
+    python, data, dump, known = _peers_python(), work / "data", work / "peer.json", work / "known.txt"
+    # Crawl4AI would otherwise fetch a price list, and keep files in the home folder.
+    env = environment(data, LITELLM_LOCAL_MODEL_COST_MAP="True", CRAWL4_AI_BASE_DIRECTORY=str(work))
+    costs, misses = defaultdict(list), {}
+    with nginx(manual(site)) as url:
+        peers = {
+            "Scrapy, a known list (the floor)": [PEERS / "with_scrapy.py", url, dump, known],
+            "Crawlee": [PEERS / "with_crawlee.py", url, dump],
+            "Crawl4AI": [PEERS / "with_crawl4ai.py", url, dump],
+            "Scrapy with trafilatura": [PEERS / "with_scrapy.py", url, dump],
+        }
+        for _ in range(repeats):
+            shutil.rmtree(data, ignore_errors=True)
+            costs["sitecrawler"].append(measure(crawl_command(url, *FAST), env))
+            ours = {row["url"] for row in report_of(data)["urls"] if row["outcome"] in ("added", "duplicate")}
+            known.write_text("\n".join(sorted(ours)))
+            costs["sitecrawler again, unchanged"].append(measure(crawl_command(url, *FAST), env))
+            if sum(report_of(data)["counts"][outcome] for outcome in ("unchanged", "duplicate")) != len(ours):
+                raise SystemExit("The second run did not find the site unchanged.")
+            for name, arguments in peers.items():
+                costs[name].append(measure([python, *arguments], env))
+                if differing := ours ^ {urldefrag(address).url for _, address in json.loads(dump.read_bytes())}:
+                    misses[name] = f"NOT COMPARABLE: {len(differing)} pages differ, such as {min(differing)}"
+    print(f"{site}: {len(ours):,} pages, medians of {repeats}")
+    for name, runs in costs.items():
+        cost = Cost.median(runs)
+        ratio = f"{cost.wall / Cost.median(costs['sitecrawler']).wall:5.2f} times sitecrawler's time"
+        if name.startswith("sitecrawler again"):
+            ratio = f"{cost.wall / Cost.median(costs[next(iter(peers))]).wall:5.2f} times the floor's"
+        print(f"  {name:34}{cost}  {misses.get(name, ratio)}")
+
+
+def _peers_python() -> Path:
+    folder, wanted = CACHE / "peers", PEERS / "requirements.txt"
+    stamp = folder / "installed"
+    if not stamp.exists() or stamp.read_text() != wanted.read_text():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/python", "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
+        shutil.copy(wanted, stamp)
+    return folder / "bin/python"

@@ -1,0 +1,33 @@
+"""Runs the benchmarks: all, or those that are named. docs/benchmarks.md has the method."""
+
+import argparse
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from benchmarks import alone
+from benchmarks.race import race
+
+BENCHMARKS = {
+    "python": partial(race, "python"),
+    "postgres": partial(race, "postgres"),
+    "scale": alone.scale,
+    "sync": alone.first_sync,
+    "small": alone.small_site,
+    "pdfs": alone.pdfs,
+    "workers": alone.two_workers,
+    "browser": alone.browser,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"no benchmark is named {', '.join(unknown)}")
+    sys.stdout.reconfigure(line_buffering=True)
+    for name in arguments.names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as work:
+            BENCHMARKS[name](Path(work), arguments.repeats)
