@@ -25,7 +25,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 # A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
-    *("robots", "render", "allow_private", "keep_links", "focus"),
+    *("robots", "traps", "render", "allow_private", "keep_links", "focus"),
 )
 
 
@@ -51,8 +51,8 @@ def _url(value: str) -> str:
 
 
 def _name(value: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]{0,119}", value) or value.endswith(".report"):
-        raise ValueError("it names files, so use at most 120 letters, digits, dots, dashes and underscores")
+    if not re.fullmatch(r"\w[\w.-]*", value) or len(value.encode()) > 120 or value.endswith(".report"):
+        raise ValueError("it names files, so use letters, digits, dots, dashes and underscores, up to 120 bytes")
     return value
 
 
@@ -121,8 +121,9 @@ class Options(BaseModel):
     pdf_hosts: Hosts = _option((), "Other hosts whose PDFs are taken when the site links to them.")
     sitemap: bool | None = _option(None, "Also start from the site's sitemaps. On unless depth or focus is given.")
     robots: bool = _option(True, "Obey robots.txt, robots meta tags and X-Robots-Tag.")
+    traps: bool = _option(True, "End calendars, filter combinations and growing paths.")
     delay: Annotated[float, BeforeValidator(seconds)] = _option(
-        0.1, "Seconds between requests to the site, over all workers.", ge=0
+        0.1, "Seconds between requests to the site, over all workers.", ge=0, le=3600
     )
     concurrency: int = _option(8, "Connections for each worker.", ge=1, le=256)
     render: Literal["auto", "always", "never"] = _option(

@@ -14,6 +14,7 @@ from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery.scope import NOT_A_PAGE
 from sitecrawler.discovery.sniffing import SNIFF, is_page
 from sitecrawler.environment import Environment
+from sitecrawler.errors import OptionError
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf import is_pdf
 from sitecrawler.inert import inert, say
@@ -43,6 +44,8 @@ def parse_all(sources: Sequence[str], url: str | None, given: dict[str, bool], a
                     all_read &= not record["error"]
                     _print(record, as_json, titled=len(sources) > 1)
         finally:
+            # As when the output is closed early. Cancelling a worker's start would hang.
+            await asyncio.gather(*waiting, return_exceptions=True)
             await pool.close()
         return all_read
 
@@ -58,8 +61,8 @@ async def _record(source: str, options: Options, environment: Environment, pool:
             url, reading = await read_url(Options.parse({**options.model_dump(), "url": source}), environment)
         else:
             reading = await pool.read(replace(_order(Path(source), options, environment), text_only=as_json))
-    except (Unreadable, ParserBroke) as error:
-        reading = Reading(Snapshot(), error=str(error))
+    except (Unreadable, ParserBroke, OptionError) as error:
+        reading = Reading(Snapshot(), error=str(error).rstrip("."))
     snapshot = reading.snapshot
     record = Document.of(Entry(url, "added", snapshot=snapshot, first_seen=int(time.time())), reading.text).record()
     # As JSON it is the dump's record, to which a scraper adds its third part.

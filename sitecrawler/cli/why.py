@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from protego import Protego
-
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
+from sitecrawler.discovery.robots_txt import read_robots
 from sitecrawler.discovery.scope import OTHER_SITE, Scope
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.environment import Environment
@@ -78,8 +77,8 @@ def _never_met(ledger: Ledger, last: Summary, url: str) -> list[tuple[str, str]]
         return []
     if rule == OTHER_SITE:
         rule = "scope: a subdomain is taken only with scope=subdomains"
-    if not rule and options.robots and not Protego.parse(notes.get(f"robots:{site}", "")).can_fetch(url, AGENT):
+    if not rule and options.robots and not read_robots(notes.get(f"robots:{site}", "")).can_fetch(url, AGENT):
         rule = "robots: robots.txt disallows it"
     facts = [("outcome", f"never met: no page or sitemap of the run at {timestamp(last.finished_at)} led to it")]
-    facts.append(("rule", rule or Traps().judge_link(url) or "none would keep it out"))
+    facts.append(("rule", rule or (options.traps and Traps().judge_link(url)) or "none would keep it out"))
     return facts + [("cut short by", limit) for limit in last.cut_by]

@@ -23,7 +23,7 @@ class Crew:
         self.job = job_of(crawler)
         self.focus = focus
         self.reader = Reader(crawler)
-        self.frontier = Frontier(SiteScheduler.of(crawler).df, self.job.options.depth)
+        self.frontier = Frontier(SiteScheduler.of(crawler).df, self.job.options)
         self.seeding = Seeding(crawler, self.reader, self.frontier)
 
     @cached_property

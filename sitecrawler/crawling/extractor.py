@@ -1,5 +1,6 @@
 """Reads a body in a parser process, after rendering it in the browser where it must be."""
 
+import re
 import time
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from sitecrawler.extraction.pdf import is_pdf
 from sitecrawler.interrupts import Interrupts
 from sitecrawler.middlewares.browser import Renderer
 from sitecrawler.middlewares.failures import NotFetched, Skipped
+from sitecrawler.middlewares.relay import Rendering
 from sitecrawler.middlewares.requests import Fetch, header
 from sitecrawler.options import Options
 from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT, Order, Reading
@@ -46,6 +48,7 @@ class Extractor:
             robots if options.robots else None,
             self._environment.scrapers,
             tags,
+            re.findall(r"(?i)\burl\s*=\s*['\"]?([^'\"]+)", header(response, "Refresh")),
         )
         wants_browser = options.render == "always" or (scraper and scraper.render)
         if (
@@ -53,10 +56,10 @@ class Extractor:
             and not is_pdf(order.body)
             and not order.content_type.startswith(("text/plain", "text/markdown"))
         ):
-            return await self._render(order, scope)
+            return await self._render(response, order, scope)
         reading = await self._parse(order)
         if reading.snapshot.note == NEEDS_JAVASCRIPT and self._renderer:
-            return await self._render(order, scope)
+            return await self._render(response, order, scope)
         return reading
 
     async def close(self) -> None:
@@ -78,11 +81,12 @@ class Extractor:
         reading.snapshot.fetched_at = int(time.time())
         return reading
 
-    async def _render(self, order: Order, scope: Scope) -> Reading:
+    async def _render(self, response: Response, order: Order, scope: Scope) -> Reading:
         if not self._renderer:
             remedy = "render is never" if self._options.render == "never" else HOW_TO_INSTALL
             raise NotFetched(f"its scraper asks for the browser: {remedy}")
-        rendering = await self._renderer.render(order.url, decode(order.body, order.content_type), scope.on_site)
+        rendering = Rendering(response, decode(order.body, order.content_type), scope.on_site)
+        await self._renderer.render(rendering)
         # The mark outranks whatever charset the page declares.
         body, limit = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_size // 5
         if len(body) > limit:
@@ -90,7 +94,7 @@ class Extractor:
         reading = await self._parse(
             replace(order, body=body, content_type="text/html", more_links=rendering.navigations)
         )
-        reading.rendered = True
+        reading.rendered, reading.trouble = True, rendering.trouble
         if reading.snapshot.note == NEEDS_JAVASCRIPT:
             reading.snapshot.note = "the page has no text, even with its JavaScript run"
         return reading

@@ -3,42 +3,48 @@
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, looks_like_pdf
 from sitecrawler.discovery.traps import Traps
-from sitecrawler.state.records import Lane, Task
+from sitecrawler.options import Options
+from sitecrawler.state.records import Lane, Snapshot, Task
 from sitecrawler.state.run import Done
 from sitecrawler.state.scheduler import SeenFilter
+
+NOFOLLOW = "robots: the page that links to it says nofollow"
 
 
 def lane_for(url: str, scope: Scope) -> Lane:
     return "pdf" if looks_like_pdf(url) or not scope.on_site(url) else "page"
 
 
+def _levels(url: str) -> int:
+    return urls.split(url)[2].rstrip("/").count("/")
+
+
 class Frontier:
-    def __init__(self, seen: SeenFilter, depth_limit: int | None) -> None:
+    def __init__(self, seen: SeenFilter, options: Options) -> None:
         self._seen = seen
-        self._depth_limit = depth_limit
-        self._traps = Traps()
+        self._depth_limit = options.depth
+        self._traps = Traps() if options.traps else None
 
     def leads_on(self, task: Task) -> bool:
         """Whether the links of this request's page may be followed at all."""
         return task.role != "recheck" and (self._depth_limit is None or task.depth < self._depth_limit)
 
-    def follow(self, task: Task, url: str, skeleton: str, links: list[str], scope: Scope, done: Done) -> None:
+    def follow(self, task: Task, url: str, page: Snapshot, links: list[str], scope: Scope, done: Done) -> None:
         """Adds to `done` the requests for the links of the page at `url`."""
         if not self.leads_on(task):
             return
-        is_echo = (
-            task.via and skeleton == task.via_text and url.rstrip("/").count("/") > task.via.rstrip("/").count("/")
-        )
-        echoes = task.echoes + 1 if is_echo else 0
-        page_trap = self._traps.judge_page(url, skeleton, task.via, echoes) if skeleton else None
+        is_echo = task.via and page.skeleton == task.via_text and _levels(url) > _levels(task.via)
+        echoes, traps = task.echoes + 1 if is_echo else 0, self._traps
+        stop = traps and page.skeleton and traps.judge_page(url, page.shape or page.skeleton, task.via, echoes)
+        stop = NOFOLLOW if page.nofollow else stop
         for link in self._unseen(links, scope):
-            if trap := page_trap or self._traps.judge_link(link):
-                # Not noted as seen: a page outside the trap may still lead to it.
-                done.capped[urls.key(link)] = trap
+            key = urls.key(link)
+            if rule := stop or (traps and traps.judge_link(link)):
+                # Not noted as seen: another page may still lead to it.
+                done.capped[key] = rule
             else:
                 self._queue(
-                    Task(urls.key(link), link, task.depth + 1, lane_for(link, scope), "link", url, skeleton, echoes),
-                    done,
+                    Task(key, link, task.depth + 1, lane_for(link, scope), "link", url, page.skeleton, echoes), done
                 )
 
     def seed(self, links: list[str], scope: Scope, done: Done) -> None:

@@ -40,7 +40,7 @@ class Seeding:
             response = await fetch(make_request(url, {}))
             # Any other redirect, such as to the start page, leads to a real page.
             response = await follow_redirects(
-                fetch, response, "page", lambda to: scope.on_site(to) and _ERROR_PATH.search(urls.split(to)[2])
+                fetch, response, {}, lambda to: scope.on_site(to) and _ERROR_PATH.search(urls.split(to)[2])
             )
             reading = await self._reader.read(response, scope, False) if response.status == 200 else None
         except (NotFetched, Unreadable):
@@ -69,7 +69,7 @@ class Seeding:
             if isinstance(answer, NotFetched):
                 raise answer
             response = await follow_redirects(
-                self._crawler.engine.download_async, answer, "sitemap", lambda to: _near(to, scope)
+                self._crawler.engine.download_async, answer, {"purpose": "sitemap"}, lambda to: _near(to, scope)
             )
             if response.status != 200:
                 raise NotFetched(f"HTTP {response.status}")
@@ -87,6 +87,9 @@ class Seeding:
             self._job.run.keep_links(reading.snapshot.links, reading.packed_links)
             self._frontier.seed(sitemap.entries, scope, done)
         done.results[task.key] = Result(task.url, "sitemap", links=reading.snapshot.links)
+        if sitemap.entries and not any(_near(entry, scope) for entry in sitemap.entries):
+            detail = f"it lists only other sites, such as {urls.origin(sitemap.entries[0])}"
+            done.results[task.key] = Result(task.url, "failed", detail)
         return done
 
     def _queue(self, sitemaps: list[str], scope: Scope, done: Done) -> None:

@@ -29,7 +29,7 @@ async def read_url(options: Options, environment: Environment) -> tuple[str, Rea
 
     extractor = Extractor(options, environment, settings, fetch, Interrupts())
     try:
-        response = await follow_redirects(fetch, await fetch(make_request(url, {})), "page", lambda _: True)
+        response = await follow_redirects(fetch, await fetch(make_request(url, {})), {}, lambda _: True)
         if response.status != 200:
             raise Unreadable(f"HTTP {response.status}")
         return response.url, await extractor.extract(response, options.scope_at(response.url), footer=False)

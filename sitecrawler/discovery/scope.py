@@ -1,5 +1,6 @@
 """Which URLs belong to a crawl."""
 
+import fnmatch
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +13,13 @@ OTHER_PDF_HOST = "pdf_hosts: a PDF on another host"
 NOT_A_PAGE = "not a page or a PDF"
 
 _FILE_TYPES = frozenset(
-    """png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps ps css js mjs map wasm woff woff2 ttf otf eot
-    zip gz tgz bz2 xz zst 7z rar tar jar war whl egg iso dmg exe msi apk deb rpm pkg bin dll
+    """png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps css js mjs wasm woff woff2 ttf otf eot
+    zip gz tgz bz2 xz zst 7z rar tar jar whl iso dmg exe msi apk deb rpm dll
     mp3 wav ogg oga flac aac m4a mp4 m4v mov avi mkv webm wmv flv mpg mpeg swf
     doc docx xls xlsx ppt pptx odt ods odp odg epub mobi ics rss atom""".split()
 )
+# Such as /wiki/Node.js. If it is a script after all, its content type says so.
+_ABOUT_A_LIBRARY = re.compile(r"/(?:wiki|tags?|tagged|topics?|categor(?:y|ies)|packages?|projects?)/[^/]+\.(?:js|css)$")
 
 
 def base_path(url: str) -> str:
@@ -35,7 +38,7 @@ def _within(url: str, base: str) -> bool:
 
 def _compile(globs: tuple[str, ...]) -> re.Pattern[str]:
     # Only * is special: ? and [ are ordinary in a URL.
-    return re.compile("|".join(".*".join(map(re.escape, glob.split("*"))) for glob in globs), re.DOTALL)
+    return re.compile("|".join(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", glob)) for glob in globs))
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,18 @@ class Scope:
         if not self.on_site(url):
             if urls.site_of(url) not in self.pdf_hosts:
                 return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
-        elif self.kind == "path" and not _within(url, self.path):
+        elif self.kind == "path" and not _within(url, self.path) and not self._is_wanted_pdf(url):
             return f"scope: outside {self.path}/"
         _, _, path, _ = urls.split(url)
-        if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES:
+        if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES and not _ABOUT_A_LIBRARY.search(path):
             return NOT_A_PAGE
         if len(url) > urls.MAX_LENGTH:
             return f"the URL is longer than {urls.MAX_LENGTH} characters"
         return self.filtered(url)
+
+    def _is_wanted_pdf(self, url: str) -> bool:
+        """A section's PDFs often lie in one folder for the whole site."""
+        return self.site in self.pdf_hosts and looks_like_pdf(url)
 
     def filtered(self, url: str) -> str | None:
         """Which of `include` and `exclude` keeps `url` out, if either."""

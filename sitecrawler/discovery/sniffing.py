@@ -8,7 +8,10 @@ _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def is_page(content_type: str, head: bytes) -> bool:
-    if b"\0" in head[:512] and not head.startswith(_BYTE_ORDER_MARKS) and content_type not in _TEXT_TYPES[:2]:
+    is_binary = head.startswith(b"\x1f\x8b") or (b"\0" in head[:512] and not re.search(rb"<[a-zA-Z!]\w*[ >]", head))
+    if is_binary and not head.startswith(_BYTE_ORDER_MARKS):
         return False
     is_vague = content_type in ("application/octet-stream", "application/pdf", "application/xml", "text/xml")
-    return content_type in _TEXT_TYPES or (is_vague and bool(re.search(rb"(?i)<(!doctype html|html|body)\b", head)))
+    return content_type.startswith(_TEXT_TYPES) or (
+        is_vague and bool(re.search(rb"(?i)<(!doctype html|html|body)\b", head))
+    )

@@ -4,11 +4,28 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.likeness import skeleton
+
 _CHALLENGE = re.compile(
     r"(just a moment|attention required! \| cloudflare|checking your browser|pardon our interruption|ddos-guard"
-    r"|are you a (human|robot)|verif(y|ying) (that )?you are (a )?human|human verification|request rejected)\W*",
+    r"|are you a (human|robot)|verif(y|ying) (that )?you are (a )?human|human verification|request rejected"
+    r"|access denied|error: the request could not be satisfied)\W*",
     re.IGNORECASE,
 )
+_LOGIN = re.compile(r"(?:^|[/._-])(?:log_?-?(?:in|on)|sign_?-?in|sso|oauth2?|authorize)(?:$|[/.])", re.IGNORECASE)
+_APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
+_SCREEN = 400  # characters, as many as an application's error screen may have
+
+
+def is_login(typed: str, landed: str) -> bool:
+    """Whether the start URL led to a page for logging in."""
+    return bool(_LOGIN.search(urls.key(landed).partition("?")[0])) and not _LOGIN.search(urls.key(typed))
+
+
+def is_error_screen(text: str, stored_length: int) -> bool:
+    """Whether a rendered page, for which something did not load, shows less than its content."""
+    return not text or len(text) < stored_length / 2 or (len(text) < _SCREEN and bool(_APOLOGY.search(text)))
 
 
 def is_challenge(title: str | None, text: str) -> bool:
@@ -24,11 +41,12 @@ class NotFoundPage:
     text: str
 
     def matches(self, url: str, text: str) -> bool:
-        """Whether `text` is this page, which may quote the address that was asked for."""
+        """Whether `text` is this page, which may quote the address that was asked for, or a reference number."""
+        if len(text) > len(self.text) + urls.MAX_LENGTH:
+            return False
         folder, _, token = self.url.rpartition("/")
-        if token not in self.text:
-            return text == self.text
         whole = url.removeprefix(f"{folder}/")
         path = whole.partition("?")[0]
         quotes = {whole, path, path.rstrip("/"), path.rstrip("/").rpartition("/")[2]}
-        return any(text == self.text.replace(token, form) for quote in quotes for form in (quote, unquote(quote)))
+        forms = {self.text.replace(token, form) for quote in quotes for form in (quote, unquote(quote))}
+        return skeleton(text) in map(skeleton, forms)

@@ -1,6 +1,5 @@
 """Ends the parts of a site that have no end. Each rule needs evidence that real, long content does not give."""
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 
@@ -9,44 +8,36 @@ from sitecrawler.discovery import urls
 MAX_REPEATS = 100
 MAX_SEGMENTS = 24
 FREE_COMBINATIONS = 100
-COMBINATIONS_PER_VALUE = 8
+PER_VALUE_OF_FILTERS, PER_VALUE_OF_A_GRID = 8, 60
+_MANY_NAME_SETS = 16
 
 _PAGING = re.compile(r"(?:p|pg|page|paged|page_?n\w*|start|offset|from|skip)=\d+$", re.IGNORECASE)
-_WORDS = re.compile(r"\w+")
-
-
-def skeleton(text: str) -> str:
-    """A hash that is the same for texts which differ only in a few dates, counters or ids."""
-    if len(text) < 10_000:
-        words = _WORDS.findall(text)
-        plain = list(filter(str.isalpha, words))
-        figures = {word for word in set(words).difference(plain) if len(word) > 2}
-        # Many figures are a page's content, as in a price list. A month's grid has only short ones.
-        if len(figures) <= 8 and all(map(str.isascii, figures)):
-            text = " ".join(plain)
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+_MONTH = re.compile(
+    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[ru]{1,2}ary|ch|il|[ey]|ust|[temo]*ber)?\b"
+)
 
 
 def _family(url: str) -> str:
-    return re.sub(r"-?\d+", "0", urls.key(url).partition("?")[0])
+    """What the pages of one series have in common. After a year, the rest of a path is taken for its date."""
+    path = re.sub(r"/[12]\d{3}/.*", "/0", urls.key(url).partition("?")[0].lower())
+    return re.sub(r"-?\d+", "0", _MONTH.sub("0", path))
 
 
 class Traps:
     """One worker's evidence. Each worker, and each resumed run, ends a trap by itself."""
 
     def __init__(self) -> None:
-        self._skeletons: set[str] = set()
+        self._shapes: set[str] = set()
         self._repeats: Counter[str] = Counter()
-        self._values: defaultdict[str, set[str]] = defaultdict(set)
-        self._combinations: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
+        self._queries: defaultdict[str, _Queries] = defaultdict(_Queries)
 
-    def judge_page(self, url: str, skeleton: str, via: str | None, echoes: int) -> str | None:
+    def judge_page(self, url: str, shape: str, via: str | None, echoes: int) -> str | None:
         """Why the links of this page should not be followed, if so.
 
         `echoes` counts the pages in a row, ending with this one, that repeated their referrer at a longer path.
         """
-        repeat = skeleton in self._skeletons
-        self._skeletons.add(skeleton)
+        repeat = shape in self._shapes
+        self._shapes.add(shape)
         if echoes >= 2:
             return "trap: one page repeats at ever longer paths"
         if via is None:
@@ -68,18 +59,32 @@ class Traps:
             names = Counter(segment for segment in segments if not segment.isdigit())
             if len(segments) > MAX_SEGMENTS or max(names.values(), default=0) > 3:
                 return "trap: the path keeps growing"
-        if not query:
-            return None
-        pairs = frozenset(
-            f"{pair.partition('=')[0]}={value}"
-            for pair in query.split("&")
-            if not _PAGING.match(pair)
-            for value in re.split(r",|%2C", pair.partition("=")[2])
-        )
-        values, combinations = self._values[host + path], self._combinations[host + path]
-        if len(pairs) > 1 and pairs <= values and pairs not in combinations:
-            if len(combinations) >= FREE_COMBINATIONS + COMBINATIONS_PER_VALUE * len(values):
-                return "trap: too many combinations of the same filters"
-            combinations.add(pairs)
-        values |= pairs
+        if query and not self._queries[host + path].admit(query):
+            return "trap: too many combinations of the same filters"
         return None
+
+
+class _Queries:
+    """The queries met at one path."""
+
+    def __init__(self) -> None:
+        self._pairs: set[tuple[str, str]] = set()
+        self._values: Counter[str] = Counter()  # how many each name has had
+        self._name_sets: set[frozenset[str]] = set()
+        self._combinations: set[frozenset[tuple[str, str]]] = set()
+
+    def admit(self, query: str) -> bool:
+        parts = (part.partition("=") for part in query.split("&") if not _PAGING.match(part))
+        pairs = frozenset((name, value) for name, _, values in parts for value in re.split(r",|%2C", values))
+        if len(pairs) > 1 and pairs <= self._pairs and pairs not in self._combinations:
+            # Two parameters that vary, such as book and chapter, are a grid of real pages. Filters come in heaps.
+            varying = sum(self._values[name] > 1 for name, _ in pairs)
+            are_filters = varying > 2 or len(self._name_sets) > _MANY_NAME_SETS
+            per_value = PER_VALUE_OF_FILTERS if are_filters else PER_VALUE_OF_A_GRID
+            if len(self._combinations) >= FREE_COMBINATIONS + per_value * len(self._pairs):
+                return False
+            self._combinations.add(pairs)
+        self._values.update(name for name, _ in pairs - self._pairs)
+        self._pairs |= pairs
+        self._name_sets.add(frozenset(name for name, _ in pairs))
+        return True

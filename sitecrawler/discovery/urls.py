@@ -18,8 +18,8 @@ _NOISE = re.compile(
           | mc_[ce]id | _ga | _gl | _hsenc | _hsmi | __hs\w+ | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium|kwd)
           | phpsessid | jsessionid | aspsessionid\w* | cfid | cftoken | oscsid | zenid ) (?:=|$)
         # These names also number real things, such as a conference's sessions.
-        | (?:session_?id|sessid) = (?!\d{1,8}$)
-        | sid = [0-9a-z]{16,}$""",
+        | (?:session_?id|sessid) = (?!(?-i:[A-Z]{0,5})-?\d{1,8}$)
+        | sid = [0-9a-z]{26,}$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[^/?;]*", re.IGNORECASE)

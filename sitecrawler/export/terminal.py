@@ -101,6 +101,8 @@ def closing_lines(
         lines = [f"{title}: {held}, in {summary.finished_at - summary.started_at} s"]
         lines.append("  " + ", ".join(f"{count:,} {outcome}" for outcome, count in summary.counts.items() if count))
         lines += _listed(entries or {}, ("added", "changed", "removed") if summary.dry_run else (), _CHANGES_SHOWN)
+        if skipped := ", ".join(f"{rule} ({count:,})" for rule, count in list(summary.skipped_by.items())[:8]):
+            lines.append(f"  skipped: {skipped}")
         lines += _listed(entries or {}, ("failed",), _FAILURES_SHOWN)
         lines += [f"Cut short by {limit}." for limit in summary.cut_by]
         lines += summary.warnings

@@ -1,28 +1,22 @@
 """Renders pages in Chromium, which starts on first need.
 
-The browser has no network of its own: no name resolves in it. Each request that a page makes is handed to the crawl's
-downloader, so the address guard, robots.txt, the delay and the size limit all hold inside it.
+The browser has no network of its own: no name resolves in it. relay.py answers its requests.
 """
 
 import asyncio
 import os
 import time
-from collections import OrderedDict
-from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass, field
+from contextlib import AsyncExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scrapy.http import Response
-
-from sitecrawler.discovery import urls
-from sitecrawler.interrupts import Aborted, Interrupts
+from sitecrawler.interrupts import Interrupts
 from sitecrawler.middlewares.failures import NotFetched
-from sitecrawler.middlewares.requests import Fetch, follow_redirects, header, make_request
+from sitecrawler.middlewares.relay import Relay, Rendering
+from sitecrawler.middlewares.requests import Fetch
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Page, Route
+    from playwright.async_api import Browser, Page
 
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -33,47 +27,33 @@ _FLAGS = (
 )
 _NO_SOCKETS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
 _PAGES_AT_ONCE = 3
-_MAX_REQUESTS = 300
-_CACHE_BYTES = 32 << 20
 _QUIET, _QUIET_WHEN_BLANK, _RESTLESS, _PATIENCE = 0.4, 3.0, 15.0, 120.0
 _BLANK = 80  # characters, about as many as a menu or "Loading…" has
-_TRANSPORT_HEADERS = (
-    "content-encoding",
-    "content-length",
-    "transfer-encoding",
-    "connection",
-    "accept-encoding",
-    "host",
-)
-
-
-@dataclass
-class Rendering:
-    url: str
-    html: str = ""
-    navigations: list[str] = field(default_factory=list)  # where its scripts and frames tried to go
-    requests: int = 0
-    pending: int = 0
-    shown: bool = False
-    trouble: str = ""  # a script or data of the site's own that did not load
+# With the open shadow roots, which page.content() leaves out.
+_MARKUP = """() => {
+  const shadowRoots = [], look = root => root.querySelectorAll("*").forEach(({shadowRoot}) => {
+    if (shadowRoot) { shadowRoots.push(shadowRoot); look(shadowRoot); }
+  });
+  look(document);
+  const root = document.documentElement, opening = root.cloneNode().outerHTML.replace("</html>", "");
+  return "<!doctype html>" + opening + (root.getHTML?.({shadowRoots}) ?? root.innerHTML);
+}"""
 
 
 class Renderer:
     def __init__(self, program: str, user_agent: str, fetch: Fetch, interrupts: Interrupts) -> None:
         self._program = program
         self._user_agent = user_agent
-        self._download = fetch
+        self._relay = Relay(fetch)
         self._interrupts = interrupts
         self._stack = AsyncExitStack()
         self._browser: Browser | None = None
         self._starting = asyncio.Lock()
         self._room = asyncio.Semaphore(_PAGES_AT_ONCE)
-        self._scripts: OrderedDict[str, Response] = OrderedDict()
 
-    async def render(self, url: str, html: str, on_site: Callable[[str], bool]) -> Rendering:
+    async def render(self, rendering: Rendering) -> None:
         from playwright.async_api import Error
 
-        rendering = Rendering(url)
         try:
             async with self._room:
                 self._interrupts.check()
@@ -83,13 +63,13 @@ class Renderer:
                 )
                 try:
                     await context.add_init_script(_NO_SOCKETS)
-                    await context.route("**/*", partial(self._serve, rendering, html, on_site))
+                    await context.route("**/*", partial(self._relay.serve, rendering))
                     page = await context.new_page()
                     with self._interrupts.allowed():
                         async with asyncio.timeout(_PATIENCE):
-                            await page.goto(url, wait_until="commit")
+                            await page.goto(rendering.response.url, wait_until="commit")
                             await _settle(page, rendering)
-                            rendering.html = await page.content()
+                            rendering.html = str(await page.evaluate(_MARKUP))
                 finally:
                     await context.close()
         except TimeoutError:
@@ -97,10 +77,6 @@ class Renderer:
         except Error as error:
             raise NotFetched(f"the browser failed: {error.message.splitlines()[0]}") from None
         self._interrupts.check()
-        if rendering.trouble:
-            # What a page shows when its data is missing must not replace what it showed with it.
-            raise NotFetched(rendering.trouble)
-        return rendering
 
     async def close(self) -> None:
         await self._stack.aclose()
@@ -121,59 +97,6 @@ class Renderer:
                     handle_sigterm=False,
                 )
             return self._browser
-
-    async def _serve(self, rendering: Rendering, html: str, on_site: Callable[[str], bool], route: "Route") -> None:
-        from playwright.async_api import Error
-
-        request, url = route.request, urls.resolve(rendering.url, route.request.url, tidy=False)
-        rendering.requests += 1
-        rendering.pending += 1
-        try:
-            # The page may be closed by the time that its answer is ready.
-            with suppress(Error):
-                if request.is_navigation_request() and not rendering.shown:
-                    rendering.shown = True
-                    await route.fulfill(body=html, content_type="text/html; charset=utf-8")
-                elif url and request.is_navigation_request():
-                    # It becomes a link, subject to scope. A 204 leaves the page where it is.
-                    rendering.navigations.append(url)
-                    await route.fulfill(status=204)
-                elif url and request.resource_type in ("script", "xhr", "fetch") and rendering.requests < _MAX_REQUESTS:
-                    await self._relay(route, url, on_site(url), rendering)
-                else:
-                    await route.abort()
-        finally:
-            rendering.pending -= 1
-
-    async def _relay(self, route: "Route", url: str, is_own: bool, rendering: Rendering) -> None:
-        try:
-            response = self._scripts.get(url) or await self._fetch(route, url, is_own)
-        except (NotFetched, Aborted) as error:
-            if is_own and isinstance(error, NotFetched) and error.verdict == "failed":
-                rendering.trouble = f"the page needs {url}, which failed: {error}"
-            await route.abort()
-            return
-        if is_own and (response.status >= 500 or response.status == 429):
-            rendering.trouble = f"the page needs {url}, which answers HTTP {response.status}"
-        if 300 <= response.status < 400:
-            await route.abort()
-            return
-        names = (name.decode() for name in response.headers)
-        headers = {name: header(response, name) for name in names if name.lower() not in _TRANSPORT_HEADERS}
-        await route.fulfill(status=response.status, headers=headers, body=response.body)
-
-    async def _fetch(self, route: "Route", url: str, is_own: bool) -> Response:
-        asked = route.request
-        headers = {name: value for name, value in asked.headers.items() if name not in _TRANSPORT_HEADERS}
-        meta = {"purpose": "asset", "third_party": not is_own}
-        request = make_request(url, meta, method=asked.method, headers=headers, body=asked.post_data_buffer)
-        # The browser would follow a redirect past the downloader.
-        response = await follow_redirects(self._download, await self._download(request), "asset", lambda _: True)
-        if asked.resource_type == "script" and response.status == 200:
-            self._scripts[url] = response
-            while sum(len(script.body) + 1000 for script in self._scripts.values()) > _CACHE_BYTES:
-                self._scripts.popitem(last=False)
-        return response
 
 
 async def _settle(page: "Page", rendering: Rendering) -> None:

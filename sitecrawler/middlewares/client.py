@@ -108,8 +108,9 @@ class Client:
         """The most bytes that this body may have, judged by its first ones."""
         if is_pdf(head):
             return self._max_size
-        if purpose == "page" and not is_page(answer.content_type, head):
-            raise Skipped(f"{NOT_A_PAGE}: {answer.content_type:.80}")
+        kind = answer.headers.get("Content-Type", "application/octet-stream").lower().partition(";")[0].strip()
+        if purpose == "page" and not is_page(kind, head):
+            raise Skipped(f"{NOT_A_PAGE}: {kind:.80}")
         return self._max_size // 5
 
 

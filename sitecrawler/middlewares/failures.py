@@ -17,6 +17,10 @@ class Unreachable(NotFetched):
         self.tries = tries
 
 
+class BadRedirect(NotFetched):
+    """A redirect that leads to no http or https URL."""
+
+
 class Skipped(NotFetched):
     verdict = "skipped"
 

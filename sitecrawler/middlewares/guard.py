@@ -9,6 +9,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 
 from sitecrawler.discovery import addresses, urls
+from sitecrawler.middlewares.cookies import Cookies
 from sitecrawler.middlewares.failures import Skipped
 
 
@@ -48,7 +49,7 @@ class Sessions:
         self._proxies = getproxies()
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         # `unsafe` only means that hosts given as IP addresses get cookies too.
-        self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self._cookies = Cookies(unsafe=True, quote_cookie=False)
 
     async def route(self, url: str) -> tuple[aiohttp.ClientSession, str | None]:
         """The session and the proxy for `url`."""

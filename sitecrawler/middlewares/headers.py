@@ -31,7 +31,10 @@ class HeadersMiddleware:
             request.headers.setdefault(name, value)
         # Each redirect is a new request, so a secret is never carried to another host.
         if self._secrets and (self._plain_is_allowed or request.url.startswith("https:")):
-            request.headers.update(self._secrets.get(urls.site_of(request.url), {}))
+            site, page = urls.site_of(request.url), request.meta.get("page")
+            # A page's scripts may act as the user on its own host and that one's subdomains, and nowhere else.
+            if not page or f".{site}".endswith(f".{urls.site_of(page)}"):
+                request.headers.update(self._secrets.get(site, {}))
         held: Snapshot | None = request.meta.get("held")
         if held and held.etag:
             request.headers["If-None-Match"] = held.etag

@@ -1,13 +1,15 @@
 """Makes the requests of a crawl, and follows the redirects of those that are not pages."""
 
+import string
 from collections.abc import Awaitable, Callable
 from typing import Any
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.http import Response
 
 from sitecrawler.discovery import urls
-from sitecrawler.middlewares.failures import NotFetched
+from sitecrawler.middlewares.failures import BadRedirect
 
 MAX_HOPS = 10
 
@@ -27,19 +29,20 @@ def redirect_target(response: Response) -> str | None:
     """Where a redirect leads, as written. None for any other answer."""
     if response.status not in (301, 302, 303, 307, 308):
         return None
-    location = header(response, "Location")
+    # Its bytes may be in any encoding, and go back to the server as they came.
+    location = quote(response.headers.get("Location") or b"", safe=string.punctuation + " ")
     if not (target := location and urls.resolve(response.url, location, tidy=False)):
-        raise NotFetched(f"it redirects to something that is not an http or https URL: {location!r:.100}")
+        raise BadRedirect(f"it redirects to something that is not an http or https URL: {location!r:.100}")
     return target
 
 
 async def follow_redirects(
-    fetch: Fetch, response: Response, purpose: str, allowed: Callable[[str], object]
+    fetch: Fetch, response: Response, meta: dict[str, Any], allowed: Callable[[str], object]
 ) -> Response:
     """The answer at the end of the redirects, or the redirect itself if it leads where it is not allowed."""
     for _ in range(MAX_HOPS):
         target = redirect_target(response)
         if not target or not allowed(target):
             break
-        response = await fetch(make_request(target, {"purpose": purpose}))
+        response = await fetch(make_request(target, meta))
     return response

@@ -9,9 +9,10 @@ from scrapy.crawler import Crawler
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
+from sitecrawler.discovery.robots_txt import read_robots
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.job import job_of
-from sitecrawler.middlewares.failures import Barred, NotFetched
+from sitecrawler.middlewares.failures import BadRedirect, Barred, NotFetched
 from sitecrawler.middlewares.requests import follow_redirects, make_request
 
 
@@ -50,7 +51,9 @@ class RobotsMiddleware:
         fetch = self._crawler.engine.download_async
         try:
             response = await fetch(make_request(f"{origin}/robots.txt", {"purpose": "robots"}))
-            response = await follow_redirects(fetch, response, "robots", lambda _: True)
+            response = await follow_redirects(fetch, response, {"purpose": "robots"}, lambda _: True)
+        except BadRedirect:
+            return read_robots("")
         except NotFetched as error:
             return error if error.verdict == "skipped" else NotFetched(f"{error} (asking for robots.txt)")
         # Not knowing the rules means staying out, but it is no evidence against any page.
@@ -63,4 +66,4 @@ class RobotsMiddleware:
         if not self._job.options.dry_run:
             # For `why`, which must answer without a request.
             self._job.ledger.note(**{f"robots:{urls.site_of(origin + '/')}": rules})
-        return Protego.parse(rules)
+        return read_robots(rules)

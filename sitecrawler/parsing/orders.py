@@ -19,7 +19,7 @@ class Order:
     robots: list[str] | None = None  # the X-Robots-Tag headers; None ignores robots directives altogether
     scrapers: str | None = None
     focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
-    more_links: list[str] = field(default_factory=list)  # where the page's scripts tried to go
+    more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
     text_only: bool = False  # no crawl goes on from it, so it needs neither its links nor the forms that Redis holds
 
 
@@ -32,6 +32,7 @@ class Reading:
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
     error: str = ""  # a custom scraper's
     rendered: bool = False
+    trouble: str = ""  # a script or data that did not load in the browser
     packed_text: bytes = b""
     packed_links: bytes = b""
 

@@ -7,7 +7,7 @@ from sitecrawler.custom_scrapers.contract import run_scraper
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import directives
-from sitecrawler.discovery.traps import skeleton
+from sitecrawler.discovery.likeness import shape, skeleton
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Document, Page
 from sitecrawler.extraction.html import extract_page
@@ -31,9 +31,10 @@ def read(order: Order) -> Reading:
         reading = _scraped(order) or _general(order, page)
     reading.snapshot.noindex = "noindex" in asked
     if "nofollow" in asked:
-        reading.links, reading.candidates = [], {}
+        reading.snapshot.nofollow, reading.candidates = True, {}
     if not order.text_only:
         reading.snapshot.skeleton = skeleton(reading.text.removesuffix(reading.footer))
+        reading.snapshot.shape = shape(reading.text, order.url)
         reading.packed_text = zlib.compress(reading.text.encode(), 1) if reading.text else b""
         reading.set_links(reading.links)
     return reading
@@ -46,6 +47,9 @@ def _general(order: Order, page: Page) -> Reading:
         reading = _of(page.document, "page", "the page has no text", page.footer)
     base = (page.base and urls.resolve(order.url, page.base)) or order.url
     reading.links = [] if order.text_only else urls.resolve_all(base, page.links)
+    reading.snapshot.has_routes = any(
+        link.startswith(("#/", "#!", "/#/", "/#!")) and link.strip("#!/") for link in page.links
+    )
     if order.focus_tags is not None:
         reading.candidates = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
     if page.canonical and (canonical := urls.resolve(base, page.canonical)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope
+from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_pdf
 from sitecrawler.state.records import Result
 
 SITEMAP = "sitemap:"
@@ -65,6 +65,8 @@ class _Walker:
             for key in level:  # A redirect's target joins the level while it is being read.
                 if key in self._results and (target := self._results[key].target):
                     level += self.meet([target], depth, self.graph.met[key].url)
+                    if looks_like_pdf(key) and self._scope.refusal(target) == OTHER_SITE:
+                        self.graph.other_pdf_hosts[urls.split(target)[1]] += 1
             pages = [key for key in level if key in self._results and self._results[key].links]
             depth, level = depth + 1, []
             for key, links in zip(pages, self._link_lists([self._results[key].links for key in pages]), strict=True):

@@ -67,7 +67,7 @@ class _Judge:
         found, entries = self._found, self._out.entries
         for keys in (found.met, found.results, self._stored):
             for key in keys:
-                if key not in entries and not key.startswith(SITEMAP):
+                if key not in entries and not key.startswith(SITEMAP) and not self._is_passing(key):
                     entries[key] = self._judge(key)
         for key, winner in duplicates(entries, self._stored, self._out.start_key, found.scope).items():
             loser = entries[key]
@@ -75,11 +75,16 @@ class _Judge:
             self._evidence(key, loser, "duplicate", f"the same text as {entries[winner].url}")
         return self._out
 
+    def _is_passing(self, key: str) -> bool:
+        """Whether this is only a step on the way to another URL, such as a signed one, which nothing leads to."""
+        result = self._found.results.get(key)
+        return bool(result and result.verdict == "diverted" and key not in self._found.met and key not in self._stored)
+
     def _failure(self, any_text: bool) -> str:
         key, results = self._out.start_key, self._found.results
         start = results.get(key)
         if not start:
-            return self._found.unfetched.get(key, "it was not reached")
+            return f"the crawl ended before the start page came ({self._found.unfetched.get(key, 'no reason')})"
         if not start.snapshot:
             return "a redirect loop" if start.target else start.detail
         if key in self._blocked:

@@ -13,6 +13,7 @@ from sitecrawler.settling.judge import Findings, Settlement
 from sitecrawler.state.records import Outcome, Problem, Summary
 
 _SHOWN = 5
+_ROBOTS = " If the site is yours, the robots option turns that off."
 
 
 def summarise(
@@ -22,6 +23,8 @@ def summarise(
     counts = Counter(entry.outcome for entry in entries)
     kinds = Counter(entry.snapshot.kind for entry in entries if entry.stored and entry.snapshot)
     summary.counts = {outcome: counts[outcome] for outcome in get_args(Outcome)}
+    rules = Counter(entry.detail.partition(":")[0] for entry in entries if entry.outcome == "skipped")
+    summary.skipped_by = dict(sorted(rules.items()))
     summary.pages, summary.pdfs, summary.start_key = kinds["page"], kinds["pdf"], settled.start_key
     summary.site_failed = bool(settled.failure)
     summary.complete = not (settled.failure or settled.limits or settled.in_doubt)
@@ -29,6 +32,8 @@ def summarise(
     if findings.scope.site != urls.site_of(options.start_url):
         summary.redirected_to = findings.scope.root
         summary.warnings.append(f"{options.start_url} redirects to {findings.scope.root}, which was crawled instead.")
+    if rules["robots"] > summary.pages:
+        summary.warnings.append(f"The site's rules for robots kept most of it out.{_ROBOTS}")
     summary.problems = _problems(settled, options)
     summary.warnings += _warnings(findings, settled, options, pdf_hosts)
 
@@ -39,11 +44,7 @@ def plural(count: int, noun: str) -> str:
 
 def _problems(settled: Settlement, options: Options) -> list[Problem]:
     if failure := settled.failure:
-        remedy = (
-            " If the site is yours, the robots option turns that off."
-            if "disallows" in failure or "noindex" in failure
-            else ""
-        )
+        remedy = _ROBOTS if "disallows" in failure or "noindex" in failure else ""
         message = f"Cannot crawl {options.start_url}: {failure}.{remedy} Earlier results are unchanged."
         return [Problem(SiteError.__name__, message)]
     messages = [
@@ -73,6 +74,8 @@ def _warnings(findings: Findings, settled: Settlement, options: Options, pdf_hos
     if shells := sum(entry.detail == NEEDS_JAVASCRIPT for entry in settled.entries.values()):
         remedy = "set render to auto" if options.render == "never" else HOW_TO_INSTALL
         warnings.append(f"{plural(shells, 'page')} had no text without JavaScript. To read such pages, {remedy}.")
+    if routed := sum(bool(result.snapshot and result.snapshot.has_routes) for result in results.values()):
+        warnings.append(f"Links to views after a #, as in /#/about, were not followed on {plural(routed, 'page')}.")
     missed = Counter(result.missed for result in results.values() if result.missed)
     warnings += [
         f"Focus missed the links and infos of {plural(count, 'page')}: {reason}."

@@ -85,7 +85,7 @@ class SiteSpider(CrawlSpider):
             request = make_request(task.url, {"purpose": "sitemap"})
         else:
             visit = Visit(self.crew, task, known)
-            request = visit.request()
+            request = visit.route.request()
             request.meta["visit"] = visit
         request.meta["task"] = task
         request.callback, request.errback = self.parse_answer, self.parse_failure

@@ -36,7 +36,8 @@ class Snapshot:
     parser: str | None = None
     sha256: str = ""  # empty when there is no text
     body_sha256: str = ""  # the start page's text less the footer
-    skeleton: str = ""
+    skeleton: str = ""  # see discovery/likeness.py
+    shape: str = ""
     title: str | None = None
     author: str | None = None
     publish_date: str | None = None
@@ -48,6 +49,8 @@ class Snapshot:
     links: str = ""
     canonical: str | None = None
     noindex: bool = False
+    nofollow: bool = False
+    has_routes: bool = False  # it links to views of an application, after a #
     note: str = ""  # why there is no text
     etag: str | None = None
     modified: str | None = None
@@ -131,6 +134,7 @@ class Summary:
     finished_at: int = 0
     complete: bool = False
     counts: dict[str, int] = field(default_factory=dict)
+    skipped_by: dict[str, int] = field(default_factory=dict)
     pages: int = 0
     pdfs: int = 0
     start_key: str = ""

@@ -47,7 +47,7 @@ def test_parse_prints_one_record_an_input_in_order(site, product, tmp_path):
     }
     for name, body in bodies.items():
         (tmp_path / name).write_bytes(body)
-    sources = [*(tmp_path / name for name in [*bodies, "missing.html"]), f"{site.url}/old", f"{site.url}/gone"]
+    sources = [*(tmp_path / name for name in [*bodies, "missing.html"]), f"{site.url}/old", "http://[bad"]
     output = product.command("parse", "--json", *sources, expect=1)
     records = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
     assert [record["text"] for record in records] == [
@@ -60,5 +60,5 @@ def test_parse_prints_one_record_an_input_in_order(site, product, tmp_path):
         "",
     ]
     assert [record["error"] for record in records] == [False, False, False, True, True, False, True]
-    assert records[5]["url"] == f"{site.url}/new" and "OCR" in records[2]["detail"] and "404" in output
+    assert records[5]["url"] == f"{site.url}/new" and "OCR" in records[2]["detail"] and "Bad url" in output
     assert not product.data.exists()

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitecrawler.discovery.likeness import skeleton
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.discovery.traps import skeleton
 from sitecrawler.settling.graph import walk
 from sitecrawler.settling.judge import Findings, settle
 from sitecrawler.settling.rechecks import rechecks

@@ -6,9 +6,11 @@ import itertools
 import pytest
 
 from sitecrawler.discovery.directives import directives
+from sitecrawler.discovery.likeness import shape
+from sitecrawler.discovery.robots_txt import read_robots
 from sitecrawler.discovery.sitemaps import MAX_BYTES, read_sitemap
 from sitecrawler.discovery.stand_ins import NotFoundPage
-from sitecrawler.discovery.traps import Traps, skeleton
+from sitecrawler.discovery.traps import Traps
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.middlewares.pacing import retry_after
 from tests.stage.website import prose
@@ -60,20 +62,33 @@ def test_retry_after_in_both_forms():
 def test_a_not_found_page_may_quote_the_address():
     page = NotFoundPage("https://example.com/nope1", "There is no /nope1 here.")
     assert page.matches("https://example.com/a/b%20c", "There is no /a/b c here.")
+    assert NotFoundPage(page.url, "Not found. Reference 7f3a91").matches(page.url + "x", "Not found. Reference 88c0d2")
     assert not page.matches("https://example.com/a", "There is no /b here.")
 
 
-def pages_until_capped(text_of, most=1000):
+def pages_until_capped(text_of, path_of=lambda n: f"list/{n}"):
     traps = Traps()
-    for n in range(1, most):
-        if traps.judge_page(f"https://a.test/list/{n}", skeleton(text_of(n)), f"https://a.test/list/{n - 1}", 0):
+    for n in range(1, 1000):
+        url, via = (f"https://a.test/{path_of(number)}" for number in (n, n - 1))
+        if traps.judge_page(url, shape(text_of(n), url), via, 0):
             return n
     return None
+
+
+def test_robots_txt_groups_match_by_the_whole_token():
+    def allowed(agent):
+        return read_robots(f"User-agent: {agent}\nDisallow: /").can_fetch("https://a.test/", "sitecrawler")
+
+    assert [allowed(agent) for agent in ("site", "sitecrawler-x", "SiteCrawler/2.0", "*")] == [True, True, False, False]
 
 
 def test_a_calendar_ends_and_long_pagination_does_not():
     months = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
     assert pages_until_capped(lambda n: f"{months[n % 12]} {2000 + n // 12}: 1 2 3 {28 + n % 4}. Keine Termine.") < 150
+    assert pages_until_capped(lambda n: f"{2000 + n // 12}年{n % 12}月の予定はありません") < 150
+    assert pages_until_capped(lambda n: f"Choir {20240101 + n % 27} at 10am, and on the {n % 28}th") < 150
+    assert pages_until_capped(lambda n: months[n % 12], lambda n: f"cal/{2000 + n // 12}/{months[n % 12][:2]}") < 150
+    assert pages_until_capped(lambda n: f"Draw {n}: the jackpot is {n * 1371} EUR") is None
     assert pages_until_capped(lambda n: prose(str(n))) is None
     assert pages_until_capped(lambda n: "Readings: " + " ".join(str(1000 * n + k) for k in range(20))) is None
 
@@ -86,6 +101,11 @@ def test_filter_combinations_end_and_real_parameters_do_not():
     assert admitted(f"a={a}&b={b}&c={c}&d={d}&e={e}" for a, b, c, d, e in itertools.product(range(6), repeat=5)) < 400
     assert admitted(f"view=article&id={n}&lang={lang}" for n in range(500) for lang in "abcde") == 2500
     assert admitted(f"view=list&category={c}&page={n}" for c in range(20) for n in range(100)) == 2000
+
+
+def test_a_grid_of_two_parameters_is_no_trap():
+    traps = Traps()
+    assert not any(traps.judge_link(f"https://a.test/?v=1&book={b}&chapter={c}") for b in range(66) for c in range(50))
 
 
 def test_growing_paths_end():

@@ -31,6 +31,7 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "pdf_hosts": ["cdn.test"],
         "sitemap": True,
         "robots": False,
+        "traps": False,
         "delay": 0.00001,
         "concurrency": 2,
         "render": "never",

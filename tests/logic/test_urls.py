@@ -25,8 +25,8 @@ segments = st.lists(st.sampled_from(["docs", "docs-old", "a", "B"]), max_size=3)
         ("\\\\other.test\\x", "https://other.test/x"),
         ("HTTP://Bücher.test:80/Ä b", "http://xn--bcher-kva.test/%C3%84%20b"),
         ("?utm_source=a&page=2&PHPSESSID=1f", "https://example.com/docs/guide?page=2"),
-        ("/a;jsessionid=1F?sid=7&sessionid=12", "https://example.com/a?sid=7&sessionid=12"),
-        ("/a?sid=0123456789abcdef0123", "https://example.com/a"),
+        ("/a;jsessionid=1F?sid=7&sessionid=KEY12", "https://example.com/a?sid=7&sessionid=KEY12"),
+        ("/a?sid=0123456789abcdef0123456789abcdef&sessionid=abc123", "https://example.com/a"),
         ("/a%2fb?q=a+b%20c&flag", "https://example.com/a%2fb?q=a+b%20c&flag"),
         ("https://user:secret@example.com/", "https://example.com/"),
         *[(link, None) for link in ("mailto:a@example.com", "javascript:go()", "file:///a", "http://[", "http://a b/")],
@@ -105,3 +105,16 @@ def test_company_name_of_what_is_no_domain():
     assert company_name("http://127.0.0.1:8000") == "127.0.0.1"
     with pytest.raises(OptionError):
         company_name("not a domain")
+
+
+def test_a_glob_with_many_stars_does_not_backtrack_for_ever():
+    assert Scope(BASE, BASE, exclude=("*-*-*-*-*-*-*.html",)).refusal("https://example.com/" + "a-" * 900) is None
+
+
+def test_pages_named_like_files_and_a_sections_pdfs():
+    scope = Scope(BASE, BASE, "path", pdf_hosts=("example.com",))
+    assert scope.refusal("https://example.com/uploads/a.pdf") is None and scope.refusal("https://example.com/uploads/")
+    assert [
+        bool(Scope(BASE, BASE).refusal(f"https://example.com/{path}"))
+        for path in ("wiki/Node.js", "Array.map", "app.js")
+    ] == [False, False, True]

@@ -1,0 +1,114 @@
+"""The way from a lease's URL to its answer.
+
+Redirects are followed within the lease, so that they cost no part of a limit and keep their cookies.
+"""
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.http import Response
+
+from sitecrawler.crawling.frontier import lane_for
+from sitecrawler.discovery import urls
+from sitecrawler.middlewares.failures import NotFetched
+from sitecrawler.middlewares.requests import MAX_HOPS, header, make_request, redirect_target
+from sitecrawler.state.records import Entry, Result, Task, Verdict
+from sitecrawler.state.run import Done
+
+if TYPE_CHECKING:
+    from sitecrawler.crawling.crew import Crew
+
+Answer = Response | NotFetched
+
+
+class Route:
+    def __init__(self, crew: "Crew", task: Task, known: Entry | None) -> None:
+        self.done = Done()
+        self.url = task.url if task.role != "link" else crew.scope.respell(task.url)
+        self._crew = crew
+        self._task = task
+        self._key = task.key
+        self._held = {task.key: known}
+        self._pinned = task.role != "link"
+
+    @property
+    def known(self) -> Entry | None:
+        """The ledger's line for where the route has come to."""
+        return self._held[self._key]
+
+    def request(self, url: str | None = None, *, whole: bool = False) -> Request:
+        held = None if whole else self._crew.reader.reusable(self.known, self._task.role == "start")
+        return make_request(url or self.url, {"held": held})
+
+    async def fetch(self, request: Request) -> Answer:
+        try:
+            return await self._crew.crawler.engine.download_async(request)
+        except NotFetched as error:
+            return error
+
+    def result(self, verdict: Verdict, detail: str = "") -> Result:
+        """Records what was found where the route has come to."""
+        result = Result(self.url, verdict, detail, pinned=self._pinned, at=int(time.time()))
+        self.done.results[self._key] = result
+        return result
+
+    async def arrive(self, answer: Answer) -> Response | None:
+        """The answer at the end of the redirects. None if they lead out of scope or to another lease's page."""
+        answer = await self._as_written(answer)
+        for _ in range(MAX_HOPS + 1):
+            if isinstance(answer, NotFetched):
+                raise answer
+            if not (written := redirect_target(answer)):
+                return answer
+            target = urls.resolve(written, "") or written
+            if (key := urls.key(target)) != self._key:
+                result = self.result("moved" if answer.status in (301, 308) else "diverted", f"to {target}")
+                result.target = target
+                if key not in self._held and not self._claim(key, target, result):
+                    self.done.counts = False
+                    return None
+            self._key, self.url, self._pinned = key, target, True
+            answer = await self.fetch(self.request(written))
+        raise NotFetched("a redirect loop")
+
+    def prefer_the_lasting_url(self) -> None:
+        """For a download behind a temporary redirect to a URL with a query, which is likely signed and expiring."""
+        sources = (pair for pair in self.done.results.items() if pair[1].target == self.url)
+        key, source = next(sources, ("", None))
+        if source and source.verdict == "diverted" and "?" in self.url:
+            self.result("diverted", f"to {source.url}").target = source.url
+            self._key, self.url, self._pinned = key, source.url, source.pinned
+
+    async def _as_written(self, answer: Answer) -> Answer:
+        """A link is first tried under the site's own scheme and host, so that no order of answers decides which."""
+        if self._pinned or self.url == self._task.url or not _is_miss(answer):
+            return answer
+        second = await self.fetch(self.request(self._task.url))
+        if _is_miss(second):
+            return answer
+        self.url, self._pinned = self._task.url, True
+        return second
+
+    def _claim(self, key: str, target: str, redirect: Result) -> bool:
+        if self._task.role == "start":
+            self._held[key] = self._crew.job.ledger.entry(key)
+            return True
+        scope = self._crew.scope
+        if refusal := scope.refusal(target):
+            redirect.detail += f" ({refusal})"
+            return False
+        claimed, known = self._crew.job.run.claim(
+            replace(self._task, key=key, url=target, lane=lane_for(target, scope))
+        )
+        if claimed:
+            self._held[key] = known
+        return claimed
+
+
+def _is_miss(answer: Answer) -> bool:
+    if isinstance(answer, NotFetched):
+        return answer.verdict == "failed"
+    sends_home = answer.status >= 300 and (to := header(answer, "Location")) and urls.resolve(answer.url, to)
+    return answer.status >= 400 or bool(sends_home and urls.split(sends_home)[2:] == ("/", ""))
