@@ -1,7 +1,7 @@
 """Count the code blocks of a folder of HTML pages that are in the Markdown unchanged, and time the extraction.
 
-A block is a `pre` with text, as Beautiful Soup reads it. It is unchanged if a fence holds the same lines, less the
-margin of the list or quotation around the fence. Blank lines at a block's two ends are not compared.
+A block is an outermost `pre` with text, as Beautiful Soup reads it. It is unchanged if a fence holds the same lines,
+less the margin of the list or quotation around it. Blank lines at a block's two ends are not compared.
 """
 
 import argparse
@@ -27,7 +27,7 @@ def blocks_in_page(body: bytes) -> Counter[str]:
     soup = BeautifulSoup(decode(body, "").replace("\r\n", "\n"), "lxml")
     for line_break in soup.select("pre br"):
         line_break.replace_with("\n")
-    return Counter(code for block in soup.select("pre") if (code := trimmed(block.get_text())))
+    return Counter(code for block in soup.select("pre:not(pre pre)") if (code := trimmed(block.get_text())))
 
 
 def blocks_in_markdown(text: str) -> Counter[str]:

@@ -186,6 +186,11 @@ def test_the_footers_of_cards_and_quotations_are_content():
         '<div id="root"></div><noscript>You need to enable JavaScript to run this app.</noscript>',
         "<p>Please enable JavaScript to continue.</p>",
         '<div id="app">Loading…</div>',
+        '<div id="root"><p>Loading Mill Portal</p></div>',
+        '<div id="root"></div><div class="legal">© 2024 Mill Ltd</div>',
+        '<div id="view"></div><p>© 2024 Mill Ltd</p>',
+        '<p>The best flour in the valley</p><div id="app"></div>',
+        f'<div id="root"></div><div id="cookie-notice"><h2>Cookies</h2>{PROSE}</div>',
         f'<nav><ul>{LINKS}</ul></nav><div id="view"></div><footer>© Mill Ltd</footer>',
         '<header>Mill Ltd</header><a href="/">Home</a> <a href="/shop">Shop</a><app-root></app-root>',
     ],
@@ -199,17 +204,24 @@ def test_an_application_shell_needs_javascript(body):
     "body",
     [
         f"<p>Closed on Sundays.</p>{SCRIPT}",
-        f'<nav><ul>{LINKS}</ul></nav><p>Closed on Sundays.</p><div id="app"></div>{SCRIPT}',
+        f'<p>Closed on Sundays.</p><div id="chat"></div>{SCRIPT}',
+        f'<div id="app"><p>Closed on Sundays.</p></div>{SCRIPT}',
+        '<p>Closed on Sundays.</p><div id="app"></div><script src="/analytics.js"></script>',
         f"<h1>Closed on Sundays.</h1>{SCRIPT}",
         f"<p>Loading bay closed on Sundays.</p>{SCRIPT}",
         f'<main><img src="sign.png" alt="Closed on Sundays."></main>{SCRIPT}',
         f'<div id="root"></div><noscript><p>Closed on Sundays.</p></noscript>{SCRIPT}',
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_short_page_is_no_shell(body):
     page = extract(body)
     assert not page.needs_javascript and page.document.text.endswith("losed on Sundays.")
+
+
+def test_a_rendered_page_keeps_its_one_line():
+    page = extract(f'<p>Closed on Sundays.</p><div id="app"></div>{SCRIPT}', rendered=True)
+    assert not page.needs_javascript and page.document.text == "Closed on Sundays."
 
 
 def test_an_empty_page_without_scripts_is_no_shell():

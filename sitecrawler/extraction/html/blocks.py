@@ -69,10 +69,12 @@ def cut(root: Element, *, finely: bool = False) -> tuple[list[Block], list[Box]]
                 run = []
             if tag in _WHOLE or (tag in _LISTS and not node.select_one(_CARD_PARTS)):
                 _add(blocks, [node], box, tag)
-            elif size := _rough_size(node):
+            elif not len(node):
+                continue
+            elif size := _SMALL_BOX if node.select_one(_STRUCTURE) else _rough_size(node):
                 inner = Box(node, box, box.linked or (tag == "a" and "href" in node.attrs))
                 boxes.append(inner)
-                if finely or size >= _SMALL_BOX or node.select_one(_STRUCTURE):
+                if finely or size >= _SMALL_BOX:
                     stack.append((inner, iter(node)))
                     break
                 _add(blocks, [node], inner, "text")

@@ -16,9 +16,13 @@ _OPENING = 40  # characters
 def find_clues(blocks: list[Block], boxes: list[Box]) -> list[Clues]:
     # The body's classes describe the whole page, and so tell no block from another.
     above: dict[Box | None, frozenset[str]] = {boxes[0]: frozenset()}
+    # Like boxes share one set, which is then built and hashed once, and compared by identity.
+    unions: dict[tuple[frozenset[str], frozenset[str]], frozenset[str]] = {}
     for box in boxes[1:]:
-        own, inherited = names(box.element), above[box.parent]
-        above[box] = inherited if own <= inherited else inherited | own
+        pair = inherited, own = above[box.parent], names(box.element)
+        if (union := unions.get(pair)) is None:
+            union = unions[pair] = inherited if own <= inherited else inherited | own
+        above[box] = union
     return [
         (
             above[block.box],
@@ -34,10 +38,8 @@ def weigh(clues: list[Clues], weights: Mapping[str, Mapping[str, int]]) -> list[
     of_name, of_word, of_shape = (weights[kind].get for kind in KINDS)
     zeros = repeat(0)
     places = {place: sum(map(of_name, place, zeros)) for place in {clue[0] for clue in clues}}
-    return [
-        (places[place], sum(map(of_word, words, zeros)), sum(map(of_shape, shape, zeros)))
-        for place, words, shape in clues
-    ]
+    shapes = {shape: sum(map(of_shape, shape, zeros)) for shape in {clue[2] for clue in clues}}
+    return [(places[place], sum(map(of_word, words, zeros)), shapes[shape]) for place, words, shape in clues]
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Element
 
+from sitecrawler.extraction.html.measures import is_longer, letters
 from sitecrawler.extraction.html.names import MAIN, label
 
 CONSENT_NAMES = frozenset(
@@ -12,11 +13,13 @@ CONSENT_NAMES = frozenset(
         *("gdpr", "onetrust", "didomi", "usercentrics", "cmplz", "cky", "cli", "dialog", "alertdialog", "<dialog>"),
     )
 )
-_SUBJECT = re.compile(r"cookie|consent|ciastecz|куки|クッキー")
+_COOKIES = re.compile(r"cookie|ciastecz|куки|クッキー")
+_VENDOR = re.compile(r"onetrust|cookiebot|didomi|usercentrics|cmplz|cky-|cli-modal|moove_gdpr")
 _DIALOG_LABEL = re.compile(
-    r"onetrust|cookiebot|didomi|usercentrics|cmplz|cky-|cli-modal|moove_gdpr"
-    r"|(?:cookies?|consent|gdpr)[-_]*(?:banner|bar|notice|consent|pop|modal|dialog|law|overlay|message)"
+    rf"{_VENDOR.pattern}|(?:cookies?|consent|gdpr)[-_]*(?:banner|bar|notice|consent|pop|modal|dialog|law|overlay|message)"
 )
+_FLOATING = "dialog, [role$=dialog]"
+_SHORTEST_NOTICE = 25  # letters
 _ANSWER = re.compile(
     r"\W*(?:i |yes,? |alle |tout |j')?(?:ac+e[pt]+|agree|allow|ok\b|okay|got it|understand|reject|decline|dismiss"
     r"|akzept|zustimm|einverstanden|akkoord|godk|прин|согла|同意|接受)",
@@ -25,13 +28,33 @@ _ANSWER = re.compile(
 
 
 def is_consent_dialog(element: Element) -> bool:
-    if element.select_one(MAIN) or not _SUBJECT.search(element.text.lower()):
+    text = element.text.lower()
+    of_cookies = bool(_COOKIES.search(text))
+    if not (of_cookies or "consent" in text) or element.select_one(MAIN):
         return False
-    floats = element.matches("dialog, [role$=dialog]")
+    floats = element.matches(_FLOATING)
     if not floats and element.select_one("h1, pre"):
         return False
     aside = not element.closest(f"{MAIN}, article")
     if aside and _DIALOG_LABEL.search(label(element)):
         return True
-    controls = element.select("button, a" if aside or floats else "button")
-    return any(_ANSWER.match(control.text) for control in controls)
+    # Patients and parents are asked for their consent too.
+    return (of_cookies or floats) and bool(_answers(element, "button, a" if aside or floats else "button"))
+
+
+def is_surely_dialog(element: Element) -> bool:
+    """Whether more than its name says so. A wrapper of the whole page has the buttons of the banner in it."""
+    if element.matches(_FLOATING) or _VENDOR.search(label(element)):
+        return True
+    answers = _answers(element, "button, a") or element.select("button")[1:]
+    half = letters(element) // 2
+    for inner in element.select("div, section, aside, dialog"):
+        if _DIALOG_LABEL.search(label(inner)) and not is_longer(inner, half):
+            controls = inner.select("button, a")
+            if is_longer(inner, _SHORTEST_NOTICE + sum(map(letters, controls))) and set(answers) & set(controls):
+                return False
+    return bool(answers)
+
+
+def _answers(element: Element, controls: str) -> list[Element]:
+    return [control for control in element.select(controls) if _ANSWER.match(control.text)]

@@ -1,11 +1,11 @@
 """Choose the content of a busy page, block by block."""
 
-import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from turbohtml import Element
 
 from sitecrawler.extraction.html.blocks import Block, Box, cut
+from sitecrawler.extraction.html.facts import CONTACT
 from sitecrawler.extraction.html.names import HEADINGS
 from sitecrawler.extraction.html.scorer import score
 
@@ -16,7 +16,6 @@ _SHORT_PAGE = 600  # characters; too few to hide much, or to judge by
 _STUB_SIZE = 1000  # characters
 _STUB_SHARE = 0.3
 _LONGEST_CONTACT = 200  # characters
-_CONTACT = re.compile(r"[@+(0-9](?:(?<=\w@)\w|(?:[ ().-]{0,2}\d){8})")  # an e-mail address or a telephone number
 
 
 def trim_busy(body: Element) -> None:
@@ -25,7 +24,7 @@ def trim_busy(body: Element) -> None:
         return
     chances = score(blocks, boxes)
     # Manuals are rare among the pages that the scorer learned from, and their reference parts look like listings.
-    technical = len(body.select("code, pre")) >= _TECHNICAL
+    technical = len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
     for threshold in (_POSSIBLE,) if technical else (_LIKELY, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
         size = sum(block.size for block, kept in zip(blocks, keep, strict=True) if kept)
@@ -54,9 +53,7 @@ def _keep_structure(blocks: list[Block], keep: list[bool], chances: list[float])
             or (block.box in first and first[block.box] < number < last[block.box])
             or (block.tag in HEADINGS and following)
             or (
-                chances[number] > _POSSIBLE
-                and block.size < _LONGEST_CONTACT
-                and _CONTACT.search(block.text) is not None
+                chances[number] > _POSSIBLE and block.size < _LONGEST_CONTACT and CONTACT.search(block.text) is not None
             )
         )
 

@@ -1,7 +1,7 @@
 """The day on which a page says that it was published."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 
 from turbohtml import Document
@@ -52,8 +52,10 @@ _INTRODUCTION = re.compile(r"publi|posted|updated|written|veröffentlicht|\bby\b
 _LONGEST_DATELINE = 120  # characters
 
 
-def find_date(tree: Document, meta: Mapping[str, str], linked: LinkedData, opening: list[str]) -> str | None:
-    """`opening` is the lines of text around the page's title."""
+def find_date(
+    tree: Document, meta: Mapping[str, str], linked: LinkedData, opening: Callable[[], list[str]]
+) -> str | None:
+    """`opening` gives the lines of text around the page's title."""
     return next(filter(None, map(read_date, _statements(tree, meta, linked, opening))), None)
 
 
@@ -72,13 +74,15 @@ def read_date(text: str) -> str | None:
     return None
 
 
-def _statements(tree: Document, meta: Mapping[str, str], linked: LinkedData, opening: list[str]) -> Iterator[str]:
+def _statements(
+    tree: Document, meta: Mapping[str, str], linked: LinkedData, opening: Callable[[], list[str]]
+) -> Iterator[str]:
     yield from linked.of_works("datePublished")
     yield from (meta[name] for name in _META_NAMES if name in meta)
     for element in tree.select("time[pubdate], time.published, :is(time, span, div, p)[itemprop~=datePublished]")[:1]:
         if not element.closest("[itemprop~=review], [itemprop~=comment]"):
             yield element.attr("datetime") or element.attr("content") or element.text
     yield from linked.of_pages("datePublished")
-    for line in opening:
+    for line in opening():
         if len(line) < 30 or (len(line) < _LONGEST_DATELINE and _INTRODUCTION.search(line)):
             yield line

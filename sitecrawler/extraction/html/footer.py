@@ -2,15 +2,18 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from sitecrawler.extraction.html.blocks import cut
+from sitecrawler.extraction.html.facts import LEGAL
+from sitecrawler.extraction.html.measures import letters, link_letters
 from sitecrawler.extraction.html.names import HEADINGS, MAIN, label
 from sitecrawler.extraction.html.unread import remove_commands
 
 FOOTER_NAMES = frozenset(("<footer>", "footer", "contentinfo"))
 _LABEL = re.compile(r"(?:^| )(?:(?:site|page|global|main)[-_]*)?footer(?:[-_]*(?:wrap\w*|container))?(?: |$)")
-_LEGAL = re.compile(r"©|\(c\) *\d|copyright|rights reserved", re.IGNORECASE)
+_NOTES = "[class*=footnote], [id*=footnote], [class*=endnote], [role=doc-endnotes], [role=doc-footnote], li[id^=fn]"
+_LONGEST_LINE = 120  # letters
 _CONTACT = re.compile(r"@\w|\d\W{0,2}\d\W{0,2}\d")  # an e-mail address, or a telephone, house or licence number
 
 
@@ -21,11 +24,44 @@ def is_site_footer(element: Element, *, repeated: bool) -> bool:
         return False
     if element.select_one(f"h1, pre, {MAIN}") or element.closest("blockquote, figure, li"):
         return False
+    # The notes belong to this page. With a claim of copyright, they are the site's small print.
+    if (element.matches(_NOTES) or element.select_one(_NOTES)) and not LEGAL.search(element.text):
+        return False
     if declared or element.matches("body > footer"):
         return True
     # Cards, posts and sections have footers too, with no claim of copyright in them.
     inside = element.closest(f"{MAIN}, article, section:not([class*=footer], [id*=footer]), aside, dialog")
-    return not (inside or repeated) or bool(_LEGAL.search(element.text))
+    return not (inside or repeated) or bool(LEGAL.search(element.text))
+
+
+def is_surely_footer(element: Element) -> bool:
+    """Whether more than its class says so. A wrapper of the whole page has the real footer in it."""
+    if element.matches("footer, [role=contentinfo]"):
+        return True
+    return bool(LEGAL.search(element.text)) and not element.select_one("h2, article, footer")
+
+
+def close_footer(tree: Document, markup: str) -> None:
+    """A footer with no end tag takes in the rest of the page. End it after its legal line, or where text begins."""
+    footers = tree.select("footer")
+    if not footers:
+        return
+    if (start := markup.rfind("<footer")) < 0:
+        markup = markup.lower()
+        start = markup.rfind("<footer")
+    if markup.find("</footer", start) >= 0 or "</footer" in markup[start:].lower():
+        return
+    parts = list(footers[-1])
+    for number, part in enumerate(parts):
+        prose = letters(part) - (link_letters(part) if isinstance(part, Element) else 0)
+        titled = isinstance(part, Element) and (part.tag in HEADINGS or part.select_one("h1, h2, h3"))
+        if prose > _LONGEST_LINE or titled:
+            footers[-1].insert_after(*parts[number:])
+            return
+        if LEGAL.search(part.text):
+            if rest := parts[number + 1 :]:
+                footers[-1].insert_after(*rest)
+            return
 
 
 def without_link_lists(footers: list[Element]) -> Element:
@@ -50,4 +86,4 @@ def without_link_lists(footers: list[Element]) -> Element:
 
 
 def _states_fact(text: str) -> bool:
-    return bool(_LEGAL.search(text) or _CONTACT.search(text))
+    return bool(LEGAL.search(text) or _CONTACT.search(text))

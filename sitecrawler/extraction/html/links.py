@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import cast
 from urllib.parse import unquote
 
 from turbohtml import Document
@@ -15,9 +14,9 @@ _MEDIA = re.compile(r"\.(?:swf|svg|png|jpe?g|gif|webp|mp[34g]|mov|avi|wav|midi?|
 
 def find_links(tree: Document) -> list[str]:
     """Distinct targets: those of links in the page's order, then those of frames, embedded files and refreshes."""
-    targets = cast("list[str]", tree.xpath("//a/@href"))
+    targets = [link.attr("href") or "" for link in tree.select("a")]
     targets.extend(_other_targets(tree))
-    distinct = dict.fromkeys(map(_without_fragment, dict.fromkeys(targets)))
+    distinct = dict.fromkeys([_without_fragment(target) if "#" in target else target.strip() for target in targets])
     distinct.pop("", None)
     return list(distinct)
 

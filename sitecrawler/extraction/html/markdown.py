@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from turbohtml import Element, Markdown, Text
 
 from sitecrawler.extraction.html.code import join_code_spans, normalise_code
+from sitecrawler.extraction.html.lists import mark_items
 from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.names import HEADINGS
 from sitecrawler.extraction.html.tables import square_tables
@@ -15,7 +16,7 @@ from sitecrawler.extraction.html.tables import square_tables
 # The text is searched and quoted as it stands, so neither escapes nor marks of emphasis break its sentences.
 _WITH_LINKS = Markdown(
     strip=("b", "strong", "i", "em"),
-    inline=Markdown.Inline(sup="^"),
+    inline=Markdown.Inline(sup="^", sub="~"),
     tables=Markdown.Tables(cell_blocks="text"),
     escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
 )
@@ -30,15 +31,16 @@ def to_markdown(root: Element, base: str | None) -> str:
     """Link and image targets are kept, and made absolute, where a `base` URL is given. Changes the tree."""
     normalise_code(root)
     join_code_spans(root)
+    if base is None:
+        _spell_pictured_cells(root)
     square_tables(root)
+    mark_items(root)
     _mark_definitions(root)
     _part_neighbours(root)
     for element in list(root.iter_elements((*HEADINGS, "li"))):
         if not element.text.strip() and not (base is not None and element.select_one("img")):
             element.extract()
-    for raised in list(root.iter_elements("sup")):
-        if not _EXPONENT.match(raised.text):  # 10^6^ is not 106, but 1st and Acme® need no mark
-            raised.tag = "span"
+    _mark_raised_and_lowered(root)
     if base is not None:
         _resolve(root, base)
     text = _tidy(root.to_markdown(_WITHOUT_LINKS if base is None else _WITH_LINKS))
@@ -49,7 +51,7 @@ def _tidy(text: str) -> str:
     """Outside code, undo what pages do for spacing's sake."""
     text = f"\n{text}\n"
     parts, start = [], 0
-    for fence in _FENCE.finditer(text):
+    for fence in _FENCE.finditer(text) if "```" in text else ():
         parts += [_tidy_prose(text[start : fence.start() + 1]), fence[0][1:]]
         start = fence.end()
     return "".join([*parts, _tidy_prose(text[start:])]).strip()
@@ -57,6 +59,28 @@ def _tidy(text: str) -> str:
 
 def _tidy_prose(text: str) -> str:
     return _SPARE_LINES.sub("\n\n", text.replace("\xa0", " ").replace("\xad", "")).replace("  \n\n", "\n\n")
+
+
+def _spell_pictured_cells(root: Element) -> None:
+    for picture in root.select("table img[alt]"):
+        if (cell := picture.closest("td, th")) and not is_longer(cell, 0):
+            cell.text = " ".join(image.attr("alt") or "" for image in cell.select("img"))
+
+
+def _mark_raised_and_lowered(root: Element) -> None:
+    """10^6^ is not 106 and 101~2~ is not 1012, but 1st, Acme® and H2O need no mark."""
+    for raised in root.select("sup"):
+        slash = raised.next_sibling
+        below = slash.next_sibling if slash and slash.text.strip() in ("/", "\u2044") else None
+        if isinstance(below, Element) and below.tag == "sub":
+            raised.insert_before(Text(" "))  # parts a fraction from its whole number
+            raised.tag = "span"
+        elif not _EXPONENT.match(raised.text):
+            raised.tag = "span"
+    for lowered in root.select("sub"):
+        before = lowered.previous_sibling
+        if not (before and before.text[-1:].isdigit()):
+            lowered.tag = "span"
 
 
 def _mark_definitions(root: Element) -> None:
@@ -74,10 +98,10 @@ def _mark_definitions(root: Element) -> None:
 
 def _part_neighbours(root: Element) -> None:
     """Style sheets set these apart, and without one their words would run together."""
-    for element in list(root.iter_elements(("center", "address"))):
-        element.tag = "div"
-    for element in list(root.iter_elements(("button", "label", "time"))):
-        if isinstance(element.next_sibling, Element):
+    for element in list(root.iter_elements(("center", "address", "button", "label", "time"))):
+        if element.tag in ("center", "address"):
+            element.tag = "div"
+        elif isinstance(element.next_sibling, Element):
             element.insert_after(Text(" "))
     for element in root.select(":is(div, li, td, a) > :is(span, a) + :is(span, a), a + a"):
         if isinstance(before := element.previous_sibling, Element):

@@ -2,16 +2,24 @@
 
 from turbohtml import Element, Node
 
+_SPACES = bytes(code for code in range(128) if chr(code).isspace())
+
 
 def letters(node: Node) -> int:
     """The number of characters other than white space."""
-    return len("".join(node.text.split()))
+    return _count(node.text)
 
 
 def link_letters(element: Element) -> int:
     if element.tag == "a":
         return letters(element)
-    return len("".join("".join([link.text for link in element.select("a[href]")]).split()))
+    return _count("".join([link.text for link in element.select("a[href]")]))
+
+
+def _count(text: str) -> int:
+    if text.isascii():  # as most are, and deleting bytes is several times as fast as splitting words
+        return len(text.encode().translate(None, _SPACES))
+    return len("".join(text.split()))
 
 
 def link_share(element: Element) -> float:

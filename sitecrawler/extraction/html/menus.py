@@ -1,11 +1,14 @@
-"""Know a menu, take it out of a page, and put it back if it turns out to be what the page is for."""
+"""Know a menu, and give a page back what it should not lose with one."""
 
 from copy import deepcopy
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
+from sitecrawler.extraction.html.facts import AMOUNT, CONTACT, PRICE
 from sitecrawler.extraction.html.measures import is_longer, link_share
 from sitecrawler.extraction.html.names import HEADINGS, MAIN, names
+
+Lifted = dict[Element, Element]  # each box that was taken out, by the empty element that keeps its place
 
 _PAGING_NAMES = frozenset(("navheader", "navfooter"))  # DocBook's, which repeat titles outside their links
 MENU_NAMES = _PAGING_NAMES | frozenset(
@@ -16,6 +19,7 @@ MENU_NAMES = _PAGING_NAMES | frozenset(
     )
 )
 _INTRODUCTION = 300  # letters; with more text than this, a page is not there for its links
+_LONGEST_CONTACT = 120  # letters
 _INDEX_NAMES = frozenset(("toc", "contents", "index", "sitemap"))
 _WAYFINDING_NAMES = _PAGING_NAMES | {"breadcrumb", "breadcrumbs", "share", "sharing", "social", "pagination", "pager"}
 
@@ -29,21 +33,48 @@ def is_menu(element: Element) -> bool:
         # One that was never closed has the page's text in it.
         return link_share(element) > 0.3 or (not is_longer(element, 100) and not element.select_one("p"))
     # A restaurant's menu has prices, and a card's header a heading, where a site's menu has only links.
-    if element.closest(f"{MAIN}, article") and element.select_one("h2, h3, h4, p"):
+    if len(links := element.select("a[href]")) < 2:
         return False
-    return len(element.select("a[href]")) > 1 and link_share(element) > 0.7
+    if element.select_one("h2, h3, h4, p") and element.closest(f"{MAIN}, article"):
+        return False
+    return link_share(element) > 0.7 and not lists_facts(element, links)
 
 
-def lift_menus(menus: list[Element]) -> dict[Element, Element]:
-    """Returns each menu by the empty element that keeps its place."""
-    lifted = {}
-    for menu in menus:
-        place = menu.wrap(Element("div"))
-        lifted[place] = menu.extract()
-    return lifted
+def lists_facts(element: Element, links: list[Element]) -> bool:
+    """Whether the links, which are several, are ways of contact or things with prices."""
+    contacts = element.select("a:is([href^='mailto:'], [href^='tel:'])")
+    if 2 * sum(bool(CONTACT.search(link.text)) for link in contacts) >= len(links):
+        return True
+    # Two tell, after one that may be a title. Inside a link, 3.11 is a version or a section.
+    return all(AMOUNT.search(_beside(link)) or PRICE.search(link.text) for link in links[1:3])
 
 
-def restore_listings(body: Element, lifted: dict[Element, Element]) -> None:
+def _beside(link: Element) -> str:
+    after = link.next_sibling
+    if isinstance(after, Text) and after.data.isspace():
+        after = after.next_sibling
+    if after is None or (isinstance(after, Element) and (after.tag == "a" or after.select_one("a"))):
+        return ""
+    return after.text
+
+
+def contact_lines(box: Element) -> list[Element]:
+    """The telephone numbers and e-mail addresses among a box's links, each as a paragraph with the words around it."""
+    if not CONTACT.search(" ".join(box.strings)):
+        return []
+    lines = []
+    for node in box.descendants:
+        if isinstance(node, Text) and CONTACT.search(node.data):
+            line = node.data
+            for holder in node.ancestors:
+                if is_longer(holder, _LONGEST_CONTACT) or holder.select_one("a:not([href^='mailto:'], [href^='tel:'])"):
+                    break
+                line = " ".join(holder.stripped_strings)
+            lines.append(line)
+    return [Element("p", children=[Text(line)]) for line in dict.fromkeys(lines)]
+
+
+def restore_listings(body: Element, lifted: Lifted) -> None:
     """A table of contents or an index is marked up as a menu, and leaves a stub when it is taken for one."""
     main = body.select_one(MAIN)
     scope = main or body

@@ -1,7 +1,8 @@
 """Title, author, date and language, as far as the page states them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import islice
 
 from turbohtml import Document as Tree
@@ -29,7 +30,7 @@ class Statements:
         self._tree = tree
         self._linked = LinkedData(tree)
         self._meta: dict[str, str] = {}
-        for tag in tree.iter_elements("meta"):
+        for tag in tree.select("meta"):
             name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")
             if name and (content := tag.attr("content")):
                 self._meta.setdefault(name.lower(), content)
@@ -41,7 +42,7 @@ class Statements:
         tree, meta = self._tree, self._meta
         stated = [self._title, _tidy(meta.get("og:title", "")), *map(_tidy, self._linked.of_works("headline"))]
         title, heading = _title(tree, [text for text in stated if text], meta.get("og:site_name", ""))
-        opening = _opening(heading) if heading else []
+        opening = cache(lambda: _opening(heading) if heading else [])  # not read where the markup says it all
         return Document(
             text="",
             parser="html",
@@ -51,11 +52,11 @@ class Statements:
             language=_language(tree, meta),
         )
 
-    def _authors(self, opening: list[str]) -> Iterator[str]:
+    def _authors(self, opening: Callable[[], list[str]]) -> Iterator[str]:
         yield from self._linked.of_works("author")
         yield from (self._meta[name] for name in _AUTHOR_META if name in self._meta)
         yield from (element.text for element in self._tree.select(_AUTHOR_ELEMENTS)[:2])
-        for line, following in zip(opening, [*opening[1:], ""], strict=False):
+        for line, following in zip(opening(), [*opening()[1:], ""], strict=False):
             if (by := _BY.match(line)) and (name := line[by.end() :] or following).istitle():
                 yield name
 
@@ -100,7 +101,7 @@ def _opening(heading: Element) -> list[str]:
 
 def _line(node: Node) -> str | None:
     if isinstance(node, Text):
-        return _tidy(node.data)
+        return None if (text := node.data).isspace() else _tidy(text)
     return (node.attr("datetime") or "")[:10] if isinstance(node, Element) and node.tag == "time" else None
 
 

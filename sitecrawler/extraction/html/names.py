@@ -23,5 +23,6 @@ def label(element: Element) -> str:
 
 @lru_cache(maxsize=16384)
 def _split(tag: str, classes: str | None, identifier: str | None, role: str | None) -> frozenset[str]:
-    words = _WORD.findall(f"{classes or ''} {identifier or ''} {role or ''}")
-    return frozenset(f"<{tag}> {' '.join(words)}".lower().split())
+    text = f"{classes or ''} {identifier or ''} {role or ''}"
+    words = _WORD.findall(text)
+    return frozenset([f"<{tag}>", *(words if text.islower() else map(str.lower, words))])

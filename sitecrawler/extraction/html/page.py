@@ -9,20 +9,31 @@ from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Document, Page
 from sitecrawler.extraction.html import links
 from sitecrawler.extraction.html.content import trim_busy
-from sitecrawler.extraction.html.footer import without_link_lists
+from sitecrawler.extraction.html.footer import close_footer, without_link_lists
 from sitecrawler.extraction.html.furniture import clear_furniture
 from sitecrawler.extraction.html.markdown import to_markdown
 from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
-from sitecrawler.extraction.html.shell import is_shell
+from sitecrawler.extraction.html.shell import is_likely_shell, is_shell
+from sitecrawler.extraction.html.values import spell_values
 
 
 def extract_page(
-    body: bytes, content_type: str, url: str, *, keep_links: bool = False, footer: bool = False, anchors: bool = False
+    body: bytes,
+    content_type: str,
+    url: str,
+    *,
+    keep_links: bool = False,
+    footer: bool = False,
+    anchors: bool = False,
+    rendered: bool = False,
 ) -> Page:
-    """The main content of a page as Markdown, with its metadata and links."""
+    """The main content of a page as Markdown, with its metadata and links.
+
+    `rendered` says that its scripts have run, or never will, so that a line of text is all there is to have.
+    """
     markup = decode(body, content_type)
     media_type = content_type.partition(";")[0].strip().lower()
     if media_type in ("text/plain", "text/markdown"):
@@ -37,16 +48,22 @@ def extract_page(
         robots=links.find_robots(tree),
     )
     statements = Statements(tree)
-    scripted = bool(tree.select_one("script:not([type*=json])")) and not tree.select_one("frameset")
+    scripts = [] if tree.select_one("frameset") else tree.select("script:not([type*=json], [type^='math/'])")
     root = tree.select_one("body") or Element("body")
-    footers, menus = clear_furniture(root)
+    close_footer(tree, markup)
+    spell_values(tree)
+    footers, menus = clear_furniture(root, scripted=bool(scripts))
     page.document = statements.describe()
-    page.needs_javascript = scripted and is_shell(root, had_menus=bool(menus))
+    page.needs_javascript = bool(scripts) and (
+        is_shell(root, had_menus=bool(menus)) or (not rendered and is_likely_shell(root, scripts))
+    )
     base = _base(url, page) if keep_links else None
     if not page.needs_javascript:
         restore_listings(root, menus)
-        trim = trim_plain if is_plain(root) else trim_busy
-        trim(root)
+        if is_plain(root):
+            trim_plain(root, menus)
+        else:
+            trim_busy(root)
         page.document.text = to_markdown(root, base)
     if footer:
         page.footer = to_markdown(without_link_lists(footers), base)

@@ -3,37 +3,56 @@
 Such a page is nearly all content once its menus have gone, so rules that keep by default beat the scorer's guesses.
 """
 
+import re
+
 from turbohtml import Element, Node
 
+from sitecrawler.extraction.html.blocks import cut
+from sitecrawler.extraction.html.facts import AMOUNT, CONTACT
 from sitecrawler.extraction.html.measures import is_longer, letters, link_letters, link_share
-from sitecrawler.extraction.html.names import MAIN, names
+from sitecrawler.extraction.html.menus import Lifted, contact_lines, lists_facts
+from sitecrawler.extraction.html.names import HEADINGS, MAIN, names
 
 _MOST_STYLES = 18
 _ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=search]"
+_STATEMENT = re.compile(r"\d|[.!。]\s*$")
 _SENTENCE = 60  # letters
 _DEEPEST_FRAME = 12  # elements between the body and the content
 
 
 def is_plain(body: Element) -> bool:
     """Each widget, teaser and advertisement brings classes of its own, and a document repeats the same few."""
-    styles = body.xpath(".//div/@class")
-    return isinstance(styles, list) and len(set(styles)) < _MOST_STYLES
+    styles: set[str | None] = {None}
+    for box in body.iter_elements("div"):
+        styles.add(box.attr("class"))
+        if len(styles) > _MOST_STYLES:
+            return False
+    return True
 
 
-def trim_plain(body: Element) -> None:
+def trim_plain(body: Element, menus: Lifted) -> None:
+    for place, menu in menus.items():
+        if not len(place):
+            place.extend([*_statements(menu), *contact_lines(menu)])
     mains = [main for main in body.select(MAIN) if is_longer(main, 0) and not _is_in_main(main)]
     if len(mains) == 1:
-        _trim_around(mains[0], body)
+        _trim_around(mains[0], body, menus)
     elif not mains:
         _trim_link_bars(body)
+
+
+def _statements(menu: Element) -> list[Element]:
+    """Take out the sentences and figures that stand among the links of an aside or a header."""
+    parts = menu.select(":is(p, address, dl):not(nav *, :has(a))") if menu.tag != "nav" else []
+    return [part.extract() for part in parts if _STATEMENT.search(part.text)]
 
 
 def _is_in_main(element: Element) -> bool:
     return isinstance(element.parent, Element) and element.parent.closest(MAIN) is not None
 
 
-def _trim_around(main: Element, body: Element) -> None:
-    """Outside the landmark, keep the page's title and any prose, which authors do leave there."""
+def _trim_around(main: Element, body: Element, menus: Lifted) -> None:
+    """Outside the landmark, drop the links and keep the text, which authors do leave there."""
     titled = main.select_one("h1") is not None
     branch: Node = main
     while branch != body and (parent := branch.parent):
@@ -41,13 +60,30 @@ def _trim_around(main: Element, body: Element) -> None:
             if not isinstance(node, Element):
                 continue
             title = not titled and (node.tag == "h1" or node.select_one("h1"))
-            if not title and (_is_aside(node, main) or not _has_prose(node)):
-                node.extract()
+            if not title and (node.matches(_ASIDE) or "sidebar" in names(node) or not _has_prose(node)):
+                _trim_links(node, menus)
         branch = parent
 
 
-def _is_aside(element: Element, main: Element) -> bool:
-    return element.matches(_ASIDE) or ("sidebar" in names(element) and is_longer(main, letters(element)))
+def _trim_links(element: Element, menus: Lifted) -> None:
+    """Drop the blocks that are mostly links, the headings of those, and search boxes."""
+    frame = element.wrap(Element("div"))
+    linked = frame.select_one("a[href]") or any(box in menus for box in frame.iter_elements("div"))
+    frame.remove("[role=search], search")
+    following = not linked
+    for block in reversed(cut(frame, finely=True)[0]):
+        if block.tag in HEADINGS:
+            wanted = following or CONTACT.search(block.text) is not None
+        else:
+            unlinked = sum(map(str.isalnum, block.text)) > 1.5 * block.link_size
+            fact = CONTACT.search(block.text) or (block.link_size < 0.9 * block.size and AMOUNT.search(block.text))
+            wanted = unlinked or block.tag == "pre" or bool(fact)
+        following = wanted
+        if not wanted:
+            for node in block.nodes:
+                node.extract()
+    if not is_longer(frame, 0):
+        frame.extract()
 
 
 def _has_prose(element: Element) -> bool:
@@ -69,8 +105,10 @@ def _trim_link_bars(frame: Element) -> None:
             return
         for part in parts if frame.has_class("layout-td") else parts[: parts.index(frame)]:
             if part != frame and _is_link_bar(part):
-                part.extract()
+                part.replace_with(Element("div", children=contact_lines(part)))
 
 
 def _is_link_bar(element: Element) -> bool:
-    return len(element.select("a[href]")) > 2 and link_share(element) > 0.7 and not element.select_one("h1, h2")
+    links = element.select("a[href]")
+    linked = len(links) > 2 and link_share(element) > 0.7
+    return linked and not element.select_one("h1, h2") and not lists_facts(element, links)

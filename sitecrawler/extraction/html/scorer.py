@@ -1,7 +1,7 @@
 """The chance that each block is content, by the model that benchmarks/extraction/train.py writes."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from math import tanh
@@ -27,18 +27,20 @@ def load_model() -> Model:
 def score(blocks: list[Block], boxes: list[Box]) -> list[float]:
     odds = _compiled()
     rows = describe(blocks, boxes, find_clues(blocks, boxes), load_model()["weights"])
-    return [0.5 + 0.5 * tanh(odds(row) / 2) for row in rows]
+    return [0.5 + 0.5 * tanh(odds(*row) / 2) for row in rows]
 
 
 @cache
-def _compiled() -> Callable[[Sequence[float]], float]:
+def _compiled() -> Callable[..., float]:
     """The trees as one expression, which runs several times as fast as walking them. Only numbers go into it."""
 
     def expression(tree: Any) -> str:
         if not isinstance(tree, list):
             return str(float(tree))
         feature, threshold, low, high = tree
-        return f"({expression(low)} if row[{int(feature)}] <= {float(threshold)} else {expression(high)})"
+        return f"({expression(low)} if f{int(feature)} <= {float(threshold)} else {expression(high)})"
 
-    odds: Callable[[Sequence[float]], float] = eval("lambda row: " + " + ".join(map(expression, load_model()["trees"])))
+    model = load_model()
+    features = ", ".join(f"f{number}" for number in range(len(model["features"])))
+    odds: Callable[..., float] = eval(f"lambda {features}: " + " + ".join(map(expression, model["trees"])))
     return odds

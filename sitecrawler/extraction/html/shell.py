@@ -5,15 +5,24 @@ from copy import deepcopy
 
 from turbohtml import Element
 
+from sitecrawler.extraction.html.facts import CONTACT, LEGAL
 from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.names import MAIN
 
-_MOUNT_POINTS = (
-    f"{MAIN}, app-root, [ng-view], [ui-view], "
+_APPLICATIONS = (
+    "app-root, [ng-view], [ui-view], "
     "div:is(#root, #app, #application, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root)"
 )
+_MOUNT_POINTS = f"{MAIN}, {_APPLICATIONS}"
 _PICTURE = f":is({MAIN}) img[alt]:not([alt=''], [alt*=load i], [alt*=logo i])"
 _LONGEST_SHELL = 400  # letters
+_LONGEST_FRAME = 150  # letters; a name, a slogan and a legal line
+_LONGEST_SPLASH = 50  # letters
+_WAITING = re.compile(r"\W*(?:loading|starting|initiali[sz]ing|please wait|one moment)\b", re.IGNORECASE)
+_STATEMENT = re.compile(r"\d|[^.][.!?。]\s*$")
+_ANALYTICS = re.compile(
+    r"analytics|gtag|googletagmanager|dataLayer|matomo|piwik|_paq|plausible|fathom|umami|hotjar|fbq\(|beacon"
+)
 _PLACEHOLDER = re.compile(
     r"(?:enabl|requires|activ|aktiv|turn on|without|habilit).{0,40}javascript|enable it"
     r"|javascript.{0,40}(?:enabl|disabl|required|needed|activ|aktiv|turned|not available|to run)"
@@ -33,6 +42,37 @@ def is_shell(body: Element, *, had_menus: bool) -> bool:
         return not had_menus or any(map(_says_nothing, body.select(f"div[id], {_MOUNT_POINTS}")))
     frame_only = _says_nothing(deepcopy(body).remove("header, [role=banner], h1, a"))
     return frame_only and any(map(_says_nothing, body.select(_MOUNT_POINTS)))
+
+
+def is_likely_shell(body: Element, scripts: list[Element]) -> bool:
+    """A line or two of text, a place for an application, and a script that could be one."""
+    if is_longer(body, _LONGEST_FRAME) or body.select_one(_PICTURE):
+        return False
+    if not all(map(_says_nothing, body.select("noscript"))):  # the page gives its text to those without scripts
+        return False
+    if all(_ANALYTICS.search(script.attr("src") or script.text[:1000]) for script in scripts):
+        return False
+    if any(map(_is_splash, body.select(_APPLICATIONS))):
+        return True
+    lines = [line for line in body.to_text().splitlines() if line.strip()]
+    frame_only = all(LEGAL.search(line) and not CONTACT.search(line) for line in lines)
+    return bool(lines) and frame_only and has_empty_mount_point(body, any_id=True)
+
+
+def has_empty_mount_point(body: Element, *, any_id: bool) -> bool:
+    """`any_id` counts each `div` that a script could find, whatever it is called."""
+    places = body.select(f"div[id], {_MOUNT_POINTS}" if any_id else _APPLICATIONS)
+    # A lifted box leaves an empty `div` behind, and what held that box was not empty.
+    return any(_says_nothing(place) and not place.select_one("div:empty:not([class], [id])") for place in places)
+
+
+def _is_splash(mount_point: Element) -> bool:
+    if is_longer(mount_point, _LONGEST_SPLASH):
+        return False
+    text = mount_point.text
+    if _says_nothing(mount_point) or LEGAL.search(text):
+        return True
+    return not _STATEMENT.search(text) and bool(_WAITING.match(text) or not mount_point.select_one("h1, h2, p, li, td"))
 
 
 def _says_nothing(element: Element) -> bool:

@@ -4,15 +4,19 @@ import re
 
 from turbohtml import Element
 
+from sitecrawler.extraction.html.values import SPOKEN_ONLY
+
 _NEVER_TEXT = (
-    *("script", "style", "svg", "iframe", "noembed", "canvas", "video", "audio", "title"),
-    *("select", "datalist", "input", "annotation", "annotation-xml", "rp"),
+    *("script", "style", "svg", "iframe", "noembed", "canvas", "video", "audio", "title", "template"),
+    *("select", "datalist", "input", "textarea", "annotation", "annotation-xml", "rp"),
 )
-# Led by tags, because those are far cheaper to test than classes.
+# One tag each, so that the document's index of tags finds them.
 _DECORATION = (
-    "span:is(.sr-only, .screen-reader-text, .visually-hidden, .mw-editsection, .linenos, .lineno), "
-    "i.material-icons, a.skip-link, td:is(.linenos, .gutter, .rouge-gutter)"
+    f"span[class]:is({SPOKEN_ONLY}, .mw-editsection, .linenos, .lineno)",
+    *("i.material-icons", "a.skip-link", "td:is(.linenos, .gutter, .rouge-gutter)"),
 )
+_WORDED = "p, h1, h2, h3, h4, h5, h6, dt, th, td, button[aria-controls], [role=tab]"
+_IN_ITEM = ":is(li, dd) > *, :is(li, dd) > :is(span, b, strong, em, kbd) > *"  # deeper down, the item is a card
 _LONGEST_DECORATION = 60  # letters
 _LONGEST_COMMAND = 25  # characters
 _LONGEST_NOTICE = 400  # characters
@@ -23,32 +27,34 @@ _ABOUT_SCRIPTS = re.compile(r"javascript|\bJS\b|browser", re.IGNORECASE)
 
 
 def remove_unread(body: Element) -> None:
-    for element in list(body.iter_elements(("template", "noscript", "textarea"))):
-        if element.tag == "template" and element.attr("shadowrootmode"):
-            element.replace_with(*[node for fragment in element for node in fragment])
-        elif element.tag == "textarea" and "readonly" in element.attrs:
-            element.tag = "pre"
-        elif element.tag != "noscript":
-            element.extract()
+    for element in body.select("template[shadowrootmode]"):
+        element.replace_with(*[node for fragment in element for node in fragment])
+    # Only a search from the document uses its index, which any change discards.
+    *_, tree = body, *body.ancestors
+    fallbacks, links = tree.select("noscript"), tree.select("a[href^='#']")
+    decorations = [element for selector in _DECORATION for element in tree.select(selector)]
     for element in list(body.iter_elements(_NEVER_TEXT)):
         element.extract()
-    for fallback in list(body.iter_elements("noscript")):
+    for fallback in fallbacks:
         text = " ".join(fallback.text.split())
         if len(text) < _LONGEST_NOTICE and (not text or _ABOUT_SCRIPTS.search(text)):
             fallback.extract()
-    for element in body.select(_DECORATION):
-        if len(element.re(_LETTER)) < _LONGEST_DECORATION:
+    for element in decorations:
+        if len(text := element.text) < _LONGEST_DECORATION or len(_LETTER.findall(text)) < _LONGEST_DECORATION:
             element.extract()
-    for link in body.select("a[href^='#']"):
+    for link in links:
         if link.text.strip() in _PERMALINKS:
             link.extract()
 
 
 def remove_commands(body: Element) -> None:
-    """Remove buttons such as "Share", and keep those that are a question, a tab's name or part of a sentence."""
-    for button in list(body.iter_elements("button")):
-        text = " ".join(button.text.split())
+    """Remove buttons such as "Share". Keep a question, a tab's name, and the words of a sentence, item or cell."""
+    for button in body.select("button"):
+        if not (text := " ".join(button.text.split())):
+            button.extract()
+            continue
         if len(text) > _LONGEST_COMMAND or text.endswith(("?", "？")) or _FOLDS.search(button.attr("class") or ""):
             continue
-        if not button.closest("p, h1, h2, h3, h4, h5, h6, dt, th, button[aria-controls], [role=tab]"):
+        in_item = button.matches(_IN_ITEM) and _LETTER.search(text)  # a bare number turns a page or a slide
+        if not (in_item or button.closest(_WORDED)):
             button.extract()
