@@ -5,6 +5,7 @@ OPENAI_API_KEY=… streamlit run examples/compliance_app.py --server.address 127
 """
 
 import os
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -34,7 +35,7 @@ try:
     result = sitecrawler.crawl(domain, depth=1, max_age="24h", vector_store=STORE, progress=bar.progress)
     bar.empty()
     company = sitecrawler.company_name(domain)
-    st.header(f"`{company}`", anchor=False)
+    st.header(company.replace("_", " "), anchor=False)
     if result.redirected_to:
         st.text(f"This domain redirects to {result.redirected_to}")
     pages = [{"Title": page.title, "URL": page.url} for page in result.documents()]
@@ -47,9 +48,8 @@ try:
                 question.format(company=company), site=result.site, vector_store=result.vector_store
             )
         st.text(answer.text)
-        for source in answer.sources:
-            if source.url:
-                st.link_button(f"`{source.url.replace('`', '%60')}`", source.url, type="tertiary")
+        links = [quote(source.url, safe=":/?&=%") for source in answer.sources if source.url]
+        st.markdown("Sources: " + (", ".join(f"<{link}>" for link in links) or "none"))
 except sitecrawler.SitecrawlerError as error:
     bar.empty()
     is_domain = isinstance(error, sitecrawler.OptionError | sitecrawler.SiteError)

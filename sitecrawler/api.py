@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.environment import Environment
 from sitecrawler.errors import BY_NAME, SitecrawlerError
 from sitecrawler.export.dumps import Files
@@ -29,6 +30,7 @@ def crawl(url: str, *, progress: Callable[[float], object] | None = None, **opti
     report(0.0)
     if parsed.max_age:
         # Asked here, since starting Scrapy would take longer than the answer.
+        load_registry.cache_clear()  # a scraper may have been edited since the last call
         with Job(parsed, environment) as job:
             summary = job.summary
         if summary:

@@ -17,6 +17,7 @@ from sitecrawler.export.report import heading, rows
 from sitecrawler.export.terminal import ticking
 from sitecrawler.job import Job
 from sitecrawler.options import Options
+from sitecrawler.processes import unwind_on_sigterm
 from sitecrawler.runner import project_settings, run_job
 from sitecrawler.state.codec import pack
 
@@ -30,6 +31,7 @@ def main() -> None:
         with suppress(BrokenPipeError):
             print(json.dumps(event), file=events, flush=True)
 
+    unwind_on_sigterm()
     options = Options.parse(json.loads(os.fdopen(os.dup(0), "rb").readline()))
     threading.Thread(target=_stop_with_caller, daemon=True).start()
     ending: dict[str, Any] = {}

@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -87,7 +88,10 @@ class Job:
 
     def join(self) -> None:
         self._stack.enter_context(self.presence.present())
-        how = self.run.join(self.content)
+        # `cleanup` or `forget` has the site for a moment.
+        while (how := self.run.join(self.content)) == "busy":
+            self.check()
+            time.sleep(0.2)
         if self.options.dry_run:
             self._stack.callback(self._discard)
         else:
@@ -155,7 +159,8 @@ class Job:
 
     def _note_failure(self) -> None:
         """Leaves word for `status` of a failure that ended no run, such as a wrong key."""
-        if self.error and not (self.summary or self.options.dry_run or isinstance(self.error, Stopped | OptionError)):
+        is_failure = isinstance(self.error, Exception) and not isinstance(self.error, Stopped | OptionError)
+        if is_failure and not (self.summary or self.options.dry_run):
             with suppress(RedisError):
                 self.ledger.note(url=self.options.start_url, refused=str(self.error), refused_at=now(self.redis))
 

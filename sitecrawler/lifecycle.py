@@ -1,6 +1,6 @@
 """`cleanup` and `forget`: taking files and sites away on purpose."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 class Busy(StateError):
     def __init__(self, site: str) -> None:
-        super().__init__(f"{site} is being crawled, so it was left alone. Try again when that run has ended.")
+        super().__init__(f"{site} is being crawled or has a run to resume, so it was left alone until that ends.")
 
 
-def cleanup(environment: Environment, older_than: float, dry_run: bool) -> Iterator[str]:
+def cleanup(environment: Environment, older_than: float, dry_run: bool, spare: Container[str] = ()) -> Iterator[str]:
     """Removes our files that `vs_files` has not confirmed for `older_than` seconds. Yields a line for each."""
     count, troubles = 0, []
     with connect(environment) as redis:
@@ -33,6 +33,9 @@ def cleanup(environment: Environment, older_than: float, dry_run: bool) -> Itera
             ledger = Ledger(redis, site)
             try:
                 with _holding(ledger, environment) as presence:
+                    # Such a run has confirmed pages whose times it has yet to renew.
+                    if site in spare or ledger.has_unfinished_run():
+                        raise Busy(site)
                     # Asked again under the lock: a run may have renewed them meanwhile.
                     for store, ids in owners(redis, cutoff).get(site, {}).items():
                         files = sorted((f for f in FileLedger(ledger, store).all().values() if f.id in ids), key=_url)
@@ -49,17 +52,19 @@ def cleanup(environment: Environment, older_than: float, dry_run: bool) -> Itera
         raise StoreError("\n".join(troubles))
 
 
-def forget(environment: Environment, site: str, vector_store: str | None, dry_run: bool) -> Iterator[str]:
-    """Removes a site from its stores, Redis and this data folder. `vector_store` names one that Redis may not know."""
+def forget(environment: Environment, site: str, vector_store: str | None, dry_run: bool, force: bool) -> Iterator[str]:
+    """Removes a site from its stores, Redis and this data folder.
+
+    `vector_store` names a store that Redis may not know. `force` passes over a store that the key cannot see.
+    """
     with connect(environment) as redis:
-        ledger = Ledger(
-            redis, names_for(site)[-1] if vector_store and not find_site(redis, site) else known_site(redis, site)
-        )
+        name = names_for(site)[0] if vector_store and not find_site(redis, site) else known_site(redis, site)
+        ledger = Ledger(redis, name)
         with _holding(ledger, environment) as presence:
             if not dry_run:
                 ledger.mark_stale()
             for store in [*stores_of(ledger), *filter(None, [vector_store])]:
-                yield from _lines(_empty(ledger, presence, store, dry_run), store, dry_run)
+                yield from _lines(_empty(ledger, presence, store, dry_run, force), store, dry_run)
             for path in vars(Files.of(environment.data_dir, ledger.site)).values():
                 if path.exists():
                     yield f"{'Would remove' if dry_run else 'Removed'} {path}"
@@ -108,14 +113,12 @@ def _expire(ledger: Ledger, presence: Presence, environment: Environment, store:
     pages = set() if WHOLE_SITE in left else (set(entries) if WHOLE_SITE in gone else gone) - left
     ledger.drop(pages)
     entries = {key: entry for key, entry in entries.items() if key not in pages}
-    # An unfinished run has texts that no entry names yet.
-    if not ledger.has_unfinished_run():
-        ledger.sweep(entries)
+    ledger.sweep(entries)
     if Files.of(environment.data_dir, ledger.site).json.exists():
         write_dumps(environment.data_dir, ledger, entries, presence.check_lead)
 
 
-def _empty(ledger: Ledger, presence: Presence, store: str, dry_run: bool) -> list[StoreFile]:
+def _empty(ledger: Ledger, presence: Presence, store: str, dry_run: bool, force: bool) -> list[StoreFile]:
     from sitecrawler.vectorstore.naming import owner_of
     from sitecrawler.vectorstore.store import StoreGone
     from sitecrawler.vectorstore.survey import stray_uploads, survey
@@ -126,7 +129,7 @@ def _empty(ledger: Ledger, presence: Presence, store: str, dry_run: bool) -> lis
             files, corrected = found.files, found.corrected
         except StoreGone:
             files, corrected = sync.journal.all(), []
-            sync.store.check_key(list(files))
+            sync.store.check_key([] if force else list(files))
         if not dry_run:
             sync.journal.put(corrected)
             stray_uploads(sync.store, ledger, sync.journal)

@@ -1,5 +1,6 @@
-"""Starts Python children that run this very copy of the package."""
+"""How the package's processes start and stop."""
 
+import signal
 import sys
 
 
@@ -10,3 +11,8 @@ def python_command(module: str) -> list[str]:
     """
     path = [str(entry) for entry in sys.path]
     return [sys.executable, "-c", f"import sys; sys.path[:] = {path!a}; from {module} import main; main()"]
+
+
+def unwind_on_sigterm() -> None:
+    """Lets SIGTERM run the clean-up that stops the embedded server, as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -90,11 +90,12 @@ class Publisher:
         results, unfetched, cut = run.results(), run.capped(), run.get("cut")
         for lane in ("sitemap", "page", "pdf"):
             unfetched |= dict.fromkeys(run.waiting(lane), cut or f"max_{lane}s")
-        graph = walk(results, scope, run.links)
+        graph = walk(results, scope, run.links, known)
         options = job.options
         findings = Findings(
             known, results, graph.met, unfetched, scope, options.depth, options.force, int(now(job.redis))
         )
+        findings.former_homes = homes = set(job.ledger.notes().get("led_to", "").split())
         settled, summary = settle(findings), job.blank_summary()
         summarise(summary, findings, settled, options, graph.other_pdf_hosts)
         summary.model_calls, summary.model_tokens = (
@@ -104,6 +105,10 @@ class Publisher:
             job.check()
             if any(summary.counts[outcome] for outcome in ("added", "changed", "removed")):
                 job.ledger.mark_stale()
+            if not settled.failure:
+                job.ledger.note(
+                    home=scope.site, led_to=" ".join(homes | {scope.site} if summary.redirected_to else homes)
+                )
             run.commit(settled.entries, summary)
         return settled.entries, summary
 
@@ -118,7 +123,9 @@ class Publisher:
             job.presence.check_lead()
             job.ledger.sweep(entries)
             write_report(job.environment.data_dir, summary, entries)
-            if not summary.problems:
+            if summary.problems or summary.uploaded or summary.deleted:
+                job.ledger.mark_stale()
+            if not (summary.problems or summary.model_misses):
                 job.ledger.mark_fresh(self._destination, job.content_hash, summary)
         job.run.finish(summary)
         self.entries, job.summary = entries, summary

@@ -18,6 +18,7 @@ from sitecrawler.export.dumps import Files
 from sitecrawler.export.terminal import closing_lines, showing
 from sitecrawler.inert import inert, say
 from sitecrawler.job import Job
+from sitecrawler.processes import unwind_on_sigterm
 
 _GRACE = 3.5  # seconds from a signal to the exit, whatever is in the way
 
@@ -57,6 +58,7 @@ def run_command(make_job: Callable[[], Job], settings: Settings, spider: str = "
                 file.write(inert(line) + "\n")
 
     failure: BaseException | None
+    unwind_on_sigterm()
     try:
         with make_job() as job, showing(job.progress, log):
             run_job(job, settings, spider)

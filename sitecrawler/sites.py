@@ -5,27 +5,39 @@ import re
 from redis import Redis
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import base_path
 from sitecrawler.errors import OptionError
-from sitecrawler.state.ledger import site_names
+from sitecrawler.state.ledger import Ledger, site_names
 
 
 def names_for(typed: str) -> list[str]:
-    """The names that `typed` may stand for: itself, and as a domain or a URL, its site's."""
+    """The names that `typed` may stand for, the most exact first: itself, a section's name, and its host's."""
     typed = typed.strip()
     names = [typed] if re.fullmatch(r"\w[\w.-]*", typed) else []
-    if re.search(r"[.:]", typed) and (url := urls.from_typed(typed)):
-        names.append(urls.site_name(url))
+    if url := _as_url(typed):
+        names += [urls.site_name(url, base_path(url)), urls.site_name(url)]
     if not names:
         raise OptionError(f"Bad site {typed!r}: expected a site's name, a domain or a URL.")
     return list(dict.fromkeys(names))
 
 
 def find_site(redis: Redis, typed: str) -> str | None:
-    known = site_names(redis)
-    return next((name for name in names_for(typed) if name in known), None)
+    """A URL with a path means the site that starts there, and never the whole of its host by default."""
+    known, url = site_names(redis), _as_url(typed.strip())
+    if not url or urls.split(url)[2:] == ("/", ""):
+        return next((name for name in names_for(typed) if name in known), None)
+    starts = {name: Ledger(redis, name).notes().get("url") for name in known}
+    found = [
+        name for name, start in starts.items() if start and urls.key(start).rstrip("/") == urls.key(url).rstrip("/")
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def known_site(redis: Redis, typed: str) -> str:
     if not (site := find_site(redis, typed)):
-        raise OptionError(f"No site {typed!r} is known here. `sitecrawler status` lists those that are.")
+        raise OptionError(f"No site {typed!r} is known here. `sitecrawler status` lists their names.")
     return site
+
+
+def _as_url(typed: str) -> str | None:
+    return urls.from_typed(typed) if re.search(r"[.:]", typed) else None

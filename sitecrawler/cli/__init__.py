@@ -15,6 +15,7 @@ from sitecrawler.environment import Environment
 from sitecrawler.errors import SitecrawlerError
 from sitecrawler.inert import inert, say
 from sitecrawler.options import Options, duration
+from sitecrawler.processes import unwind_on_sigterm
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would be done, changing nothing.")
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -130,12 +131,13 @@ def cleanup(older_than: str, dry_run: bool) -> None:
 @sitecrawler.command()
 @click.argument("site")
 @click.option("--vector-store", help="Also look in this store, which Redis may not know.")
+@click.option("--force", is_flag=True, help="Pass over a store that the key cannot see.")
 @_dry_run
-def forget(site: str, vector_store: str | None, dry_run: bool) -> None:
+def forget(site: str, vector_store: str | None, dry_run: bool, force: bool) -> None:
     """Remove a site from its stores, from Redis and from the data folder."""
     from sitecrawler import lifecycle
 
-    _show(lifecycle.forget(Environment.read(), site, vector_store, dry_run))
+    _show(lifecycle.forget(Environment.read(), site, vector_store, dry_run, force))
 
 
 @sitecrawler.command()
@@ -156,6 +158,7 @@ def schedule(file: Path, loop: bool, check: bool) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    unwind_on_sigterm()
     try:
         sitecrawler.main(prog_name="sitecrawler", standalone_mode=False)
     except click.ClickException as error:

@@ -51,6 +51,7 @@ class Route:
     def result(self, verdict: Verdict, detail: str = "") -> Result:
         """Records what was found where the route has come to."""
         result = Result(self.url, verdict, detail, pinned=self._pinned, at=int(time.time()))
+        result.remembered = self._task.role == "known" and self._key == self._task.key
         self.done.results[self._key] = result
         return result
 

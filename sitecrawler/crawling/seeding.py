@@ -11,7 +11,7 @@ from sitecrawler.crawling.reader import Reader
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.sitemaps import read_sitemap
-from sitecrawler.discovery.stand_ins import NotFoundPage
+from sitecrawler.discovery.stand_ins import NotFoundPage, is_error_address
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.job import job_of
 from sitecrawler.middlewares.failures import NotFetched
@@ -19,10 +19,10 @@ from sitecrawler.middlewares.requests import follow_redirects, make_request
 from sitecrawler.middlewares.robots import RobotsMiddleware
 from sitecrawler.parsing.orders import Reading
 from sitecrawler.parsing.pool import ParserBroke
+from sitecrawler.settling.rechecks import in_rotation
+from sitecrawler.state.connection import now
 from sitecrawler.state.records import Result, Snapshot, Task
 from sitecrawler.state.run import Done
-
-_ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
 
 
 class Seeding:
@@ -40,7 +40,7 @@ class Seeding:
             response = await fetch(make_request(url, {}))
             # Any other redirect, such as to the start page, leads to a real page.
             response = await follow_redirects(
-                fetch, response, {}, lambda to: scope.on_site(to) and _ERROR_PATH.search(urls.split(to)[2])
+                fetch, response, {}, lambda to: scope.on_site(to) and is_error_address(to)
             )
             reading = await self._reader.read(response, scope, False) if response.status == 200 else None
         except (NotFetched, Unreadable):
@@ -62,6 +62,16 @@ class Seeding:
         self._queue(named, scope, done)
         usual = f"{urls.origin(scope.root)}/sitemap.xml"
         done.tasks.append(Task(f"sitemap:{urls.key(usual)}", usual, lane="sitemap", role="guess"))
+
+    def recall_known(self, scope: Scope, done: Done) -> None:
+        """Queues the known pages of a site that is larger than a limit, so that the least recently checked go first.
+
+        By links alone, the pages nearest the start would spend the limit in every run.
+        """
+        job = self._job
+        last = job.ledger.last_run()
+        if last and (last.pages >= job.options.max_pages or any(cut.startswith("max_") for cut in last.cut_by)):
+            done.tasks += in_rotation(job.ledger.entries(), scope, job.options, now(job.redis))
 
     async def read_sitemap(self, task: Task, answer: Response | NotFetched, scope: Scope) -> Done:
         done, reading = Done(), Reading(Snapshot())

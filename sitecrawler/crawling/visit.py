@@ -8,6 +8,7 @@ from scrapy.http import Response
 
 from sitecrawler.crawling.reader import CopyUnusable
 from sitecrawler.crawling.route import Answer, Route
+from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.stand_ins import is_challenge, is_error_screen, is_login
 from sitecrawler.extraction.document import Unreadable
@@ -50,7 +51,7 @@ class Visit:
     def _fail(self, verdict: Verdict, detail: str) -> Visited:
         result, known = self.route.result(verdict, detail), self.route.known
         # The pages behind one that is down are still there.
-        if verdict == "failed" and known and known.snapshot and self._task.role == "link":
+        if verdict == "failed" and known and known.snapshot and self._task.role in ("link", "known"):
             result.links = known.snapshot.links
             links = self._crew.job.run.recall("", result.links)[1]
             self._follow(Snapshot(nofollow=known.snapshot.nofollow), links, self._crew.scope)
@@ -72,6 +73,9 @@ class Visit:
         except CopyUnusable:
             return await self.finish(await route.fetch(route.request(whole=True)))
         if not self._is_start and (not_found := crew.facts.not_found) and not_found.matches(route.url, reading.text):
+            # An application shows that page for any data that it cannot get.
+            if reading.trouble:
+                return self._fail("failed", f"the page needs {reading.trouble}")
             return self._fail("gone", "the site's not-found page")
         if doubt := self._doubt(reading, scope):
             return self._fail("failed", doubt)
@@ -93,9 +97,22 @@ class Visit:
             return f"the page needs {reading.trouble}"
         if self._is_start and is_login(scope.start, scope.root):
             return f"it leads to a login page, {scope.root.partition('?')[0]}: see SITECRAWLER_HEADERS"
+        if self._is_start and self._is_detour(scope):
+            return f"it redirects for now to another site, {scope.root}: if the site has moved there, run with force"
         if self._is_start and not reading.text and len(reading.links) == 1 and not scope.on_site(reading.links[0]):
             return f"it has no text, and leads only to {reading.links[0]}: crawl that instead"
-        return reading.error if self._is_start or not reading.links else ""
+        return "" if reading.links else reading.error
+
+    def _is_detour(self, scope: Scope) -> bool:
+        """Whether a temporary redirect, as to a status page, would move a site that is already stored."""
+        job, hops = self._crew.job, self.route.done.results.values()
+        if (
+            job.options.force
+            or scope.site == urls.site_of(scope.start)
+            or all(hop.verdict != "diverted" for hop in hops)
+        ):
+            return False
+        return job.ledger.notes().get("home", scope.site) != scope.site
 
     async def _accept(self, reading: Reading, scope: Scope, fresh: bool) -> Visited:
         crew, route, snapshot = self._crew, self.route, reading.snapshot
@@ -109,6 +126,8 @@ class Visit:
         if self._is_start and (reading.text or reading.links or snapshot.infos):
             await self._open_site(reading, scope)
         self._follow(snapshot, reading.links, scope)
+        if self._is_start and reading.links and crew.frontier.leads_on(self._task):
+            crew.seeding.recall_known(scope, route.done)
         if reading.error or snapshot.noindex or not (reading.text or snapshot.infos):
             return Visited(route.done, reading)
         first_seen = (route.known and route.known.first_seen) or result.at

@@ -62,7 +62,7 @@ def load_registry(spec: str | None) -> Registry:
 
 def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
     folder, before = path.absolute().parent, set(sys.modules)
-    sys.path.append(str(folder))
+    _extend_path(folder)
     # Run from its source each time: cached bytecode can miss an edit made within the same second.
     names = runpy.run_path(str(path), run_name="sitecrawler_user_scrapers")
     files = {name: getattr(module, "__file__", None) for name, module in sys.modules.copy().items()}
@@ -75,10 +75,15 @@ def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
 
 
 def _import(name: str) -> tuple[Mapping[str, Any], str]:
-    sys.path.append(str(Path.cwd()))
+    _extend_path(Path.cwd())
     module, package = importlib.import_module(name), name.partition(".")[0]
     family = sorted(other for other in sys.modules if other.partition(".")[0] == package)
     return vars(module), _hash(_source(sys.modules[other]) for other in family)
+
+
+def _extend_path(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
 
 
 def _checked(scrapers: object, origin: str, source: str) -> dict[str, Scraper]:

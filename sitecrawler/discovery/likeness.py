@@ -5,22 +5,17 @@ import re
 
 from sitecrawler.discovery import urls
 
-_LONGEST = 10_000  # characters; a longer text is no stock page, and is hashed as it is
-_WORDS = re.compile(r"\w+")
+_LONGEST_STOCK_PAGE, _LONGEST_CALENDAR = 3000, 10_000  # characters
+_TIME_OR_ID = re.compile(
+    r"\d+(?::\d\d)+(?:\.\d+)?|\b(?=[a-f]*\d)(?:[0-9a-f]{6,}|(?=\d*[a-f])[0-9a-f]{4,5})\b", re.IGNORECASE
+)
 _RUNS = re.compile(r"\d+|[^\W\d]+")
 _DATE_PART = re.compile(r"[0-2]?\d|3[01]|[12]\d{3}(?:[01]\d[0-3]\d)?|st|nd|rd|th")
 
 
 def skeleton(text: str) -> str:
-    """Blind to a few ids, times and counters, such as a block page or a not-found page quotes."""
-    if len(text) < _LONGEST:
-        words = _WORDS.findall(text)
-        plain = list(filter(str.isalpha, words))
-        figures = {word for word in set(words).difference(plain) if len(word) > 2}
-        # Many figures are a page's content, as in a price list. So is a figure inside words of another script.
-        if len(figures) <= 8 and all(map(str.isascii, figures)):
-            text = " ".join(plain)
-    return _hash(text)
+    """Blind to times and ids, such as a block page quotes, but not to prices and counts."""
+    return _hash(_TIME_OR_ID.sub("", text) if len(text) < _LONGEST_STOCK_PAGE else text)
 
 
 def shape(text: str, url: str) -> str:
@@ -29,7 +24,7 @@ def shape(text: str, url: str) -> str:
     Empty where the URL has no number, and so belongs to no series.
     """
     numbers = [int(number) for number in re.findall(r"\d{1,12}", "?".join(urls.split(url)[2:]))]
-    if not numbers or len(text) >= _LONGEST:
+    if not numbers or len(text) >= _LONGEST_CALENDAR:
         return ""
     own = {str(number + step) for number in numbers for step in (-1, 0, 1)}
     runs = _RUNS.findall(text)

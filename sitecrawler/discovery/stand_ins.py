@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.likeness import skeleton
 
 _CHALLENGE = re.compile(
     r"(just a moment|attention required! \| cloudflare|checking your browser|pardon our interruption|ddos-guard"
@@ -15,7 +14,14 @@ _CHALLENGE = re.compile(
 )
 _LOGIN = re.compile(r"(?:^|[/._-])(?:log_?-?(?:in|on)|sign_?-?in|sso|oauth2?|authorize)(?:$|[/.])", re.IGNORECASE)
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
+_FIGURE = re.compile(r"\b(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
+_ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
 _SCREEN = 400  # characters, as many as an application's error screen may have
+
+
+def is_error_address(url: str) -> bool:
+    """Whether a redirect to `url` is how a site says "not found"."""
+    return bool(_ERROR_PATH.search(urls.split(url)[2]))
 
 
 def is_login(typed: str, landed: str) -> bool:
@@ -49,4 +55,4 @@ class NotFoundPage:
         path = whole.partition("?")[0]
         quotes = {whole, path, path.rstrip("/"), path.rstrip("/").rpartition("/")[2]}
         forms = {self.text.replace(token, form) for quote in quotes for form in (quote, unquote(quote))}
-        return skeleton(text) in map(skeleton, forms)
+        return _FIGURE.sub("", text) in (_FIGURE.sub("", form) for form in forms)

@@ -32,7 +32,8 @@ def documents(ledger: Ledger, entries: Mapping[str, Entry]) -> Iterator[Document
     chosen = [
         (entry.snapshot.kind, key, entry.snapshot.sha256)
         for key, entry in entries.items()
-        if entry.snapshot and (entry.stored or (entry.outcome == "empty" and entry.snapshot.infos))
+        if entry.snapshot
+        and (entry.stored or (entry.snapshot.infos and not (entry.snapshot.sha256 or entry.snapshot.noindex)))
     ]
     chosen.sort()
     for (_, key, sha256), text in zip(chosen, ledger.texts(sha256 for *_, sha256 in chosen), strict=True):

@@ -59,7 +59,9 @@ def one_round(path: Path, environment: Environment, *, quiet: bool = False, clea
     if troubles:
         raise ScrapydError("\n".join(troubles))
     if file.cleanup and cleans:
-        yield from cleanup(environment, file.cleanup, dry_run=False)
+        # After a long outage, the jobs that wait in scrapyd will renew what looks stale.
+        queued = {site.options.site for site in file.sites if _is_queued(site.options.site, active)}
+        yield from cleanup(environment, file.cleanup, dry_run=False, spare=queued)
 
 
 def _read(path: Path, environment: Environment) -> SitesFile:
@@ -86,9 +88,12 @@ def _prefix(site: str) -> str:
     return f"{site.encode('ascii', 'ignore').decode()[:60]}-{hashlib.sha256(site.encode()).hexdigest()[:6]}-"
 
 
+def _is_queued(site: str, active: dict[Scrapyd, list[str]]) -> bool:
+    return any(job.startswith(_prefix(site)) for jobs in active.values() for job in jobs)
+
+
 def _not_due(site: Listed, ledger: Ledger, environment: Environment, active: dict[Scrapyd, list[str]]) -> str | None:
-    is_queued = any(job.startswith(_prefix(ledger.site)) for jobs in active.values() for job in jobs)
-    if is_queued or Presence(ledger.redis, ledger.site, environment.private_dir).others():
+    if _is_queued(ledger.site, active) or Presence(ledger.redis, ledger.site, environment.private_dir).others():
         return "already running"
     last, submitted = ledger.last_run(), float(ledger.notes().get("submitted_at", 0))
     # A little early counts, so that a timer with the same period as `every` does not skip each other turn.

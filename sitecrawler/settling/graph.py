@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_pdf
-from sitecrawler.state.records import Result
+from sitecrawler.state.records import Entry, Result
 
 SITEMAP = "sitemap:"
 MAX_REFERRERS = 20
@@ -40,7 +40,7 @@ def landing(results: Mapping[str, Result], key: str) -> str | None:
     return key
 
 
-def walk(results: Mapping[str, Result], scope: Scope, link_lists: LinkLists) -> Graph:
+def walk(results: Mapping[str, Result], scope: Scope, link_lists: LinkLists, known: Mapping[str, Entry]) -> Graph:
     """`link_lists` gives the links that are stored under each of some ids."""
     walker = _Walker(results, scope, link_lists)
     walker.spread(walker.meet([scope.start], 0, None), 0)
@@ -48,6 +48,10 @@ def walk(results: Mapping[str, Result], scope: Scope, link_lists: LinkLists) -> 
     sitemaps = [results[key] for key in sorted(results) if key.startswith(SITEMAP) and results[key].links]
     listed = zip(sitemaps, link_lists([sitemap.links for sitemap in sitemaps]), strict=True)
     walker.spread([key for sitemap, links in listed for key in walker.meet(links, 1, sitemap.url)], 1)
+    # Under a limit, the page that leads to one may not have been fetched. It then stands where it stood before.
+    for key in sorted(key for key, result in results.items() if result.remembered and key in known):
+        depth = known[key].depth or 1
+        walker.spread(walker.meet([known[key].url], depth, known[key].via), depth)
     return walker.graph
 
 

@@ -1,11 +1,12 @@
 """Gives each URL its outcome. Only evidence removes a page: anything else keeps its last good text."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
+from sitecrawler.discovery.stand_ins import is_error_address
 from sitecrawler.settling.graph import SITEMAP, Met, landing
 from sitecrawler.settling.rechecks import out_of_reach
 from sitecrawler.settling.texts import blocked, duplicates
@@ -26,6 +27,7 @@ class Findings:
     depth_limit: int | None = None
     force: bool = False
     now: int = 0
+    former_homes: Collection[str] = ()  # the other sites that the start URL has redirected to
 
 
 @dataclass
@@ -55,17 +57,17 @@ class _Judge:
         fresh = {
             key: result.snapshot
             for key, result in findings.results.items()
-            if result.snapshot and result.snapshot.sha256 and not result.snapshot.noindex
+            if result.snapshot and result.snapshot.sha256
         }
         self._blocked = blocked(fresh, self._stored)
         typed = urls.key(findings.scope.start)
         self._out = Settlement(start_key=landing(findings.results, typed) or typed)
-        self._out.failure = self._failure(bool(fresh))
+        self._out.failure = self._failure(not all(snapshot.noindex for snapshot in fresh.values()))
         self._hold = "not trusted, since the run failed" if self._out.failure else hold
 
     def settle(self) -> Settlement:
         found, entries = self._found, self._out.entries
-        for keys in (found.met, found.results, self._stored):
+        for keys in (found.met, found.results, self._stored, sorted(found.unfetched.keys() & found.known.keys())):
             for key in keys:
                 if key not in entries and not key.startswith(SITEMAP) and not self._is_passing(key):
                     entries[key] = self._judge(key)
@@ -86,7 +88,8 @@ class _Judge:
         if not start:
             return f"the crawl ended before the start page came ({self._found.unfetched.get(key, 'no reason')})"
         if not start.snapshot:
-            return "a redirect loop" if start.target else start.detail
+            # A scraper may give good links with a wrong article.
+            return "a redirect loop" if start.target else "" if start.links and any_text else start.detail
         if key in self._blocked:
             return BLOCK_PAGE
         if not (start.snapshot.sha256 or start.links or start.snapshot.infos):
@@ -99,6 +102,8 @@ class _Judge:
         result, entry = self._found.results.get(key), self._blank(key)
         if key in self._stored and key != self._out.start_key and (rule := self._found.scope.filtered(entry.url)):
             return self._evidence(key, entry, "skipped", rule)
+        if result is None and key in self._stored and self._is_abandoned(entry.url):
+            return self._evidence(key, entry, "skipped", "the start URL no longer redirects to this site")
         if result is None:
             return self._unfetched(key, entry)
         end = landing(self._found.results, key)
@@ -112,16 +117,21 @@ class _Judge:
                 return self._evidence(key, entry, "skipped", result.detail)
             case "moved" | "diverted" if end is None:
                 return self._doubt(key, entry, "failed", "a redirect loop")
-            case "moved" | "diverted" if result.verdict == "moved" or (last and last.verdict == "gone"):
+            case "moved" if key in self._stored and last and last.verdict == "failed":
+                return self._doubt(key, entry, "failed", f"redirects {result.detail}, which failed: {last.detail}")
+            case "moved" | "diverted":
                 entry.successor = end
-                return self._evidence(key, entry, "redirected", f"redirects {result.detail}")
-            case "diverted":
+                if result.verdict == "moved" or (last and last.verdict == "gone" and is_error_address(last.url)):
+                    return self._evidence(key, entry, "redirected", f"redirects {result.detail}")
                 return self._no_news(key, entry, "redirected", f"redirects for now {result.detail}")
             case "skipped":
                 return self._no_news(key, entry, "skipped", result.detail)
             case "unreadable":
                 return self._no_news(key, entry, "failed", result.detail)
         return self._doubt(key, entry, "failed", result.detail)
+
+    def _is_abandoned(self, url: str) -> bool:
+        return urls.site_of(url) in self._found.former_homes and bool(self._found.scope.refusal(url))
 
     def _blank(self, key: str) -> Entry:
         """What is true of a URL whatever its outcome."""
@@ -130,6 +140,10 @@ class _Judge:
             entry = Entry(met.url, "skipped", depth=met.depth, via=met.via, linked_from=met.linked_from or None)
         else:
             entry = Entry(result.url if result else old.url if old else "", "skipped", depth=old.depth if old else None)
+        limit = self._found.depth_limit
+        if old and old.stored and limit is not None and (old.depth or 0) <= limit < (entry.depth or 0):
+            # A page that has slid past the limit stays within it, or it would never be checked again.
+            entry.depth = old.depth
         if old:
             entry.first_seen, entry.checked_at = old.first_seen, old.checked_at
             entry.unlinked_checks = 0 if met and result else old.unlinked_checks
@@ -146,6 +160,8 @@ class _Judge:
         entry.first_seen = entry.first_seen or entry.checked_at
         if snapshot.noindex:
             return self._evidence(key, entry, "skipped", "robots: noindex")
+        if not snapshot.sha256 and snapshot.scraped and snapshot.links and before and before.parser != snapshot.parser:
+            return self._evidence(key, entry, "empty", snapshot.note)
         if not snapshot.sha256:
             return self._no_news(key, entry, "empty", snapshot.note)
         if self._out.failure:
@@ -178,7 +194,7 @@ class _Judge:
         if key in self._stored and self._hold:
             self._out.in_doubt += 1
             # It must not rest, so that a run with force finds the same evidence.
-            entry.unlinked_checks, entry.successor = 0, None
+            entry.unlinked_checks, entry.successor, entry.held_back = 0, None, True
             return self._keep(key, entry, f"{detail}; {self._hold}")
         entry.outcome, entry.detail = "removed" if key in self._stored else outcome, detail
         return entry
@@ -195,6 +211,9 @@ class _Judge:
         if key in self._stored:
             self._out.in_doubt += 1
             return self._keep(key, entry, detail)
+        if not entry.snapshot and (old := self._found.known.get(key)) and old.snapshot and not old.snapshot.sha256:
+            # A listing's last good infos stay, as a page's text does.
+            entry.snapshot = old.snapshot
         entry.outcome, entry.detail = outcome, detail
         return entry
 

@@ -4,7 +4,8 @@ from collections.abc import Container, Mapping
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.state.records import Entry, Task
+from sitecrawler.options import Options
+from sitecrawler.state.records import Entry, Lane, Task
 
 # Under a day, so that a nightly job that starts a little early does not skip a night.
 _FIRST_REST = 20 * 3600
@@ -37,3 +38,20 @@ def rechecks(
         if entry.stored and entry.snapshot and key not in seen
         if not is_resting(entry, now) and not out_of_reach(entry, scope, depth_limit)
     ]
+
+
+def in_rotation(entries: Mapping[str, Entry], scope: Scope, options: Options, now: float) -> list[Task]:
+    """Requests for the pages that earlier runs stored or left waiting, if there are more than the limits allow."""
+    tasks = [
+        Task(key, entry.url, entry.depth or 1, _lane(entry), "recheck" if entry.unlinked_checks else "known", entry.via)
+        for key, entry in entries.items()
+        if entry.snapshot or entry.detail.startswith(("max_pages", "max_pdfs", "max_time"))
+        if not is_resting(entry, now) and not out_of_reach(entry, scope, options.depth)
+    ]
+    pdfs = sum(task.lane == "pdf" for task in tasks)
+    was_late = any(entry.detail == "max_time" for entry in entries.values())
+    return tasks if was_late or len(tasks) - pdfs > options.max_pages or pdfs > options.max_pdfs > 0 else []
+
+
+def _lane(entry: Entry) -> Lane:
+    return entry.snapshot.kind if entry.snapshot else "pdf" if entry.detail == "max_pdfs" else "page"

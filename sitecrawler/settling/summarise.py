@@ -5,7 +5,7 @@ from typing import get_args
 
 from sitecrawler.chromium import HOW_TO_INSTALL
 from sitecrawler.discovery import urls
-from sitecrawler.errors import IncompleteError, SiteError
+from sitecrawler.errors import IncompleteError, SiteError, StoreError
 from sitecrawler.options import Options
 from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT
 from sitecrawler.settling.graph import SITEMAP
@@ -35,6 +35,10 @@ def summarise(
     if rules["robots"] > summary.pages:
         summary.warnings.append(f"The site's rules for robots kept most of it out.{_ROBOTS}")
     summary.problems = _problems(settled, options)
+    missed = [result.missed for result in findings.results.values() if result.missed]
+    summary.model_misses = len(missed)
+    if refusal := next((reason for reason in missed if "OPENAI_API_KEY" in reason), None):
+        summary.problems.append(Problem(StoreError.__name__, f"Focus could not work: {refusal}."))
     summary.warnings += _warnings(findings, settled, options, pdf_hosts)
 
 

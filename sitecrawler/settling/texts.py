@@ -48,8 +48,9 @@ def duplicates(
     for identity, group in groups.items():
         canonical = {snapshot.canonical for snapshot in group.values()}
         held = {key for key in group if key in stored and stored[key].identity == identity}
-        # A page that is out of scope is never checked again, so it must not stand for one that is.
-        adrift = {key for key in group if entries[key].outcome == "kept" and scope.refusal(entries[key].url)}
+        # A page that is out of scope, or that redirects to its twin, is never read again, so it must not stand for it.
+        kept = {key: entries[key] for key in group if entries[key].outcome == "kept"}
+        adrift = {key for key, entry in kept.items() if entry.successor in group or scope.refusal(entry.url)}
         ranks = {k: (k != start_key, k in adrift, k not in held, k not in canonical, len(k), k) for k in group}
         winner = min(ranks, key=ranks.__getitem__)
         losers.update({key: winner for key in group if key != winner})

@@ -4,9 +4,11 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 from urllib.parse import quote
 
 from redis import Redis, RedisError
+from redis import TimeoutError as RedisTimeout
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -15,6 +17,21 @@ from sitecrawler.errors import OptionError, SitecrawlerError, StateError
 from sitecrawler.state import keys
 
 FORMAT_VERSION = 1
+
+
+class _Client(Redis):
+    """Once Redis has been silent, every later call fails at once, or each step of tidying up would wait its turn."""
+
+    _silence: RedisTimeout | None = None
+
+    def execute_command(self, *args: Any, **options: Any) -> Any:
+        if self._silence:
+            raise self._silence
+        try:
+            return super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
+        except RedisTimeout as error:
+            self._silence = error
+            raise
 
 
 @contextmanager
@@ -61,7 +78,9 @@ def _embedded_url(environment: Environment, stack: ExitStack) -> str:
 def _client(url: str) -> Redis:
     try:
         # No retries: a script whose answer was lost may have taken leases, and would take more.
-        return Redis.from_url(url, retry=Retry(NoBackoff(), 0), socket_timeout=15, socket_connect_timeout=5, protocol=2)
+        return _Client.from_url(
+            url, retry=Retry(NoBackoff(), 0), socket_timeout=10, socket_connect_timeout=5, protocol=2
+        )
     except ValueError:
         raise OptionError("Bad REDIS_URL: expected redis://host:port/db, rediss://… or unix:///path.") from None
 

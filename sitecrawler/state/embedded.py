@@ -5,7 +5,6 @@ starting and stopping, every user shares `users`, and the server itself holds `s
 """
 
 import fcntl
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -29,17 +28,17 @@ def embedded_server(folder: Path) -> Iterator[Path]:
     """Yields the path of the server's socket."""
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     with (folder / "users.lock").open("w") as users:
-        with _gate(folder):
-            process = None if _is_running(folder) else _start(folder)
-            socket = Path((folder / "socket").read_text())
-            _await_answer(folder, socket)
-            fcntl.flock(users, fcntl.LOCK_SH)
+        process = None
         try:
-            yield socket
+            with _gate(folder):
+                process = None if _is_running(folder) else _start(folder)
+                _await_answer(folder)
+                fcntl.flock(users, fcntl.LOCK_SH)
+            yield _socket(folder)
         finally:
             with _gate(folder):
                 if _try_lock(users):
-                    _stop(folder, socket)
+                    _stop(folder)
                 fcntl.flock(users, fcntl.LOCK_UN)
             if process:
                 _reap(process)
@@ -87,19 +86,23 @@ def _start(folder: Path) -> subprocess.Popen[bytes]:
         )
 
 
-def _client(socket: Path) -> redis.Redis:
-    return redis.Redis(unix_socket_path=str(socket), retry=Retry(NoBackoff(), 0), protocol=2)
+def _socket(folder: Path) -> Path:
+    return Path((folder / "socket").read_text())
 
 
-def _await_answer(folder: Path, socket: Path) -> None:
+def _client(folder: Path) -> redis.Redis:
+    return redis.Redis(unix_socket_path=str(_socket(folder)), socket_timeout=5, retry=Retry(NoBackoff(), 0), protocol=2)
+
+
+def _await_answer(folder: Path) -> None:
     deadline = time.monotonic() + _PATIENCE
-    with _client(socket) as client:
+    with _client(folder) as client:
         while _is_running(folder) and time.monotonic() < deadline:
             try:
                 client.ping()
             except redis.BusyLoadingError:
                 deadline = time.monotonic() + _PATIENCE
-            except redis.ConnectionError:
+            except (redis.ConnectionError, redis.TimeoutError):
                 pass
             else:
                 return
@@ -107,16 +110,18 @@ def _await_answer(folder: Path, socket: Path) -> None:
     raise StateError(f"The embedded Redis server does not answer. See {folder / 'server.log'}, or set REDIS_URL.")
 
 
-def _stop(folder: Path, socket: Path) -> None:
-    # A server that is already dead, or that cannot write, is the next user's to restart or adopt.
-    with suppress(redis.RedisError), _client(socket) as client:
-        client.shutdown()
+def _stop(folder: Path) -> None:
     deadline = time.monotonic() + _PATIENCE
     while _is_running(folder):
+        # One that is stuck, or cannot write, is the next user's to adopt.
         if time.monotonic() > deadline:
             return
+        with suppress(redis.RedisError), _client(folder) as client:
+            client.shutdown()
         time.sleep(0.002)
-    shutil.rmtree(socket.parent, ignore_errors=True)
+    with suppress(OSError):
+        _socket(folder).unlink(missing_ok=True)
+        _socket(folder).parent.rmdir()
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

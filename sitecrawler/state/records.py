@@ -22,7 +22,8 @@ class Task:
     url: str
     depth: int = 0
     lane: Lane = "page"
-    role: Literal["start", "link", "recheck", "guess"] = "link"  # a guess is a sitemap that nothing named
+    # A `guess` is a sitemap that nothing named. A `known` page is one that an earlier run was led to.
+    role: Literal["start", "link", "known", "recheck", "guess"] = "link"
     via: str | None = None
     via_text: str = ""  # the referrer's skeleton
     echoes: int = 0
@@ -74,6 +75,7 @@ class Result:
     target: str | None = None
     links: str = ""  # those that were followed
     pinned: bool = False  # the server chose this spelling of the URL
+    remembered: bool = False  # an earlier run's link led to it
     missed: str = ""  # why the language model gave no answer
     at: int = 0
 
@@ -86,6 +88,7 @@ class Entry:
     outcome: Outcome
     detail: str = ""
     stored: bool = False  # its text is in the dumps and belongs in the store
+    held_back: bool = False  # it would have been removed, so it goes to no store that lacks it
     snapshot: Snapshot | None = None
     depth: int | None = None
     via: str | None = None
@@ -115,6 +118,7 @@ class StoreFile:
     # Written before the call that makes it true, so an `attached` file may not be, and a `doomed` one may be gone.
     state: Literal["uploaded", "attached", "completed", "failed", "doomed"]
     aliases: list[str] = field(default_factory=list)
+    successor: str | None = None  # the key whose file must be in place before this one goes
 
 
 @dataclass(slots=True)
@@ -150,6 +154,7 @@ class Summary:
     upload_failures: dict[str, str] = field(default_factory=dict)
     model_calls: int = 0
     model_tokens: int = 0
+    model_misses: int = 0
     machine: str = ""
     folder: str = ""
     dry_run: bool = False

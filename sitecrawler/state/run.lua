@@ -152,6 +152,7 @@ function anytime.clear() clear() end
 
 function anytime.join(content, delivery, fields)
   local others, how = anytime.others(), 'started'
+  if not field('id') and call('EXISTS', LEAD) == 1 then return {'busy'} end
   if field('id') and others > 0 then
     if field('content') ~= content or field('delivery') ~= delivery then
       return {'conflict', field('content'), field('delivery')}

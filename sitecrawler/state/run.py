@@ -72,7 +72,8 @@ class Run:
                 f"Other workers are crawling {options.site} with other options ({differing}). "
                 "Use theirs, wait for them to finish, or give this crawl another name."
             )
-        self.presence.run_id, self.started_at, self.elapsed = rest[0], float(rest[1]), float(rest[2])
+        if rest:
+            self.presence.run_id, self.started_at, self.elapsed = rest[0], float(rest[1]), float(rest[2])
         return how
 
     def take(self, done: list[Done], least: int, most: int) -> Turn | None:

@@ -4,6 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
+from json import JSONDecodeError
 from typing import Any, TypeVar
 
 import openai
@@ -21,6 +23,7 @@ _OUT_OF_MONEY = (
 )
 _TRIES, _TRIES_WHEN_LIMITED = 4, 8
 _LONGEST_WAIT = 300
+_STEPS_BACK = 20
 _FAILURES_IN_A_ROW = 20
 
 
@@ -63,6 +66,12 @@ class Api:
             self.sleep(self.hold(0))
             try:
                 answer = request()
+                if not isinstance(answer, str):
+                    self._failures = 0
+                    return answer
+                reason = f"{self._server} sent a page, not JSON"
+            except JSONDecodeError:
+                reason = f"{self._server} sent broken JSON"
             except openai.APIError as error:
                 status, reason = getattr(error, "status_code", 500), self._reason(error)
                 self._refuse(error, status, reason)
@@ -70,24 +79,35 @@ class Api:
                     limited += 1
                     self._await_rate(error, limited, reason)
                     continue
-                failed += 1
-                if failed >= tries:
-                    raise self._exhausted(reason) from None
-                self.sleep(self.backoff * 2 ** (failed - 1))
-            else:
-                self._failures = 0
-                return answer
+            failed += 1
+            if failed >= tries:
+                raise self._exhausted(reason)
+            self.sleep(self.backoff * 2 ** (failed - 1))
 
     def pages(self, request: Callable[..., Any], **parameters: Any) -> Iterator[Any]:
         """Every object of a list. The SDK's own paging would not retry a page."""
+        cursors: list[str] = []
+        restarts = 3
+        given: set[str] = set()
         while True:
-            page = self.call(lambda: request(**parameters))
+            try:
+                page = self.call(partial(request, **parameters, **({"after": cursors[-1]} if cursors else {})))
+            except Refused:
+                # Another job may have deleted the object that the list was to go on from.
+                if not cursors:
+                    raise
+                cursors.pop()
+                if not cursors and not (restarts := restarts - 1):
+                    raise
+                continue
             if not isinstance(getattr(page, "data", None), list):
                 raise StoreError(f"{self._server} does not answer as OpenAI's API does. Check OPENAI_BASE_URL.")
-            yield from page.data
+            new = [one for one in page.data if one.id not in given]
+            given.update(one.id for one in new)
+            yield from new
             if not page.data or page.has_more is False:
                 return
-            parameters["after"] = page.data[-1].id
+            cursors = [one.id for one in page.data[-_STEPS_BACK:]]
 
     def sleep(self, seconds: float) -> None:
         end = time.monotonic() + seconds

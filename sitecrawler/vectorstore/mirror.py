@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from sitecrawler.discovery import urls
 from sitecrawler.discovery.company import company_name
 from sitecrawler.errors import StoreError
 from sitecrawler.export.dumps import as_text, documents
@@ -83,8 +85,7 @@ class Mirror:
         options, whole = self._options, self._whole_text(entries) if self._options.upload == "site" else None
         wanted = self._wanted(entries, summary, whole)
         stored = {key for key, entry in entries.items() if entry.stored}
-        successors = {key: entry.successor for key, entry in entries.items() if entry.successor}
-        goal = Goal({key: file.version for key, file in wanted.items()}, stored, successors)
+        goal = Goal({key: file.version for key, file in wanted.items()}, stored)
         if options.dry_run:
             self._foresee(goal)
             return
@@ -98,6 +99,10 @@ class Mirror:
             current = {file.id for file in plan(goal, self._journal.all().values()).current}
             self._journal.confirm(entries, summary.start_key, options.url, current)
 
+        # On the file, since the ledger forgets a removed page, and its successor may take several runs to arrive.
+        removed = [file for file in self._journal.all().values() if file.key in entries and file.key not in stored]
+        self._journal.put(replace(file, successor=entries[file.key].successor) for file in removed)
+        self._ledger.note(store=self._store.id)
         try:
             self._sync.add(goal, wanted, text_of, company_name(options.start_url), options.sync_timeout)
             self._sync.prune(goal)
@@ -113,12 +118,14 @@ class Mirror:
             sha256 = hashlib.sha256(whole.encode()).hexdigest()
             return {WHOLE_SITE: Wanted(WHOLE_SITE, summary.url, "site", summary.site, sha256, moved)}
         held = self._ledger.text_hashes()
-        return {
-            key: Wanted(key, entry.url, entry.snapshot.kind, entry.snapshot.title or "", entry.snapshot.sha256, moved)
-            for key, entry in entries.items()
-            if entry.stored and entry.snapshot
-            if entry.snapshot.sha256 in held or (self._options.dry_run and entry.outcome != "kept")
-        }
+        wanted = {}
+        for key, entry in entries.items():
+            page = entry.snapshot
+            is_at_hand = page and (page.sha256 in held or (self._options.dry_run and entry.outcome != "kept"))
+            if page and is_at_hand and entry.stored and not entry.held_back:
+                away = moved if urls.site_of(entry.url) != urls.site_of(summary.url) else None
+                wanted[key] = Wanted(key, entry.url, page.kind, page.title or "", page.sha256, away)
+        return wanted
 
     def _whole_text(self, entries: Mapping[str, Entry]) -> str:
         """The text dump, or enough of it to be refused."""

@@ -16,7 +16,6 @@ _PREFERENCE = {"completed": 0, "attached": 1, "uploaded": 2}
 class Goal:
     versions: Mapping[str, str]  # the version that each key should have
     stored: Collection[str]  # every page that the ledger holds, including those whose text it lacks
-    successors: Mapping[str, str] = field(default_factory=dict)  # for a removed page, the one that has its text
 
 
 @dataclass
@@ -49,8 +48,7 @@ def plan(goal: Goal, files: Iterable[StoreFile]) -> Plan:
         if WHOLE_SITE in goal.versions or file.key == WHOLE_SITE:
             # The other upload mode's files hold this text until all of this mode's are in place.
             return all_ready
-        successor = goal.successors.get(file.key)
-        return file.key not in goal.stored and (successor not in goal.versions or successor in ready)
+        return file.key not in goal.stored and (file.successor not in goal.versions or file.successor in ready)
 
     steps.remove = [file for file in ordered if best.get(file.key) is not file and may_go(file)]
     return steps

@@ -9,7 +9,6 @@ from sitecrawler.errors import OptionError, StoreError
 from sitecrawler.results import Answer, Passage, Source
 from sitecrawler.sites import names_for
 from sitecrawler.state.connection import connect
-from sitecrawler.state.files import stores_of
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.vectorstore.api import Api, CallFailed, Missing
 from sitecrawler.vectorstore.naming import url_in
@@ -91,7 +90,7 @@ def _opened(words: str, site: str | None, vector_store: str | None) -> Iterator[
 def _last_store(environment: Environment, names: list[str]) -> str:
     if names:
         with connect(environment) as redis:
-            if stores := [store for name in names for store in stores_of(Ledger(redis, name))]:
+            if stores := [store for name in names if (store := Ledger(redis, name).notes().get("store"))]:
                 return stores[0]
     raise OptionError("Name a vector_store, set SITECRAWLER_VECTOR_STORE, or name a site that was crawled into one.")
 

@@ -80,9 +80,9 @@ class Store:
         """
         try:
             self.size()
-        except StoreGone:
+        except StoreGone as error:
             if file_ids and not any(map(self.has_file, file_ids[:20])):
-                raise
+                raise StoreError(f"{error} If it and its files are deleted, use `forget --force`.") from None
 
     def entries(self) -> Iterator[Any]:
         return self.api.pages(self._stores.files.list, vector_store_id=self.id, limit=100)
@@ -108,11 +108,11 @@ class Store:
         return "".join(part.text or "" for part in page.data or ())
 
     def upload(self, name: str, content: bytes, on_attempt: Callable[[], None]) -> str:
-        def send() -> str:
+        def send() -> Any:
             on_attempt()
-            return self.api.client.files.create(file=(name, content, "text/markdown"), purpose="assistants").id
+            return self.api.client.files.create(file=(name, content, "text/markdown"), purpose="assistants")
 
-        return self._write(send, (self._uploads, 1))
+        return str(self._write(send, (self._uploads, 1)).id)
 
     def attach(self, file_id: str, attributes: Attributes) -> None:
         self._write(

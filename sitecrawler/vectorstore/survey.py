@@ -22,6 +22,7 @@ Listed = dict[str, Any]  # id, status (`loose` for a file in no store), attribut
 class Survey:
     """Corrections to the journal."""
 
+    site: str
     files: dict[str, StoreFile]
     corrected: list[StoreFile] = field(default_factory=list)
     adopted: list[tuple[StoreFile, dict[str, Any]]] = field(default_factory=list)  # with their attributes
@@ -29,7 +30,7 @@ class Survey:
 
 def survey(store: Store, ledger: Ledger, journal: FileLedger, *, dry_run: bool = False) -> Survey:
     """The site's files as they really are. Nothing of the journal is changed."""
-    found, owner = Survey(journal.all()), naming.owner_of(store.id, ledger.site)
+    found, owner = Survey(ledger.site, journal.all()), naming.owner_of(store.id, ledger.site)
     saved = journal.listing(owner)
     if store.size() <= SMALL_STORE or saved is None:
         began, by_owner = now(ledger.redis), _list(store)
@@ -84,18 +85,18 @@ def _list(store: Store) -> dict[str, list[Listed]]:
 def _compare(found: Survey, listing: list[Listed], store: Store, deleted: set[str]) -> None:
     listed = {item["id"]: item for item in listing if item["id"] not in deleted}
     for file in list(found.files.values()):
-        if file.state == "completed" and not _is_sound(file, listed.get(file.id)):
+        if file.state == "completed" and not _is_sound(file, listed.get(file.id), found.site):
             _examine(found, file, store)
     for item in listed.values():
         if item["id"] not in found.files:
             _adopt(found, item)
 
 
-def _is_sound(file: StoreFile, item: Listed | None) -> bool:
-    if not item or item["status"] != "completed":
+def _is_sound(file: StoreFile, item: Listed | None, site: str) -> bool:
+    if not item or item["status"] != "completed" or not item["has_file"]:
         return False
-    attributes = item["attributes"]
-    return bool(item["has_file"]) and (attributes.get("version"), naming.key_in(attributes)) == (file.version, file.key)
+    said = item["attributes"]
+    return (said.get("version"), naming.key_in(said), said.get("site")) == (file.version, file.key, site)
 
 
 def _examine(found: Survey, file: StoreFile, store: Store) -> None:
@@ -104,7 +105,9 @@ def _examine(found: Survey, file: StoreFile, store: Store) -> None:
     if entry is None or entry.status != "completed":
         file.state = state_for(entry.status) if entry else "failed"
     elif _is_sound(
-        file, {"status": entry.status, "attributes": entry.attributes or {}, "has_file": store.has_file(file.id)}
+        file,
+        {"status": entry.status, "attributes": entry.attributes or {}, "has_file": store.has_file(file.id)},
+        found.site,
     ):
         return
     else:

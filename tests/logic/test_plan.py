@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,9 +32,10 @@ def test_no_stored_page_loses_its_last_searchable_file(wanted, textless, files):
 
 
 def test_a_moved_page_waits_for_its_successor():
-    goal = Goal({"new": "1"}, {"new"}, {"old": "new"})
-    assert plan(goal, [file("old"), file("new", "attached")]).remove == []
-    assert plan(goal, [file("old"), file("new")]).remove == [file("old")]
+    goal = Goal({"new": "1"}, {"new"})
+    old = replace(file("old"), successor="new")
+    assert plan(goal, [old, file("new", "attached")]).remove == []
+    assert plan(goal, [old, file("new")]).remove == [old]
 
 
 def test_a_change_of_upload_mode_waits_for_all_the_new_files():

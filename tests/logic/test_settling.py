@@ -30,7 +30,10 @@ def run(known, pages, links=None, scope=SCOPE, at=1, **more):
     }
     results["a.test/"].links = "all"
     graph = walk(
-        results, scope, lambda ids: [[ROOT + path for path in sorted(pages if links is None else links)] for _ in ids]
+        results,
+        scope,
+        lambda ids: [[ROOT + path for path in sorted(pages if links is None else links)] for _ in ids],
+        known,
     )
     return settle(Findings(known, results, graph.met, {}, scope, now=at, **more))
 
@@ -54,6 +57,7 @@ KNOWN = run({}, SITE).entries
         ({"verdict": "moved", "target": ROOT + "a"}, "kept"),
         ({"verdict": "diverted", "target": ROOT + "b"}, "kept"),
         ({"verdict": "failed"}, "kept"),
+        (read("", scraped=True, parser="mine", links="all"), "removed"),
         ({"verdict": "unreadable"}, "kept"),
         ({"verdict": "skipped", "detail": "max_size: larger"}, "kept"),
         (read(""), "kept"),
@@ -73,11 +77,35 @@ def test_the_users_globs_remove_and_a_narrower_scope_does_not():
     assert set(outcomes(run(KNOWN, {}, links=SITE, depth_limit=0)).values()) == {"kept"}
 
 
-@pytest.mark.parametrize("text", ["Back soon", "Blocked at 12:0{}, request 7f{}e"])
+@pytest.mark.parametrize("text", ["Back soon", "Blocked at 12:0{}, request 7f3{}e1"])
 def test_a_block_page_keeps_the_last_good_texts(text):
     settled = run(KNOWN, SITE | {name: read(text.format(n, n)) for n, name in enumerate("abcz")})
     assert [outcomes(settled)[name] for name in "abczd"] == ["kept", "kept", "kept", "failed", "unchanged"]
     assert not settled.failure
+
+
+def test_noindex_does_not_hide_a_maintenance_page_and_one_template_is_none():
+    assert set(outcomes(run(KNOWN, SITE | dict.fromkeys("abc", read("Back soon", noindex=True)))).values()) == {
+        "kept",
+        "unchanged",
+    }
+    priced = {name: read(f"Plan {n}: {100 * n} EUR") for n, name in enumerate("abc", 1)}
+    assert set(outcomes(run(KNOWN, SITE | priced)).values()) == {"changed", "unchanged"}
+
+
+@pytest.mark.parametrize(
+    "verdict, target, there, outcome",
+    [
+        ("moved", "z", {"verdict": "failed"}, "kept"),
+        ("diverted", "z", {"verdict": "gone"}, "kept"),
+        ("diverted", "404.html", {"verdict": "gone"}, "removed"),
+        ("diverted", "z", read("text of a"), "removed"),
+    ],
+)
+def test_where_a_redirect_ends_matters(verdict, target, there, outcome):
+    assert (
+        outcomes(run(KNOWN, SITE | {"a": {"verdict": verdict, "target": ROOT + target}, target: there}))["a"] == outcome
+    )
 
 
 def test_a_block_page_at_the_start_fails_the_run():

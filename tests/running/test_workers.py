@@ -107,12 +107,17 @@ def test_two_sites_at_once_on_the_embedded_server(site, other, product):
     assert set(product.finish(second).pages) == expected and not product.servers()
 
 
-@pytest.mark.parametrize("loss", ["killed", "flushed"])
+@pytest.mark.parametrize("loss", ["killed", "flushed", "frozen"])
 def test_losing_redis_ends_the_run_with_a_clear_failure(site, product, redis, loss):
     tree(site, 20)
     gate(site, "/n5")
     job = product.start(site.url)
     wait_for(lambda: site.hits("/n5"))
-    redis.process.kill() if loss == "killed" else redis.flushall()
-    result = product.finish(job, expect=1)
+    redis.flushall() if loss == "flushed" else redis.process.send_signal(
+        signal.SIGKILL if loss == "killed" else signal.SIGSTOP
+    )
+    try:
+        result = product.finish(job, expect=1)
+    finally:
+        redis.process.kill()
     assert "Redis" in result.output and not result.pages

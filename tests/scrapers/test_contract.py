@@ -128,3 +128,14 @@ def test_a_scraper_in_a_crawl(site, product, tmp_path):
         assert second.detail(site.url + path).startswith(f"kept: the scraper mine {reason}")
     shown = product.command("parse", site.url)
     assert all(part in shown for part in ("mine", f"{site.url}/general", "size: five"))
+
+
+def test_a_wrong_article_on_the_start_page_costs_that_page_alone(site, product, tmp_path):
+    site.hub(1)
+    (tmp_path / "mine.py").write_text(
+        "def mine(html, url): return None if url.endswith('p0') else ({'publish_date': '3 May'}, ['/p0'], [])\n"
+        "custom_scraper_map = {'127.0.0.1': mine}"
+    )
+    product.env["SITECRAWLER_SCRAPERS"] = str(tmp_path / "mine.py")
+    result = product.crawl(site.url)
+    assert result.paths(site) == {"/p0"} and "article.publish_date" in result.detail(f"{site.url}/")

@@ -94,3 +94,11 @@ def test_a_scrapers_candidates_are_picked_among_and_its_own_links_are_not(focuse
 def test_a_date_must_appear_in_the_page(text, appears):
     found = Question({}, "", text, {}).believe(Answer(links=[], infos=[], publish_date="2024-05-06"))
     assert bool(found.publish_date) == appears
+
+
+def test_a_wrong_key_fails_the_run_which_max_age_does_not_reuse(focused, site, product):
+    key, product.env["OPENAI_API_KEY"] = product.env["OPENAI_API_KEY"], "sk-wrong"
+    assert focused(expect=1).paths(site) == {"/"}
+    product.env["OPENAI_API_KEY"] = key
+    assert focused(max_model_calls=0).paths(site) == {"/"}
+    assert focused(max_age="1h").paths(site) == {"/", "/fees"}

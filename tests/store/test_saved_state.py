@@ -34,7 +34,7 @@ def test_a_saved_state_opens_whole(saved, site, product, openai, redis):
     assert redis.get(ROOT + "a") in product.command("why", ROOT + "a")
     # With the other pages down, their texts can come from the saved state alone.
     serve_saved_site(site, product)
-    site.routes = {ROOT: site.routes[ROOT]}
+    site.routes = {ROOT: site.routes[ROOT], ROOT + "robots.txt": ""}
     site.fallback.status = 500
     result = product.crawl(ROOT, allow_private=True, vector_store=STORE)
     assert [[text, url] for url, text in result.pages.items()] == state["dump"]
