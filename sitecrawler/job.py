@@ -24,7 +24,7 @@ from sitecrawler.progress import Progress
 from sitecrawler.publishing import Publisher
 from sitecrawler.state.connection import connect, explain, now
 from sitecrawler.state.ledger import Ledger
-from sitecrawler.state.presence import Presence
+from sitecrawler.state.presence import Deposed, Presence
 from sitecrawler.state.records import Summary
 from sitecrawler.state.run import Run
 
@@ -159,7 +159,7 @@ class Job:
 
     def _note_failure(self) -> None:
         """Leaves word for `status` of a failure that ended no run, such as a wrong key."""
-        is_failure = isinstance(self.error, Exception) and not isinstance(self.error, Stopped | OptionError)
+        is_failure = isinstance(self.error, Exception) and not isinstance(self.error, Stopped | OptionError | Deposed)
         if is_failure and not (self.summary or self.options.dry_run):
             with suppress(RedisError):
                 self.ledger.note(url=self.options.start_url, refused=str(self.error), refused_at=now(self.redis))

@@ -92,7 +92,7 @@ class Extractor:
         if len(body) > limit:
             raise Skipped(f"max_size: larger than {limit:,} bytes once rendered")
         reading = await self._parse(
-            replace(order, body=body, content_type="text/html", more_links=rendering.navigations)
+            replace(order, body=body, content_type="text/html", rendered=True, more_links=rendering.navigations)
         )
         reading.rendered, reading.trouble = True, rendering.trouble
         if reading.snapshot.note == NEEDS_JAVASCRIPT:

@@ -20,6 +20,7 @@ class Order:
     scrapers: str | None = None
     focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
     more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
+    rendered: bool = False  # the body comes from the browser
     text_only: bool = False  # no crawl goes on from it, so it needs neither its links nor the forms that Redis holds
 
 

@@ -23,7 +23,13 @@ def read(order: Order) -> Reading:
     else:
         focused = order.focus_tags is not None
         page = extract_page(
-            order.body, order.content_type, order.url, keep_links=order.keep_links, footer=order.footer, anchors=focused
+            order.body,
+            order.content_type,
+            order.url,
+            keep_links=order.keep_links,
+            footer=order.footer,
+            anchors=focused,
+            rendered=order.rendered,
         )
         page.links += order.more_links
         if order.robots is not None:

@@ -86,17 +86,24 @@ def test_what_applications_need_and_what_they_may_not_have(site, other, product,
     styled = (
         "document.head.append(Object.assign(document.createElement('link'), {rel: 'stylesheet', href: '/a.css', %s}))"
     )
-    site["/"], site["/track"] = page("home", "/styled", "/shadow", "/tracked", "/nosy", "/down"), Reply(status=500)
+    site["/"], site["/track"] = (
+        page("home", "/styled", "/shadow", "/tracked", "/nosy", "/down", "/short"),
+        Reply(status=500),
+    )
     script = show + styled % f"onload: () => show(document.cookie + ' {prose('styled')}')"
     site["/styled"] = Reply(shell(script), headers={"Set-Cookie": "a=1"})
     site["/shadow"] = shell(f"root.attachShadow({{mode: 'open'}}).innerHTML = '<p>{prose('shadow')}</p>'")
     site["/tracked"] = shell(TEXT.format(prose("tracked")) + "fetch('/track', {method: 'POST'})")
     site["/nosy"] = shell(TEXT.format(prose("nosy")) + f"fetch('{other.url}/private')")
     site["/down"] = shell(show + f"fetch('{other.url}/api').then(() => show('Something went wrong. '.repeat(5)))")
-    other["/api"] = Reply(status=503)
+    site["/short"], other["/api"] = (
+        html('<p>Closed today.</p><div id="app"></div><script>1</script>'),
+        Reply(status=503),
+    )
     product.env["SITECRAWLER_HEADERS"] = json.dumps({other.url: {"X-Token": "hunter2"}})
     result = product.crawl(site.url, allow_private=True)
     texts = [result.pages[f"{site.url}/{name}"] for name in ("styled", "shadow", "tracked")]
     assert texts == [f"a=1 {prose('styled')}", prose("shadow"), prose("tracked")]
     assert result.detail(f"{site.url}/down") == f"failed: the page needs {other.url}/api: HTTP 503"
+    assert result.pages[f"{site.url}/short"] == "Closed today."
     assert other.hits("/private") and {request.headers["X-Token"] for request in other.log} == {None}
