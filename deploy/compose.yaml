@@ -1,5 +1,3 @@
-name: sitecrawler
-
 x-crawler: &crawler
   build: {context: .., dockerfile: deploy/Dockerfile}
   init: true
