@@ -98,7 +98,7 @@ def closing_lines(
         lines = [f"{summary.site}: {held}, crawled within max_age, so not crawled again."]
     else:
         title = f"{summary.site}{' (dry run, nothing was changed)' if summary.dry_run else ''}"
-        lines = [f"{title}: {held}, in {summary.finished_at - summary.started_at} s"]
+        lines = [f"{title}: {held}, in {max(summary.finished_at - summary.started_at, 1)} s"]
         lines.append("  " + ", ".join(f"{count:,} {outcome}" for outcome, count in summary.counts.items() if count))
         lines += _listed(entries or {}, ("added", "changed", "removed") if summary.dry_run else (), _CHANGES_SHOWN)
         if skipped := ", ".join(f"{rule} ({count:,})" for rule, count in list(summary.skipped_by.items())[:8]):
