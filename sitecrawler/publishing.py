@@ -5,11 +5,13 @@ Each step can be done again, so a worker that takes the lead from a dead one sta
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.export.dumps import ensure_dumps
 from sitecrawler.export.report import write_report
+from sitecrawler.settling.downloads import rehome_downloads
 from sitecrawler.settling.graph import walk
 from sitecrawler.settling.judge import Findings, settle
 from sitecrawler.settling.rechecks import rechecks
@@ -71,7 +73,8 @@ class Publisher:
 
     def _scope(self) -> Scope:
         facts = self._job.run.facts()
-        return self._job.options.scope_at(facts.root if facts else self._job.options.start_url)
+        scope = self._job.options.scope_at(facts.root if facts else self._job.options.start_url)
+        return replace(scope, former_homes=tuple(self._job.ledger.notes().get("led_to", "").split()))
 
     def _queue_rechecks(self, known: dict[str, Entry]) -> bool:
         job = self._job
@@ -91,11 +94,11 @@ class Publisher:
         for lane in ("sitemap", "page", "pdf"):
             unfetched |= dict.fromkeys(run.waiting(lane), cut or f"max_{lane}s")
         graph = walk(results, scope, run.links, known)
+        rehome_downloads(results, graph.met, known)
         options = job.options
         findings = Findings(
             known, results, graph.met, unfetched, scope, options.depth, options.force, int(now(job.redis))
         )
-        findings.former_homes = homes = set(job.ledger.notes().get("led_to", "").split())
         settled, summary = settle(findings), job.blank_summary()
         summarise(summary, findings, settled, options, graph.other_pdf_hosts)
         summary.model_calls, summary.model_tokens = (
@@ -106,9 +109,8 @@ class Publisher:
             if any(summary.counts[outcome] for outcome in ("added", "changed", "removed")):
                 job.ledger.mark_stale()
             if not settled.failure:
-                job.ledger.note(
-                    home=scope.site, led_to=" ".join(homes | {scope.site} if summary.redirected_to else homes)
-                )
+                homes = {*scope.former_homes, *[scope.site] * bool(summary.redirected_to)}
+                job.ledger.note(home=scope.site, led_to=" ".join(sorted(homes)))
             run.commit(settled.entries, summary)
         return settled.entries, summary
 

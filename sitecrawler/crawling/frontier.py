@@ -1,18 +1,14 @@
 """Decides which links become requests."""
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.scope import Scope, looks_like_pdf
+from sitecrawler.discovery.scope import Scope, lane_for
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.options import Options
-from sitecrawler.state.records import Lane, Snapshot, Task
+from sitecrawler.state.records import Snapshot, Task
 from sitecrawler.state.run import Done
 from sitecrawler.state.scheduler import SeenFilter
 
 NOFOLLOW = "robots: the page that links to it says nofollow"
-
-
-def lane_for(url: str, scope: Scope) -> Lane:
-    return "pdf" if looks_like_pdf(url) or not scope.on_site(url) else "page"
 
 
 def _levels(url: str) -> int:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.http import Response
 
-from sitecrawler.crawling.frontier import lane_for
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import lane_for
 from sitecrawler.middlewares.failures import NotFetched
 from sitecrawler.middlewares.requests import MAX_HOPS, header, make_request, redirect_target
 from sitecrawler.state.records import Entry, Result, Task, Verdict
@@ -39,8 +39,12 @@ class Route:
         return self._held[self._key]
 
     def request(self, url: str | None = None, *, whole: bool = False) -> Request:
-        held = None if whole else self._crew.reader.reusable(self.known, self._task.role == "start")
-        return make_request(url or self.url, {"held": held})
+        reader, is_start = self._crew.reader, self._task.role == "start"
+        held = reader.reusable(self.known, is_start)
+        # A PDF behind a temporary redirect is stored under the URL that was asked for.
+        if not held and (first := reader.reusable(self._held[self._task.key], is_start)):
+            held = first if first.kind == "pdf" and first.etag else None
+        return make_request(url or self.url, {"held": None if whole else held})
 
     async def fetch(self, request: Request) -> Answer:
         try:
@@ -73,14 +77,6 @@ class Route:
             self._key, self.url, self._pinned = key, target, True
             answer = await self.fetch(self.request(written))
         raise NotFetched("a redirect loop")
-
-    def prefer_the_lasting_url(self) -> None:
-        """For a download behind a temporary redirect to a URL with a query, which is likely signed and expiring."""
-        sources = (pair for pair in self.done.results.items() if pair[1].target == self.url)
-        key, source = next(sources, ("", None))
-        if source and source.verdict == "diverted" and "?" in self.url:
-            self.result("diverted", f"to {source.url}").target = source.url
-            self._key, self.url, self._pinned = key, source.url, source.pinned
 
     async def _as_written(self, answer: Answer) -> Answer:
         """A link is first tried under the site's own scheme and host, so that no order of answers decides which."""

@@ -19,7 +19,7 @@ from sitecrawler.middlewares.requests import follow_redirects, make_request
 from sitecrawler.middlewares.robots import RobotsMiddleware
 from sitecrawler.parsing.orders import Reading
 from sitecrawler.parsing.pool import ParserBroke
-from sitecrawler.settling.rechecks import in_rotation
+from sitecrawler.settling.rotation import rotation
 from sitecrawler.state.connection import now
 from sitecrawler.state.records import Result, Snapshot, Task
 from sitecrawler.state.run import Done
@@ -63,15 +63,15 @@ class Seeding:
         usual = f"{urls.origin(scope.root)}/sitemap.xml"
         done.tasks.append(Task(f"sitemap:{urls.key(usual)}", usual, lane="sitemap", role="guess"))
 
-    def recall_known(self, scope: Scope, done: Done) -> None:
-        """Queues the known pages of a site that is larger than a limit, so that the least recently checked go first.
-
-        By links alone, the pages nearest the start would spend the limit in every run.
-        """
+    def rotate(self, links: list[str], scope: Scope, done: Done) -> None:
+        """Queues the known pages of a site that is larger than a limit. `links` are the start page's."""
         job = self._job
         last = job.ledger.last_run()
         if last and (last.pages >= job.options.max_pages or any(cut.startswith("max_") for cut in last.cut_by)):
-            done.tasks += in_rotation(job.ledger.entries(), scope, job.options, now(job.redis))
+            tasks = rotation(job.ledger.entries(), links, scope, job.options, job.run.links, now(job.redis))
+            if tasks:
+                job.run.rotate()
+                done.tasks += tasks
 
     async def read_sitemap(self, task: Task, answer: Response | NotFetched, scope: Scope) -> Done:
         done, reading = Done(), Reading(Snapshot())

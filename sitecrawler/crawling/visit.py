@@ -65,8 +65,6 @@ class Visit:
             return self._fail("failed", _status_line(status))
         scope = crew.job.options.scope_at(route.url) if self._is_start else crew.scope
         kind: Kind = response.meta["held"].kind if status == 304 else "pdf" if is_pdf(response.body) else "page"
-        if kind == "pdf" and status != 304 and not self._is_start:
-            route.prefer_the_lasting_url()
         self._charge(kind, scope)
         try:
             reading = await crew.reader.read(response, scope, self._is_start)
@@ -95,8 +93,9 @@ class Visit:
         is_listing = reading.links and not reading.text
         if reading.trouble and not is_listing and is_error_screen(reading.text, held.length if held else 0):
             return f"the page needs {reading.trouble}"
-        if self._is_start and is_login(scope.start, scope.root):
-            return f"it leads to a login page, {scope.root.partition('?')[0]}: see SITECRAWLER_HEADERS"
+        if self._is_start and is_login(scope.start, scope.root, reading.text) and not self._crew.job.options.force:
+            login = scope.root.partition("?")[0]
+            return f"it leads to a login page, {login}: see SITECRAWLER_HEADERS, or if it is none, run with force"
         if self._is_start and self._is_detour(scope):
             return f"it redirects for now to another site, {scope.root}: if the site has moved there, run with force"
         if self._is_start and not reading.text and len(reading.links) == 1 and not scope.on_site(reading.links[0]):
@@ -127,7 +126,7 @@ class Visit:
             await self._open_site(reading, scope)
         self._follow(snapshot, reading.links, scope)
         if self._is_start and reading.links and crew.frontier.leads_on(self._task):
-            crew.seeding.recall_known(scope, route.done)
+            crew.seeding.rotate([] if snapshot.nofollow else reading.links, scope, route.done)
         if reading.error or snapshot.noindex or not (reading.text or snapshot.infos):
             return Visited(route.done, reading)
         first_seen = (route.known and route.known.first_seen) or result.at

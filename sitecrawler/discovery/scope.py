@@ -4,6 +4,7 @@ import fnmatch
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
@@ -49,6 +50,7 @@ class Scope:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     pdf_hosts: tuple[str, ...] = ()
+    former_homes: tuple[str, ...] = ()  # the sites that the start URL redirected to in earlier runs
 
     @cached_property
     def site(self) -> str:
@@ -70,6 +72,10 @@ class Scope:
         # A domain that redirects to one of its subdomains still means all of them.
         typed = urls.site_of(self.start)
         return f".{site}".endswith("." + (typed if self.site.endswith(f".{typed}") else self.site))
+
+    def left_behind(self, url: str) -> bool:
+        """Whether `url` is where the site was before the start URL's redirect moved it."""
+        return urls.site_of(url) in (urls.site_of(self.start), *self.former_homes) and not self.on_site(url)
 
     def refusal(self, url: str) -> str | None:
         """The rule that keeps `url` out, if any."""
@@ -108,3 +114,8 @@ class Scope:
         if urls.site_of(url) != self.site:
             return url
         return urls.origin(self.root) + url[len(urls.origin(url)) :]
+
+
+def lane_for(url: str, scope: Scope) -> Literal["page", "pdf"]:
+    """What a URL is taken for until its bytes are seen."""
+    return "pdf" if looks_like_pdf(url) or not scope.on_site(url) else "page"

@@ -12,7 +12,9 @@ _CHALLENGE = re.compile(
     r"|access denied|error: the request could not be satisfied)\W*",
     re.IGNORECASE,
 )
-_LOGIN = re.compile(r"(?:^|[/._-])(?:log_?-?(?:in|on)|sign_?-?in|sso|oauth2?|authorize)(?:$|[/.])", re.IGNORECASE)
+_LOGIN = re.compile(
+    r"^(?:login|sso)\.|/(?:wp-)?(?:log[_-]?[io]n|sign[_-]?in|auth|authorize|sso|password)(?:\.\w+|/)?$", re.IGNORECASE
+)
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
 _FIGURE = re.compile(r"\b(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 _ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
@@ -24,9 +26,13 @@ def is_error_address(url: str) -> bool:
     return bool(_ERROR_PATH.search(urls.split(url)[2]))
 
 
-def is_login(typed: str, landed: str) -> bool:
+def is_login(typed: str, landed: str, text: str) -> bool:
     """Whether the start URL led to a page for logging in."""
-    return bool(_LOGIN.search(urls.key(landed).partition("?")[0])) and not _LOGIN.search(urls.key(typed))
+    return (
+        len(text) < 2 * _SCREEN
+        and bool(_LOGIN.search(urls.key(landed).partition("?")[0]))
+        and not _LOGIN.search(urls.key(typed))
+    )
 
 
 def is_error_screen(text: str, stored_length: int) -> bool:

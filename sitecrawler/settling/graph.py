@@ -21,6 +21,7 @@ class Met:
     via: str | None
     refusal: str | None = None
     linked_from: list[str] | None = None
+    in_passing: bool = False  # only a temporary redirect leads to it
 
 
 @dataclass
@@ -52,12 +53,16 @@ def walk(results: Mapping[str, Result], scope: Scope, link_lists: LinkLists, kno
     for key in sorted(key for key, result in results.items() if result.remembered and key in known):
         depth = known[key].depth or 1
         walker.spread(walker.meet([known[key].url], depth, known[key].via), depth)
+    # Last, since these links shortened no path. They are met only to be reported.
+    for links, depth, via in walker.unfollowed:
+        walker.meet([link for link in links if urls.key(link) not in results], depth, via)
     return walker.graph
 
 
 class _Walker:
     def __init__(self, results: Mapping[str, Result], scope: Scope, link_lists: LinkLists) -> None:
         self.graph = Graph()
+        self.unfollowed: list[tuple[list[str], int, str]] = []
         self._results = results
         self._scope = scope
         self._link_lists = link_lists
@@ -68,26 +73,32 @@ class _Walker:
         while level:
             for key in level:  # A redirect's target joins the level while it is being read.
                 if key in self._results and (target := self._results[key].target):
-                    level += self.meet([target], depth, self.graph.met[key].url)
+                    source = self.graph.met[key]
+                    if new := self._meet_one(target, depth, source.url):
+                        self.graph.met[new].in_passing = source.in_passing or self._results[key].verdict == "diverted"
+                        level.append(new)
                     if looks_like_pdf(key) and self._scope.refusal(target) == OTHER_SITE:
                         self.graph.other_pdf_hosts[urls.split(target)[1]] += 1
             pages = [key for key in level if key in self._results and self._results[key].links]
             depth, level = depth + 1, []
             for key, links in zip(pages, self._link_lists([self._results[key].links for key in pages]), strict=True):
-                level += self.meet(links, depth, self.graph.met[key].url)
+                if (page := self._results[key].snapshot) and page.nofollow:
+                    self.unfollowed.append((links, depth, self.graph.met[key].url))
+                else:
+                    level += self.meet(links, depth, self.graph.met[key].url)
 
     def meet(self, links: list[str], depth: int, via: str | None) -> list[str]:
         """The keys of those links that are the site's, and were not met before."""
         new = [link for link in links if link not in self._spellings]
         self._spellings.update(new)
-        keys = [key for link in new if (key := self._meet_one(link, depth, via))]
+        keys = [key for link in new if (key := self._meet_one(link, depth, via, is_link=True))]
         for link in self._broken.keys() & links if self._broken else ():
             referrers = self._broken[link]
             if via and via not in referrers and len(referrers) < MAX_REFERRERS:
                 referrers.append(via)
         return keys
 
-    def _meet_one(self, link: str, depth: int, via: str | None) -> str | None:
+    def _meet_one(self, link: str, depth: int, via: str | None, is_link: bool = False) -> str | None:
         key = urls.key(link)
         result, is_new = self._results.get(key), key not in self.graph.met
         if is_new:
@@ -98,6 +109,8 @@ class _Walker:
                 return None
             url = result.url if result and result.pinned else self._scope.respell(link)
             self.graph.met[key] = Met(url, depth, via, refusal)
+        elif is_link:
+            self.graph.met[key].in_passing = False
         end = self._results.get(landing(self._results, key) or key)
         if end and end.verdict in ("gone", "failed"):
             met = self.graph.met[key]

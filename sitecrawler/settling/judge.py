@@ -1,7 +1,7 @@
 """Gives each URL its outcome. Only evidence removes a page: anything else keeps its last good text."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sitecrawler.discovery import urls
@@ -27,7 +27,6 @@ class Findings:
     depth_limit: int | None = None
     force: bool = False
     now: int = 0
-    former_homes: Collection[str] = ()  # the other sites that the start URL has redirected to
 
 
 @dataclass
@@ -59,7 +58,13 @@ class _Judge:
             for key, result in findings.results.items()
             if result.snapshot and result.snapshot.sha256
         }
-        self._blocked = blocked(fresh, self._stored)
+        # Pages that redirect for now to one page share its text, unless the user has said that they moved there.
+        diverted = {
+            key: fresh[end]
+            for key, result in findings.results.items()
+            if result.verdict == "diverted" and (end := landing(findings.results, key) or "") in fresh
+        }
+        self._blocked = blocked(fresh if findings.force else fresh | diverted, self._stored)
         typed = urls.key(findings.scope.start)
         self._out = Settlement(start_key=landing(findings.results, typed) or typed)
         self._out.failure = self._failure(not all(snapshot.noindex for snapshot in fresh.values()))
@@ -69,18 +74,15 @@ class _Judge:
         found, entries = self._found, self._out.entries
         for keys in (found.met, found.results, self._stored, sorted(found.unfetched.keys() & found.known.keys())):
             for key in keys:
-                if key not in entries and not key.startswith(SITEMAP) and not self._is_passing(key):
+                if key not in entries and not key.startswith(SITEMAP):
                     entries[key] = self._judge(key)
         for key, winner in duplicates(entries, self._stored, self._out.start_key, found.scope).items():
             loser = entries[key]
+            # Its text is alive at the loser, so it may go to any store.
+            entries[winner].held_back &= loser.outcome == "kept"
             loser.stored, loser.successor = False, winner
             self._evidence(key, loser, "duplicate", f"the same text as {entries[winner].url}")
         return self._out
-
-    def _is_passing(self, key: str) -> bool:
-        """Whether this is only a step on the way to another URL, such as a signed one, which nothing leads to."""
-        result = self._found.results.get(key)
-        return bool(result and result.verdict == "diverted" and key not in self._found.met and key not in self._stored)
 
     def _failure(self, any_text: bool) -> str:
         key, results = self._out.start_key, self._found.results
@@ -102,7 +104,7 @@ class _Judge:
         result, entry = self._found.results.get(key), self._blank(key)
         if key in self._stored and key != self._out.start_key and (rule := self._found.scope.filtered(entry.url)):
             return self._evidence(key, entry, "skipped", rule)
-        if result is None and key in self._stored and self._is_abandoned(entry.url):
+        if key in self._stored and not (result and result.target) and self._is_abandoned(entry.url):
             return self._evidence(key, entry, "skipped", "the start URL no longer redirects to this site")
         if result is None:
             return self._unfetched(key, entry)
@@ -131,7 +133,9 @@ class _Judge:
         return self._doubt(key, entry, "failed", result.detail)
 
     def _is_abandoned(self, url: str) -> bool:
-        return urls.site_of(url) in self._found.former_homes and bool(self._found.scope.refusal(url))
+        """Whether the user has confirmed, with force, that a site which the start URL once led to is not theirs."""
+        scope = self._found.scope
+        return self._found.force and scope.left_behind(url) and urls.site_of(url) != urls.site_of(scope.start)
 
     def _blank(self, key: str) -> Entry:
         """What is true of a URL whatever its outcome."""

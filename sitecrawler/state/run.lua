@@ -7,6 +7,7 @@ local QUEUE = {sitemap = KEYS[3], page = KEYS[4], pdf = KEYS[5]}
 local RUN_KEYS = 10
 local WORKERS, LEAD, PAGES, TEXTS, LINKS, META = KEYS[11], KEYS[12], KEYS[13], KEYS[14], KEYS[15], KEYS[16]
 local SILENCE, ABANDONED, MAX_TRIES = 10, 86400, 3
+local CHECKED = 1e12 -- the scores of pages that an earlier run checked begin here
 
 local call, me, id = redis.call, ARGV[2], ARGV[3]
 local clock = call('TIME')
@@ -61,8 +62,8 @@ end
 local function score(task)
   local entry = call('HGET', PAGES, task.key)
   local checked = entry and cjson.decode(entry).checked_at
-  local rank = checked and 1e12 + checked or math.min(task.depth, 1e4) * 1e7 + call('HLEN', SEEN) % 1e7
-  return string.format('%.0f', field('by_depth') and task.depth * 2e12 + rank or rank)
+  local rank = checked and CHECKED + checked or math.min(task.depth, 1e4) * 1e7 + call('HLEN', SEEN) % 1e7
+  return string.format('%.0f', field('by_depth') and task.depth * 2 * CHECKED + rank or rank)
 end
 
 local function offer(task)
@@ -70,7 +71,8 @@ local function offer(task)
   local known = call('HGET', SEEN, task.key)
   if known then
     known = cjson.decode(known)
-    if known.depth <= task.depth or not call('ZSCORE', QUEUE[known.lane], task.key) then return end
+    local is_better = task.role ~= 'recheck' and (task.depth < known.depth or known.role == 'recheck')
+    if not is_better or not call('ZSCORE', QUEUE[known.lane], task.key) then return end
     task.lane = known.lane
   end
   call('HSET', SEEN, task.key, cjson.encode(task))
@@ -82,10 +84,11 @@ local function room(lane)
 end
 
 local function pop(least, most)
-  local busy, mine, alone, shallowest = {}, false, false, math.huge
+  local busy, mine, alone, shallowest, exploring = {}, false, false, math.huge, false
   for _, lease in pairs(leases()) do
     busy[lease.lane] = true
     if lease.lane ~= 'pdf' then shallowest = math.min(shallowest, lease.depth) end
+    exploring = exploring or tonumber(lease.score) < CHECKED
     if lease.worker == me then mine, alone = true, alone or lease.alone end
   end
   local lane = room('sitemap') > 0 and 'sitemap' or room('page') > 0 and 'page'
@@ -102,6 +105,10 @@ local function pop(least, most)
     local depth = cjson.decode(data).depth
     -- While a shallower page is out, it may still show a shorter path to this one.
     if by_depth and lane == 'page' and depth > shallowest then break end
+    -- Under a limit, a new page's links come before any page that is known.
+    local is_new = tonumber(heads[i + 1]) < CHECKED
+    if exploring and not is_new and field('rotating') then break end
+    exploring = exploring or is_new
     -- A request's last try is made alone, so that those which merely shared a worker with it are not given up.
     alone = tonumber(call('HGET', TRIES, key) or 0) >= MAX_TRIES - 1
     if alone and mine then break end
@@ -243,6 +250,11 @@ end
 function during.release()
   requeue(me, false)
   return 1
+end
+
+function during.rotate()
+  call('HDEL', RUN, 'by_depth')
+  return call('HSET', RUN, 'rotating', 1)
 end
 
 function during.set(name, value) return call('HSET', RUN, name, value) end

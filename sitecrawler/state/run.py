@@ -141,6 +141,10 @@ class Run:
         """Ends the crawl for all workers. What was found is still published."""
         self._call("cut", reason)
 
+    def rotate(self) -> None:
+        """Orders the queue by when each page was last checked, whatever its depth."""
+        self._call("rotate")
+
     def facts(self) -> Facts | None:
         data = self.get("facts")
         return unpack(Facts, data) if data else None

@@ -66,10 +66,10 @@ class Api:
             self.sleep(self.hold(0))
             try:
                 answer = request()
-                if not isinstance(answer, str):
+                if not isinstance(answer, str | list | None):
                     self._failures = 0
                     return answer
-                reason = f"{self._server} sent a page, not JSON"
+                reason = f"{self._server} sent something that is no API object"
             except JSONDecodeError:
                 reason = f"{self._server} sent broken JSON"
             except openai.APIError as error:
@@ -107,6 +107,10 @@ class Api:
             yield from new
             if not page.data or page.has_more is False:
                 return
+            if cursors and page.data[-1].id == cursors[-1]:
+                raise StoreError(
+                    f"{self._server} gives the same page of a list again and again. Check OPENAI_BASE_URL."
+                )
             cursors = [one.id for one in page.data[-_STEPS_BACK:]]
 
     def sleep(self, seconds: float) -> None:

@@ -1,5 +1,6 @@
 """A job's vector store: found and checked before the first request."""
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from sitecrawler.errors import StoreError
@@ -14,18 +15,16 @@ if TYPE_CHECKING:
 
 class Destination:
     def __init__(self, job: "Job", backoff: float) -> None:
-        self._name = name = job.options.vector_store or ""
-        self._api = api = Api(job.check, backoff)
-        self._mirror: Mirror | None = None  # a dry run does not create a store that is missing
-        try:
-            if store_id := find_store(api, name) if job.options.dry_run else find_or_create_store(api, job.redis, name):
-                store = Store(api, job.redis, store_id)
-                store.size()
-                self._mirror = Mirror(store, job.ledger, job.options, job.presence.check_lead, job.progress)
-        except CallFailed as error:
-            raise StoreError(
-                f"Cannot open the vector store {name}: {error}. Check the network and OPENAI_BASE_URL."
-            ) from None
+        self._name = job.options.vector_store or ""
+        self._api = Api(job.check, backoff)
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            try:
+                self._mirror = self._open(job)
+            except CallFailed as error:
+                remedy = "Check the network and OPENAI_BASE_URL."
+                raise StoreError(f"Cannot open the vector store {self._name}: {error}. {remedy}") from None
+            on_failure.pop_all()
 
     def adopt(self, known: dict[str, Entry]) -> None:
         if self._mirror:
@@ -39,3 +38,14 @@ class Destination:
 
     def close(self) -> None:
         self._api.close()
+
+    def _open(self, job: "Job") -> Mirror | None:
+        """None where the store is missing, and a dry run may not create it."""
+        api, name = self._api, self._name
+        if not (
+            store_id := find_store(api, name) if job.options.dry_run else find_or_create_store(api, job.redis, name)
+        ):
+            return None
+        store = Store(api, job.redis, store_id)
+        store.size()
+        return Mirror(store, job.ledger, job.options, job.presence.check_lead, job.progress)

@@ -47,7 +47,7 @@ def plan(goal: Goal, files: Iterable[StoreFile]) -> Plan:
             return file.key in ready
         if WHOLE_SITE in goal.versions or file.key == WHOLE_SITE:
             # The other upload mode's files hold this text until all of this mode's are in place.
-            return all_ready
+            return all_ready and (WHOLE_SITE in goal.versions or all(key in ready for key in goal.stored))
         return file.key not in goal.stored and (file.successor not in goal.versions or file.successor in ready)
 
     steps.remove = [file for file in ordered if best.get(file.key) is not file and may_go(file)]

@@ -140,13 +140,13 @@ class Store:
     def remove(self, file_id: str, check: Callable[[], None]) -> None:
         """Detaches and then deletes, since neither can be trusted to do the other. `check` runs before each try."""
 
-        def detach() -> None:
+        def detach() -> Any:
             check()
-            self._stores.files.delete(file_id, vector_store_id=self.id)
+            return self._stores.files.delete(file_id, vector_store_id=self.id)
 
-        def delete() -> None:
+        def delete() -> Any:
             check()
-            self.api.client.files.delete(file_id)
+            return self.api.client.files.delete(file_id)
 
         with suppress(Missing):
             self._write(detach, (self._writes, 1))

@@ -42,6 +42,7 @@ def test_a_change_of_upload_mode_waits_for_all_the_new_files():
     pages = Goal({"a": "1", "b": "1"}, {"a", "b"})
     assert plan(pages, [file(WHOLE_SITE), file("a")]).remove == []
     assert plan(pages, [file(WHOLE_SITE), file("a"), file("b")]).remove == [file(WHOLE_SITE)]
+    assert plan(Goal({"a": "1"}, {"a", "held back"}), [file(WHOLE_SITE), file("a")]).remove == []
     assert plan(Goal({WHOLE_SITE: "1"}, {"a"}), [file("a")]).remove == []
 
 

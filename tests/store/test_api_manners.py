@@ -112,3 +112,9 @@ def test_a_urls_key_names_the_latest_file_and_goes_only_with_it(run, openai, red
     run({"p1": "p1", "p2": "p2"}, vector_store="Second")
     assert redis.get(ROOT + "p0") is None and len(openai.files) == 6
     assert redis.zcount("vs_files", time.time() - 60, "+inf") == 6
+
+
+def test_a_list_that_never_ends_is_given_up(run, openai):
+    same = json_reply({"data": [{"id": "file-1", "filename": "a.md"}], "has_more": True})
+    openai.before = lambda request: same if request.target.startswith("/v1/files?") else None
+    assert "same page" in run().problems[0].message

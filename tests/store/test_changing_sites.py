@@ -7,7 +7,7 @@ import pytest
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
 from tests.stage.quick_runs import ROOT, quick_job, quick_run
-from tests.stage.website import page, prose, redirect
+from tests.stage.website import page, pdf, prose, redirect
 
 
 @pytest.fixture
@@ -19,7 +19,13 @@ def job(product, redis, here):
 def test_a_temporary_redirect_does_not_move_a_stored_site(site, product):
     product.through(site)
     site["http://status.test/"], home = page("We are down"), page("home")
-    runs = [(home, {}, 0, "a"), (None, {}, 1, "a"), (None, {"force": True}, 0, "a status"), (home, {}, 0, "a")]
+    runs = [
+        (home, {}, 0, "a"),
+        (None, {}, 1, "a"),
+        (None, {"force": True}, 0, "a status"),
+        (home, {}, 0, "a status"),
+        (home, {"force": True}, 0, "a"),
+    ]
     for start, options, code, hosts in runs:
         site["http://a.test/"] = start or redirect("http://status.test/", 302)
         result = product.crawl("http://a.test/", code, allow_private=True, **options)
@@ -34,6 +40,37 @@ def test_under_a_limit_every_known_page_gets_its_turn(site, product):
     *_, result = (product.crawl(site.url, max_pages=4) for _ in range(2))
     assert prose("edited") in result.pages[f"{site.url}/c4"] and f"{site.url}/old" not in result.pages
     assert result.records[f"{site.url}/c4"]["depth"] == 4
+
+
+def test_under_a_limit_new_pages_come_before_known_ones_at_any_depth(site, product):
+    site["/"] = page("home", "/c1")
+    site.routes |= {f"/c{n}": page(f"c{n}", f"/c{n + 1}") for n in range(1, 12)}
+    assert [len(product.crawl(site.url, max_pages=4, depth=9).pages) for _ in range(3)] == [4, 7, 10]
+
+
+def test_redirects_to_a_maintenance_page_store_nothing(site, product):
+    site.hub(3)
+    before = product.crawl(site.url).pages
+    site.routes, site.fallback = {"/later.html": page("Back soon")}, redirect("/later.html", 302)
+    result = product.crawl(site.url, expect=1)
+    assert result.pages == before and "maintenance" in result.output
+
+
+def test_a_pdf_behind_signed_urls_is_kept_true_under_its_link(site, product):
+    def signed(request):
+        if not request.target.startswith("/file/"):
+            return Reply(status=404)
+        reply = Reply(status=304) if request.headers["If-None-Match"] == f'"{text}"' else pdf(text)
+        reply.headers["ETag"] = f'"{text}"'
+        return reply if text else Reply(status=410)
+
+    tokens = itertools.count()
+    site["/"], site["/get"], site.fallback = page("home", "/get"), redirect("/step", 302), signed
+    site["/step"] = lambda _: redirect(f"/file/{next(tokens)}")
+    for text, outcome in [("One", "added"), ("One", "unchanged"), ("Two", "changed"), ("", "removed")]:  # noqa: B007
+        rows = product.crawl(site.url).report["urls"][1:]
+        assert [(row["url"], row["outcome"]) for row in rows] == [(f"{site.url}/get", outcome)]
+    assert [request.headers["If-None-Match"] for request in site.log if request.target == "/file/1"] == ['"One"']
 
 
 def test_a_page_that_slides_past_the_depth_is_still_checked(site, product):
