@@ -108,8 +108,10 @@ class Client:
         """The most bytes that this body may have, judged by its first ones."""
         if is_pdf(head):
             return self._max_size
-        kind = answer.headers.get("Content-Type", "application/octet-stream").lower().partition(";")[0].strip()
+        kind = (answer.headers.get("Content-Type") or "application/octet-stream").lower().partition(";")[0].strip()
         if purpose == "page" and not is_page(kind, head):
+            if kind == "text/html":
+                raise NotFetched("it is labelled HTML, but is binary or in an unknown Content-Encoding")
             raise Skipped(f"{NOT_A_PAGE}: {kind:.80}")
         return self._max_size // 5
 

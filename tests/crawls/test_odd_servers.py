@@ -11,7 +11,7 @@ from tests.stage.website import html, page, pdf, plain, prose, redirect, sitemap
 
 def test_odd_answers(site, product):
     tokens = itertools.count()
-    site["/"] = page("home", "/lang/de", "/zipped", "/latin", "/refresh", "/typo", "/get")
+    site["/"] = page("home", "/lang/de", "/zipped", "/latin", "/refresh", "/typo", "/untyped", "/get")
     site["/robots.txt"] = Reply(status=302)
     site["/lang/de"] = Reply(page("chosen", "/later"), headers={"Set-Cookie": "lang=de"})
     site["/later"] = lambda request: page(request.headers.get("Cookie", "no cookie"))
@@ -19,10 +19,22 @@ def test_odd_answers(site, product):
     site["/latin"], site["/caf%E9"] = redirect("/caf\xe9"), page("latin")
     site["/refresh"], site["/next"] = Reply(page("refresh"), headers={"Refresh": "5; URL=/next"}), page("next")
     site["/typo"] = Reply(page("typo"), type="text/html charset=utf-8")
+    site["/untyped"] = Reply(page("untyped"), type="")
     site["/get"] = lambda _: redirect(f"/file?signature=secret{next(tokens)}", 302)
     site.fallback = lambda request: pdf("Signed.") if "signature" in request.target else Reply(status=404)
     result = product.crawl(site.url)
-    assert result.paths(site) == {"/", "/lang/de", "/later", "/caf%E9", "/refresh", "/next", "/typo", "/get"}
+    assert result.paths(site) == {
+        "/",
+        "/lang/de",
+        "/later",
+        "/caf%E9",
+        "/refresh",
+        "/next",
+        "/typo",
+        "/untyped",
+        "/get",
+    }
+    assert "Content-Encoding" in result.detail(f"{site.url}/zipped")
     assert prose("no cookie") in result.pages[f"{site.url}/later"] and "secret" not in str(result.report)
 
 
