@@ -7,9 +7,9 @@ from urllib.parse import unquote
 from sitecrawler.discovery import urls
 
 _CHALLENGE = re.compile(
-    r"(just a moment(\.\.\.|…)|attention required! \| cloudflare|checking your browser|pardon our interruption|ddos-guard"
+    r"(just a moment(\.\.\.|…)|attention required! \| cloudflare|checking your browser|pardon our interruption"
     r"|are you a (human|robot)|verif(y|ying) (that )?you are (a )?human|human verification|request rejected"
-    r"|access denied|error: the request could not be satisfied)\W*",
+    r"|ddos-guard|access denied|error: the request could not be satisfied)\W*",
     re.IGNORECASE,
 )
 _LOGIN = re.compile(
