@@ -32,10 +32,10 @@ def fresh_crawl(url: str, data: Path, pages: int, *options: str, **env: str) -> 
 
 def scale(work: Path, repeats: int) -> None:
     data, each = work / "data", []
-    print("a generated site, one run of each size")
+    print(f"a generated site, medians of {repeats}")
     for count in (10_000, 100_000):
         with nginx(generate(work / str(count), count)) as url:
-            cost = fresh_crawl(url, data, count, *FAST, "--max-pages", "200000")
+            cost = Cost.median([fresh_crawl(url, data, count, *FAST, "--max-pages", "200000") for _ in range(repeats)])
         with connect(Environment(data)) as redis:
             keys = SiteKeys("site")
             blobs = sum(len(blob) for key in (keys.texts, keys.links) for _, blob in redis.hscan_iter(key, count=1000))

@@ -71,6 +71,13 @@ class Pool:
         result: T = value
         return result
 
+    def rest(self) -> None:
+        """Ends the idle workers. Others start if there is more to do."""
+        for worker in [self._idle.get_nowait() for _ in range(self._idle.qsize())]:
+            if worker:
+                _kill(worker)
+            self._idle.put_nowait(None)
+
     async def close(self) -> None:
         for worker in self._started:
             _kill(worker)

@@ -97,6 +97,9 @@ class SiteSpider(CrawlSpider):
     async def parse_failure(self, failure: Any) -> list[Visited]:
         return await self._finish(failure.request.meta, failure.value)
 
+    def rest(self) -> None:
+        self.crew.reader.extractor.pool.rest()
+
     async def closed(self, reason: str) -> None:
         await self.crew.reader.extractor.close()
         if self._focus:

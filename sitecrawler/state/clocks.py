@@ -17,13 +17,14 @@ redis.call('HSET', KEYS[1], 'hold', hold)
 redis.call('EXPIRE', KEYS[1], math.ceil(at - now) + 600)
 return tostring(at - now)
 """
+# A second over the minute, since requests do not all take equally long to arrive.
 _WINDOW = """
 local amount, limit = tonumber(ARGV[1]), tonumber(ARGV[2])
-redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - 60)
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - 61)
 local over = redis.call('ZCARD', KEYS[1]) + amount - limit
-if over > 0 then return tostring(redis.call('ZRANGE', KEYS[1], over - 1, over - 1, 'WITHSCORES')[2] + 60.01 - now) end
+if over > 0 then return tostring(redis.call('ZRANGE', KEYS[1], over - 1, over - 1, 'WITHSCORES')[2] + 61.01 - now) end
 for n = 1, amount do redis.call('ZADD', KEYS[1], now, ARGV[3] .. n) end
-redis.call('EXPIRE', KEYS[1], 61)
+redis.call('EXPIRE', KEYS[1], 62)
 return '0'
 """
 

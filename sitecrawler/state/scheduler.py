@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sitecrawler.job import Job
 
 _TICK = 0.05
+_LARGE_RUN = 5000  # pages
 
 
 class SeenFilter(RFPDupeFilter):  # type: ignore[misc]
@@ -191,6 +192,9 @@ class SiteScheduler(Scheduler):  # type: ignore[misc]
         if turn.cut:
             job.interrupts.abort()
         if turn.duty:
+            # Settling a large run is the peak of its memory, to which the parsers need not add.
+            if turn.pages > _LARGE_RUN:
+                self.spider.rest()
             self._duty = asyncio.get_running_loop().run_in_executor(None, job.publisher.lead, turn.duty)
             self._duty.add_done_callback(self._end_duty)
 

@@ -28,7 +28,9 @@ def test_a_parser_that_hangs_or_crashes_costs_one_document(function, argument, r
         pool = Pool()
         try:
             calls = [pool.call(function, argument, seconds=2), *(pool.call(abs, -n) for n in range(9))]
-            return await asyncio.gather(*calls, return_exceptions=True), await pool.call(abs, -9)
+            answers = await asyncio.gather(*calls, return_exceptions=True)
+            pool.rest()
+            return answers, await pool.call(abs, -9)
         finally:
             await pool.close()
 

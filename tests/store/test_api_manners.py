@@ -47,7 +47,7 @@ def test_batches_and_lists_stay_within_their_sizes(run, openai):
 def test_the_rate_limit_is_shared_through_redis(redis):
     one, two = (MinuteLimit(redis, "limit", 10) for _ in range(2))
     assert (one.take(6), two.take(4)) == (0, 0)
-    assert 50 < two.take(1) <= 61 and redis.zcard("limit") == 10
+    assert 50 < two.take(1) <= 62 and redis.zcard("limit") == 10
 
 
 def test_retry_after_is_honoured(run, openai):
