@@ -31,11 +31,15 @@ def fresh_crawl(url: str, data: Path, pages: int, *options: str, **env: str) -> 
 
 
 def scale(work: Path, repeats: int) -> None:
-    data, each = work / "data", []
-    print(f"a generated site, medians of {repeats}")
-    for count in (10_000, 100_000):
-        with nginx(generate(work / str(count), count)) as url:
-            cost = Cost.median([fresh_crawl(url, data, count, *FAST, "--max-pages", "200000") for _ in range(repeats)])
+    small, large, each = 10_000, 100_000, []
+    costs: dict[int, list[Cost]] = {small: [], large: []}
+    with nginx(generate(work / "small", small)) as small_url, nginx(generate(work / "large", large)) as large_url:
+        # In turn, since a shared machine's speed drifts over the minutes that the large site takes.
+        for count, url in [(small, small_url), (large, large_url)] * repeats + [(small, small_url)]:
+            costs[count].append(fresh_crawl(url, work / str(count), count, *FAST, "--max-pages", "200000"))
+    print(f"a generated site, medians of {repeats + 1} and {repeats}")
+    for count, runs in costs.items():
+        data, cost = work / str(count), Cost.median(runs)
         with connect(Environment(data)) as redis:
             keys = SiteKeys("site")
             blobs = sum(len(blob) for key in (keys.texts, keys.links) for _, blob in redis.hscan_iter(key, count=1000))
