@@ -160,6 +160,10 @@ class Options(BaseModel):
         return self.name or urls.site_name(self.start_url, path)
 
     @property
+    def max_page_size(self) -> int:
+        return self.max_size // 5
+
+    @property
     def uses_sitemaps(self) -> bool:
         return self.depth is None and self.focus is None if self.sitemap is None else self.sitemap
 

@@ -109,7 +109,7 @@ class Publisher:
             if any(summary.counts[outcome] for outcome in ("added", "changed", "removed")):
                 job.ledger.mark_stale()
             if not settled.failure:
-                homes = {*scope.former_homes, *[scope.site] * bool(summary.redirected_to)}
+                homes = {*scope.former_homes, scope.site} if summary.redirected_to else set(scope.former_homes)
                 job.ledger.note(home=scope.site, led_to=" ".join(sorted(homes)))
             run.commit(settled.entries, summary)
         return settled.entries, summary

@@ -75,7 +75,7 @@ def _order(path: Path, options: Options, environment: Environment) -> Order:
     try:
         with path.open("rb") as file:
             body = file.read(SNIFF)
-            limit = options.max_size if is_pdf(body) else options.max_size // 5
+            limit = options.max_size if is_pdf(body) else options.max_page_size
             body += file.read(limit + 1 - len(body))
     except OSError as error:
         raise Unreadable(f"cannot read it: {error.strerror}. A URL begins with http:// or https://") from None

@@ -88,7 +88,7 @@ class Extractor:
         rendering = Rendering(response, decode(order.body, order.content_type), scope.on_site)
         await self._renderer.render(rendering)
         # The mark outranks whatever charset the page declares.
-        body, limit = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_size // 5
+        body, limit = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_page_size
         if len(body) > limit:
             raise Skipped(f"max_size: larger than {limit:,} bytes once rendered")
         reading = await self._parse(

@@ -19,6 +19,7 @@ from sitecrawler.middlewares.requests import follow_redirects, make_request
 from sitecrawler.middlewares.robots import RobotsMiddleware
 from sitecrawler.parsing.orders import Reading
 from sitecrawler.parsing.pool import ParserBroke
+from sitecrawler.settling.graph import SITEMAP
 from sitecrawler.settling.rotation import rotation
 from sitecrawler.state.connection import now
 from sitecrawler.state.records import Result, Snapshot, Task
@@ -58,10 +59,10 @@ class Seeding:
             named = urls.resolve_all(f"{urls.origin(scope.root)}/", (await robots.rules(scope.root)).sitemaps)
         except NotFetched as error:
             named = []
-            done.results["sitemap:robots.txt"] = Result(f"{urls.origin(scope.root)}/robots.txt", "failed", str(error))
+            done.results[f"{SITEMAP}robots.txt"] = Result(f"{urls.origin(scope.root)}/robots.txt", "failed", str(error))
         self._queue(named, scope, done)
         usual = f"{urls.origin(scope.root)}/sitemap.xml"
-        done.tasks.append(Task(f"sitemap:{urls.key(usual)}", usual, lane="sitemap", role="guess"))
+        done.tasks.append(Task(f"{SITEMAP}{urls.key(usual)}", usual, lane="sitemap", role="guess"))
 
     def rotate(self, links: list[str], scope: Scope, done: Done) -> None:
         """Queues the known pages of a site that is larger than a limit. `links` are the start page's."""
@@ -104,7 +105,7 @@ class Seeding:
 
     def _queue(self, sitemaps: list[str], scope: Scope, done: Done) -> None:
         for url in sitemaps:
-            key = f"sitemap:{urls.key(url)}"
+            key = f"{SITEMAP}{urls.key(url)}"
             if _near(url, scope):
                 done.tasks.append(Task(key, url, lane="sitemap"))
             else:

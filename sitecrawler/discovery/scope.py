@@ -25,7 +25,7 @@ _ABOUT_A_LIBRARY = re.compile(r"/(?:wiki|tags?|tagged|topics?|categor(?:y|ies)|p
 
 def base_path(url: str) -> str:
     """The path at or below which `scope=path` stays, with no closing slash. A file stands for its folder."""
-    path = "/" + urls.key(url).partition("?")[0].partition("/")[2]
+    path = _plain_path(url)
     return re.sub(r"/[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|pdf)$", "", path, flags=re.IGNORECASE).rstrip("/")
 
 
@@ -33,8 +33,13 @@ def looks_like_pdf(url: str) -> bool:
     return url.partition("?")[0].lower().endswith(".pdf")
 
 
+def _plain_path(url: str) -> str:
+    """The path, without needless escapes."""
+    return "/" + urls.key(url).partition("?")[0].partition("/")[2]
+
+
 def _within(url: str, base: str) -> bool:
-    return f"/{urls.key(url).partition('?')[0].partition('/')[2]}/".startswith(f"{base}/")
+    return f"{_plain_path(url)}/".startswith(f"{base}/")
 
 
 def _compile(globs: tuple[str, ...]) -> re.Pattern[str]:

@@ -29,7 +29,7 @@ _LONGEST = 900
 
 class Client:
     def __init__(self, options: Options, trusted_url: str | None, patience: float) -> None:
-        self._max_size = int(options.max_size)
+        self._options = options
         self._patience = patience
         self._timeout = aiohttp.ClientTimeout(total=_LONGEST, connect=patience / 2, sock_read=patience)
         self._sessions = Sessions(options.allow_private, trusted_url)
@@ -107,13 +107,13 @@ class Client:
     def _limit(self, answer: aiohttp.ClientResponse, head: bytes, purpose: str) -> int:
         """The most bytes that this body may have, judged by its first ones."""
         if is_pdf(head):
-            return self._max_size
+            return self._options.max_size
         kind = (answer.headers.get("Content-Type") or "application/octet-stream").lower().partition(";")[0].strip()
         if purpose == "page" and not is_page(kind, head):
             if kind == "text/html":
                 raise NotFetched("it is labelled HTML, but is binary or in an unknown Content-Encoding")
             raise Skipped(f"{NOT_A_PAGE}: {kind:.80}")
-        return self._max_size // 5
+        return self._options.max_page_size
 
 
 def _check_size(size: int, limit: int) -> None:

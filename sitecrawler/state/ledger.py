@@ -51,9 +51,9 @@ class Ledger:
         data = self.redis.hget(self.keys.pages, key)
         return unpack(Entry, data) if data else None
 
-    def put(self, entries: Mapping[str, Entry], into: str | None = None) -> None:
+    def put(self, entries: Mapping[str, Entry]) -> None:
         for batch in batches(entries.items(), 1000):
-            self.redis.hset(into or self.keys.pages, mapping={key: pack(entry) for key, entry in batch})
+            self.redis.hset(self.keys.pages, mapping={key: pack(entry) for key, entry in batch})
 
     def drop(self, page_keys: Iterable[str]) -> None:
         for batch in batches(page_keys, 1000):

@@ -131,7 +131,9 @@ class Mirror:
         """The text dump, or enough of it to be refused."""
         parts, size = [], 0
         for document in documents(self._ledger, entries):
-            if document.text and size <= MAX_FILE_BYTES:
+            if size > MAX_FILE_BYTES:
+                break
+            if document.text:
                 parts.append(as_text(document))
                 size += len(parts[-1])
         return "".join(parts)
