@@ -12,10 +12,10 @@ from statistics import median
 from benchmarks.measure import Cost, crawl_command, environment, measure, report_of
 from benchmarks.race import FAST
 from benchmarks.sites import generate, manual, nginx
-from sitecrawler.environment import Environment
+from sitecrawler.config.environment import Environment
+from sitecrawler.destinations.openai.store import UPLOADS
 from sitecrawler.state.connection import connect
 from sitecrawler.state.keys import SiteKeys
-from sitecrawler.vectorstore.store import UPLOADS
 from tests.stage.http import Reply
 from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
 from tests.stage.servers import redis_server

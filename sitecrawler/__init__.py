@@ -14,10 +14,10 @@ from sitecrawler.errors import (
 )
 
 if TYPE_CHECKING:
-    from sitecrawler.api import ask, crawl, search
+    from sitecrawler.api.crawl import ask, crawl, search
     from sitecrawler.discovery.company import company_name
     from sitecrawler.items import Document
-    from sitecrawler.results import Answer, CrawlResult, Passage, Source
+    from sitecrawler.model.results import Answer, CrawlResult, Passage, Source
 
 __version__ = "0.1.0"
 __all__ = [
@@ -41,8 +41,8 @@ __all__ = [
 
 # Loaded on first use, so that importing the package is instant.
 _HOMES = {
-    **dict.fromkeys(("ask", "crawl", "search"), "api"),
-    **dict.fromkeys(("Answer", "CrawlResult", "Passage", "Source"), "results"),
+    **dict.fromkeys(("ask", "crawl", "search"), "api.crawl"),
+    **dict.fromkeys(("Answer", "CrawlResult", "Passage", "Source"), "model.results"),
     "company_name": "discovery.company",
     "Document": "items",
 }

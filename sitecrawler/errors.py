@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sitecrawler.results import CrawlResult
+    from sitecrawler.model.results import CrawlResult
 
 
 class SitecrawlerError(Exception):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from sitecrawler.discovery import urls
-from sitecrawler.state.records import Entry
+from sitecrawler.model.records import PageRecord
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Document:
     screenshot: str | None = None
 
     @classmethod
-    def of(cls, entry: Entry, text: str) -> Self:
+    def of(cls, entry: PageRecord, text: str) -> Self:
         snapshot = entry.snapshot
         assert snapshot
         author, day = snapshot.author, snapshot.publish_date

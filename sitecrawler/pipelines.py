@@ -9,12 +9,12 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
-from sitecrawler.crawling.visit import Visited
-from sitecrawler.export.dumps import write_dumps
+from sitecrawler.crawling.job import job_of
+from sitecrawler.crawling.page import Visited
+from sitecrawler.destinations.dumps import write_dumps
 from sitecrawler.items import Document
-from sitecrawler.job import job_of
-from sitecrawler.state.records import Entry, Summary
-from sitecrawler.state.scheduler import SiteScheduler
+from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.scheduler import SiteScheduler
 
 
 class _Pipeline:
@@ -62,10 +62,10 @@ class RecordPipeline(_Pipeline):
 class DumpPipeline(_Pipeline):
     def open_spider(self) -> None:
         if not self.job.options.dry_run:
-            self.job.publisher.outputs.append(self.dump)
+            self.job.finisher.outputs.append(self.dump)
 
-    def dump(self, entries: dict[str, Entry], summary: Summary) -> None:
-        write_dumps(self.job.environment.data_dir, self.job.ledger, entries, self.job.presence.check_lead)
+    def dump(self, entries: dict[str, PageRecord], summary: Summary) -> None:
+        write_dumps(self.job.environment.data_dir, self.job.ledger, entries, self.job.heartbeat.check_lead)
         self.job.ledger.note(machine=summary.machine, folder=summary.folder)
 
 
@@ -77,13 +77,13 @@ class VectorStorePipeline(_Pipeline):
         if not self.job.options.vector_store or self.job.is_over:
             raise NotConfigured
         # The OpenAI SDK takes most of a second to import.
-        from sitecrawler.vectorstore.destination import Destination
+        from sitecrawler.destinations.openai.destination import Destination
 
         self._destination = Destination(self.job, crawler.settings.getfloat("SITECRAWLER_BACKOFF"))
 
     def open_spider(self) -> None:
-        self.job.publisher.adopters.append(self._destination.adopt)
-        self.job.publisher.outputs.append(self._destination.publish)
+        self.job.finisher.adopters.append(self._destination.adopt)
+        self.job.finisher.outputs.append(self._destination.publish)
 
     def close_spider(self) -> None:
         self._destination.close()

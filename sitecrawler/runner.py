@@ -13,12 +13,12 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
+from sitecrawler.crawling.job import Job
+from sitecrawler.destinations.dumps import Files
 from sitecrawler.errors import SitecrawlerError, Stopped
-from sitecrawler.export.dumps import Files
-from sitecrawler.export.terminal import closing_lines, showing
-from sitecrawler.inert import inert, say
-from sitecrawler.job import Job
-from sitecrawler.processes import unwind_on_sigterm
+from sitecrawler.reports.terminal import closing_lines, showing
+from sitecrawler.system.processes import unwind_on_sigterm
+from sitecrawler.system.terminal import escape_controls, say
 
 _GRACE = 3.5  # seconds from a signal to the exit, whatever is in the way
 
@@ -55,7 +55,7 @@ def run_command(make_job: Callable[[], Job], settings: Settings, spider: str = "
         say(line)
         if settings["LOG_FILE"]:
             with suppress(OSError), open(settings["LOG_FILE"], "a", encoding="utf-8") as file:  # noqa: PTH123
-                file.write(inert(line) + "\n")
+                file.write(escape_controls(line) + "\n")
 
     failure: BaseException | None
     unwind_on_sigterm()
@@ -67,7 +67,7 @@ def run_command(make_job: Callable[[], Job], settings: Settings, spider: str = "
             here = job.blank_summary()
             is_here = job.reused or (summary.machine, summary.folder) == (here.machine, here.folder)
             files = Files.of(job.environment.data_dir, summary.site) if is_here else None
-            for line in closing_lines(summary, job.publisher.entries, files, job.reused):
+            for line in closing_lines(summary, job.finisher.entries, files, job.reused):
                 log(line)
     except SitecrawlerError as error:
         failure = error

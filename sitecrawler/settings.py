@@ -2,7 +2,8 @@
 
 import os
 
-from sitecrawler import __version__, environment
+from sitecrawler import __version__
+from sitecrawler.config import environment
 
 globals().update({name: os.environ[name] for name in environment.NAMES if name in os.environ})
 
@@ -18,7 +19,7 @@ DOWNLOAD_TIMEOUT = 30
 SITECRAWLER_PARSE_TIMEOUT = 30
 SITECRAWLER_BACKOFF = 0.5
 
-SCHEDULER = "sitecrawler.state.scheduler.SiteScheduler"
+SCHEDULER = "sitecrawler.scheduler.SiteScheduler"
 ITEM_PIPELINES = {
     "sitecrawler.pipelines.DedupePipeline": 10,
     "sitecrawler.pipelines.RecordPipeline": 20,
@@ -36,7 +37,7 @@ DOWNLOADER_MIDDLEWARES = {
     "sitecrawler.middlewares.pacing.PacingMiddleware": 800,
 }
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "sitecrawler.middlewares.download.GuardedHandler"),
+    **dict.fromkeys(("http", "https"), "sitecrawler.download.handler.GuardedHandler"),
     **dict.fromkeys(("data", "file", "ftp", "s3")),
 }
 
@@ -46,7 +47,7 @@ REMOTE_CONTROL_ENABLED = False
 EXTENSIONS_BASE = {"scrapy.extensions.corestats.CoreStats": 0, "scrapy.extensions.feedexport.FeedExporter": 0}
 
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "sitecrawler.export.feeds.InertCsvExporter"}
+FEED_EXPORTERS = {"csv": "sitecrawler.destinations.feeds.SafeCsvExporter"}
 
 LOG_LEVEL = "WARNING"
 LOG_VERSIONS: list[str] = []

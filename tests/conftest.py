@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sitecrawler.chromium import find_browser
+from sitecrawler.config.chromium import find_browser
 from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
 from tests.stage.product import Product
 from tests.stage.servers import redis_server

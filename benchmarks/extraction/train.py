@@ -21,9 +21,9 @@ from turbohtml import Element
 
 from sitecrawler.extraction.html import scorer
 from sitecrawler.extraction.html.blocks import Block, Box, cut
+from sitecrawler.extraction.html.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.clues import KINDS, Clues, find_clues
 from sitecrawler.extraction.html.features import FEATURES, describe
-from sitecrawler.extraction.html.furniture import clear_furniture
 from sitecrawler.extraction.html.parsing import parse
 
 FEWEST_HOSTS = 15  # a clue that fewer hosts share would be a rule for one site
@@ -55,7 +55,7 @@ class Example:
 
 def prepare(sample: wcxb.Sample) -> Example:
     body = parse(sample["html"], "text/html").select_one("body") or Element("body")
-    clear_furniture(body)
+    clear_boilerplate(body)
     blocks, boxes = cut(body)
     texts = [wcxb.words(spaced_text(block)) for block in blocks]
     wanted = wcxb.words(sample["text"])

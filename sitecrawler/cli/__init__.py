@@ -11,11 +11,11 @@ import click
 
 from sitecrawler import __version__
 from sitecrawler.cli.crawl_options import crawl_options
-from sitecrawler.environment import Environment
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options, duration
 from sitecrawler.errors import SitecrawlerError
-from sitecrawler.inert import inert, say
-from sitecrawler.options import Options, duration
-from sitecrawler.processes import unwind_on_sigterm
+from sitecrawler.system.processes import unwind_on_sigterm
+from sitecrawler.system.terminal import escape_controls, say
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would be done, changing nothing.")
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -28,7 +28,7 @@ def _of_a_store(command: Callable[..., None]) -> Callable[..., None]:
 
 def _show(lines: Iterable[str]) -> None:
     for line in lines:
-        click.echo(inert(line))
+        click.echo(escape_controls(line))
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -43,7 +43,7 @@ def sitecrawler() -> None:
 def crawl(**given: Any) -> None:
     """Crawl a site into the dumps, and into a vector store if one is named."""
     options = Options.parse({name: value for name, value in given.items() if value is not None})
-    from sitecrawler.job import Job
+    from sitecrawler.crawling.job import Job
     from sitecrawler.runner import project_settings, run_command
 
     sys.exit(run_command(lambda: Job(options, Environment.read(), typed_by_user=True), project_settings()))
@@ -89,7 +89,7 @@ def why(url: str) -> None:
 @click.option("--limit", default=5, show_default=True, help="Most passages.")
 def search(query: str, vector_store: str | None, site: str | None, limit: int) -> None:
     """Find passages in a vector store, with their pages' URLs."""
-    from sitecrawler.vectorstore import retrieval
+    from sitecrawler.destinations.openai import retrieval
 
     passages = retrieval.search(query, site, vector_store, limit)
     for passage in passages:
@@ -111,7 +111,7 @@ def search(query: str, vector_store: str | None, site: str | None, limit: int) -
 @click.option("--model", help="By default, SITECRAWLER_MODEL.")
 def ask(question: str, vector_store: str | None, site: str | None, model: str | None) -> None:
     """Have a model answer from a vector store, citing pages."""
-    from sitecrawler.vectorstore import retrieval
+    from sitecrawler.destinations.openai import retrieval
 
     answer = retrieval.ask(question, site, vector_store, model)
     _show([answer.text, "", "Sources:" if answer.sources else "The answer cites no page."])
@@ -123,9 +123,9 @@ def ask(question: str, vector_store: str | None, site: str | None, model: str | 
 @_dry_run
 def cleanup(older_than: str, dry_run: bool) -> None:
     """Remove files that no run has confirmed lately, with their pages."""
-    from sitecrawler import lifecycle
+    from sitecrawler.api import maintenance
 
-    _show(lifecycle.cleanup(Environment.read(), duration("--older-than", older_than), dry_run))
+    _show(maintenance.cleanup(Environment.read(), duration("--older-than", older_than), dry_run))
 
 
 @sitecrawler.command()
@@ -135,9 +135,9 @@ def cleanup(older_than: str, dry_run: bool) -> None:
 @_dry_run
 def forget(site: str, vector_store: str | None, dry_run: bool, force: bool) -> None:
     """Remove a site from its stores, from Redis and from the data folder."""
-    from sitecrawler import lifecycle
+    from sitecrawler.api import maintenance
 
-    _show(lifecycle.forget(Environment.read(), site, vector_store, dry_run, force))
+    _show(maintenance.forget(Environment.read(), site, vector_store, dry_run, force))
 
 
 @sitecrawler.command()
@@ -146,8 +146,8 @@ def forget(site: str, vector_store: str | None, dry_run: bool, force: bool) -> N
 @click.option("--check", is_flag=True, help="Only read the file, and show what it says.")
 def schedule(file: Path, loop: bool, check: bool) -> None:
     """Submit to scrapyd each listed site that is due."""
-    from sitecrawler.scheduling.rounds import one_round, rounds
-    from sitecrawler.scheduling.sites_file import read_sites
+    from sitecrawler.scrapyd.rounds import one_round, rounds
+    from sitecrawler.scrapyd.sites_file import read_sites
 
     if check:
         _show(read_sites(file).describe())

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
-from sitecrawler.options import Options
+from sitecrawler.config.options import Options
 
 _PLACEHOLDERS = {
     **dict.fromkeys(("depth", "max_pages", "max_pdfs", "concurrency", "max_model_calls"), "N"),

@@ -10,19 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery.scope import NOT_A_PAGE
-from sitecrawler.discovery.sniffing import SNIFF, is_page
-from sitecrawler.environment import Environment
 from sitecrawler.errors import OptionError
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf import is_pdf
-from sitecrawler.inert import inert, say
+from sitecrawler.extraction.sniffing import SNIFF, is_page
 from sitecrawler.items import Document
-from sitecrawler.options import Options
-from sitecrawler.parsing.orders import Order, Reading
-from sitecrawler.parsing.pool import ParserBroke, Pool
-from sitecrawler.state.records import Entry, Snapshot
+from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
+from sitecrawler.parser_pool.pool import ParserBroke, Pool
+from sitecrawler.system.terminal import escape_controls, say
 
 _NO_URL = "https://file.invalid/"
 _TYPES = {".xhtml": "application/xhtml+xml", ".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/markdown"}
@@ -62,16 +62,18 @@ async def _record(source: str, options: Options, environment: Environment, pool:
         else:
             reading = await pool.read(replace(_order(Path(source), options, environment), text_only=as_json))
     except (Unreadable, ParserBroke, OptionError) as error:
-        reading = Reading(Snapshot(), error=str(error).rstrip("."))
+        reading = ParseResult(PageVersion(), error=str(error).rstrip("."))
     snapshot = reading.snapshot
-    record = Document.of(Entry(url, "added", snapshot=snapshot, first_seen=int(time.time())), reading.text).record()
+    record = Document.of(
+        PageRecord(url, "added", snapshot=snapshot, first_seen=int(time.time())), reading.text
+    ).record()
     # As JSON it is the dump's record, to which a scraper adds its third part.
     if snapshot.scraped or not as_json:
         record["links"] = [link.replace(_NO_URL, "/") for link in reading.links]
     return record | {"detail": reading.error or snapshot.note or None, "error": bool(reading.error)}
 
 
-def _order(path: Path, options: Options, environment: Environment) -> Order:
+def _order(path: Path, options: Options, environment: Environment) -> ParseRequest:
     try:
         with path.open("rb") as file:
             body = file.read(SNIFF)
@@ -84,7 +86,7 @@ def _order(path: Path, options: Options, environment: Environment) -> Order:
         raise Unreadable(f"max_size: larger than {limit:,} bytes")
     if not is_pdf(body) and not is_page(content_type or "text/plain", body[:SNIFF]):
         raise Unreadable(NOT_A_PAGE)
-    return Order(body, content_type, options.start_url, options.keep_links, scrapers=environment.scrapers)
+    return ParseRequest(body, content_type, options.start_url, options.keep_links, scrapers=environment.scrapers)
 
 
 def _print(record: dict[str, Any], as_json: bool, titled: bool) -> None:
@@ -106,4 +108,4 @@ def _print(record: dict[str, Any], as_json: bool, titled: bool) -> None:
             f"infos ({len(record['infos'])}):",
             *(f"  {info['tag']}: {info['content']}" for info in record["infos"]),
         ]
-        print(inert("\n".join(lines)) + "\n" * titled, flush=True)
+        print(escape_controls("\n".join(lines)) + "\n" * titled, flush=True)

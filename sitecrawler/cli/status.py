@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sitecrawler.environment import Environment
+from sitecrawler.config.environment import Environment
 from sitecrawler.items import timestamp
-from sitecrawler.sites import known_site
+from sitecrawler.model.records import Summary
 from sitecrawler.state.connection import connect, now
-from sitecrawler.state.files import FileLedger, stores_of
+from sitecrawler.state.heartbeat import Heartbeat
+from sitecrawler.state.journal import Journal, stores_of
 from sitecrawler.state.ledger import Ledger, site_names
-from sitecrawler.state.presence import Presence
-from sitecrawler.state.records import Summary
+from sitecrawler.state.sites import known_site
 
 
 @dataclass
@@ -64,11 +64,11 @@ def _status(ledger: Ledger, environment: Environment) -> Status:
         problems = [notes["refused"]]
     state = "failed" if problems else "ok" if last else "waiting"
     if ledger.has_unfinished_run():
-        state = "running" if Presence(ledger.redis, ledger.site, environment.private_dir).others() else "interrupted"
+        state = "running" if Heartbeat(ledger.redis, ledger.site, environment.private_dir).others() else "interrupted"
     since = max(run.finished_at, reused_at) or float(notes.get("scheduled_since") or 0)
     # Half an interval's grace, for a job that waits in scrapyd's queue.
     overdue = bool(every) and state != "running" and now(ledger.redis) - since > 1.5 * every
-    files = [file for store in stores_of(ledger) for file in FileLedger(ledger, store).all().values()]
+    files = [file for store in stores_of(ledger) for file in Journal(ledger, store).all().values()]
     return Status(
         ledger.site,
         run.url,

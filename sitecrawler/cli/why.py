@@ -3,18 +3,18 @@
 import json
 from collections.abc import Iterator
 
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
 from sitecrawler.discovery.robots_txt import read_robots
 from sitecrawler.discovery.scope import OTHER_SITE, Scope
 from sitecrawler.discovery.traps import Traps
-from sitecrawler.environment import Environment
 from sitecrawler.items import timestamp
-from sitecrawler.options import Options
+from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.state.connection import connect
-from sitecrawler.state.files import WHOLE_SITE, FileLedger, stores_of
+from sitecrawler.state.journal import WHOLE_SITE, Journal, stores_of
 from sitecrawler.state.ledger import Ledger, site_names
-from sitecrawler.state.records import Entry, Summary
 
 _MOST_STEPS = 10
 
@@ -34,7 +34,7 @@ def story(environment: Environment, typed: str) -> list[str]:
     ]
 
 
-def _met(ledger: Ledger, last: Summary, entry: Entry) -> Iterator[tuple[str, str]]:
+def _met(ledger: Ledger, last: Summary, entry: PageRecord) -> Iterator[tuple[str, str]]:
     yield "outcome", entry.outcome + (f" ({entry.detail})" if entry.detail else "")
     if entry.checked_at:
         yield "requested", timestamp(entry.checked_at)
@@ -50,7 +50,7 @@ def _met(ledger: Ledger, last: Summary, entry: Entry) -> Iterator[tuple[str, str
         yield "text", f"{snapshot.length:,} characters, {'kept' if entry.stored else 'not kept'}"
     wanted = (urls.key(entry.url), WHOLE_SITE) if entry.stored else (urls.key(entry.url),)
     files = [
-        (store, f) for store in stores_of(ledger) for f in FileLedger(ledger, store).all().values() if f.key in wanted
+        (store, f) for store in stores_of(ledger) for f in Journal(ledger, store).all().values() if f.key in wanted
     ]
     yield from (("file", f"{file.id} in {store}, {file.state}") for store, file in files)
     if reason := last.upload_failures.get(entry.url):

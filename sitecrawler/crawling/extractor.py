@@ -8,20 +8,20 @@ from functools import cached_property
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from sitecrawler.chromium import HOW_TO_INSTALL, find_browser
+from sitecrawler.config.chromium import HOW_TO_INSTALL, find_browser
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.environment import Environment
+from sitecrawler.download.browser import Renderer
+from sitecrawler.download.failures import NotFetched, Skipped
+from sitecrawler.download.relay import Rendering
+from sitecrawler.download.requests import Fetch, header
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.pdf import is_pdf
-from sitecrawler.interrupts import Interrupts
-from sitecrawler.middlewares.browser import Renderer
-from sitecrawler.middlewares.failures import NotFetched, Skipped
-from sitecrawler.middlewares.relay import Rendering
-from sitecrawler.middlewares.requests import Fetch, header
-from sitecrawler.options import Options
-from sitecrawler.parsing.orders import NEEDS_JAVASCRIPT, Order, Reading
-from sitecrawler.parsing.pool import ParserBroke, Pool
+from sitecrawler.parser_pool.messages import NEEDS_JAVASCRIPT, ParseRequest, ParseResult
+from sitecrawler.parser_pool.pool import ParserBroke, Pool
+from sitecrawler.system.interrupts import Interrupts
 
 
 class Extractor:
@@ -35,11 +35,11 @@ class Extractor:
         self._fetch = fetch
         self._interrupts = interrupts
 
-    async def extract(self, response: Response, scope: Scope, footer: bool) -> Reading:
+    async def extract(self, response: Response, scope: Scope, footer: bool) -> ParseResult:
         options, scraper = self._options, load_registry(self._environment.scrapers).find(response.url)
         tags = None if options.focus is None else list(options.focus) if isinstance(options.focus, dict) else []
         robots = [value.decode(errors="replace") for value in response.headers.getlist("X-Robots-Tag")]
-        order = Order(
+        order = ParseRequest(
             response.body,
             header(response, "Content-Type"),
             response.url,
@@ -72,7 +72,7 @@ class Extractor:
         program = self._options.render != "never" and find_browser(self._environment.browser)
         return Renderer(program, self._user_agent, self._fetch, self._interrupts) if program else None
 
-    async def _parse(self, order: Order) -> Reading:
+    async def _parse(self, order: ParseRequest) -> ParseResult:
         try:
             with self._interrupts.allowed():
                 reading = await self.pool.read(order)
@@ -81,7 +81,7 @@ class Extractor:
         reading.snapshot.fetched_at = int(time.time())
         return reading
 
-    async def _render(self, response: Response, order: Order, scope: Scope) -> Reading:
+    async def _render(self, response: Response, order: ParseRequest, scope: Scope) -> ParseResult:
         if not self._renderer:
             remedy = "render is never" if self._options.render == "never" else HOW_TO_INSTALL
             raise NotFetched(f"its scraper asks for the browser: {remedy}")

@@ -1,12 +1,12 @@
 """Decides which links become requests."""
 
+from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, lane_for
 from sitecrawler.discovery.traps import Traps
-from sitecrawler.options import Options
-from sitecrawler.state.records import Snapshot, Task
-from sitecrawler.state.run import Done
-from sitecrawler.state.scheduler import SeenFilter
+from sitecrawler.model.records import PageVersion, QueuedRequest
+from sitecrawler.scheduler import SeenFilter
+from sitecrawler.state.run import LeaseResult
 
 NOFOLLOW = "robots: the page that links to it says nofollow"
 
@@ -21,11 +21,13 @@ class Frontier:
         self._depth_limit = options.depth
         self._traps = Traps() if options.traps else None
 
-    def leads_on(self, task: Task) -> bool:
+    def leads_on(self, task: QueuedRequest) -> bool:
         """Whether the links of this request's page may be followed at all."""
         return task.role != "recheck" and (self._depth_limit is None or task.depth < self._depth_limit)
 
-    def follow(self, task: Task, url: str, page: Snapshot, links: list[str], scope: Scope, done: Done) -> None:
+    def follow(
+        self, task: QueuedRequest, url: str, page: PageVersion, links: list[str], scope: Scope, done: LeaseResult
+    ) -> None:
         """Adds to `done` the requests for the links of the page at `url`."""
         if not self.leads_on(task):
             return
@@ -40,13 +42,14 @@ class Frontier:
                 done.capped[key] = rule
             else:
                 self._queue(
-                    Task(key, link, task.depth + 1, lane_for(link, scope), "link", url, page.skeleton, echoes), done
+                    QueuedRequest(key, link, task.depth + 1, lane_for(link, scope), "link", url, page.skeleton, echoes),
+                    done,
                 )
 
-    def seed(self, links: list[str], scope: Scope, done: Done) -> None:
+    def seed(self, links: list[str], scope: Scope, done: LeaseResult) -> None:
         """Adds the requests for a sitemap's entries. The site itself lists them, so none is taken for a trap."""
         for link in self._unseen(links, scope):
-            self._queue(Task(urls.key(link), link, 1, lane_for(link, scope)), done)
+            self._queue(QueuedRequest(urls.key(link), link, 1, lane_for(link, scope)), done)
 
     def _unseen(self, links: list[str], scope: Scope) -> list[str]:
         unseen = self._seen.unseen(links)
@@ -54,6 +57,6 @@ class Frontier:
         self._seen.note(refused)
         return [link for link in unseen if link not in refused]
 
-    def _queue(self, task: Task, done: Done) -> None:
+    def _queue(self, task: QueuedRequest, done: LeaseResult) -> None:
         self._seen.note([task.url])
         done.tasks.append(task)

@@ -3,21 +3,21 @@
 from scrapy import Request
 from scrapy.http import Response
 
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
 from sitecrawler.crawling.extractor import Extractor
 from sitecrawler.discovery.addresses import typed_as_local
-from sitecrawler.environment import Environment
+from sitecrawler.download.client import Client
+from sitecrawler.download.failures import NotFetched
+from sitecrawler.download.requests import follow_redirects, make_request
 from sitecrawler.extraction.document import Unreadable
-from sitecrawler.interrupts import Interrupts
-from sitecrawler.middlewares.client import Client
-from sitecrawler.middlewares.failures import NotFetched
 from sitecrawler.middlewares.headers import HeadersMiddleware
-from sitecrawler.middlewares.requests import follow_redirects, make_request
-from sitecrawler.options import Options
-from sitecrawler.parsing.orders import Reading
+from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.runner import project_settings
+from sitecrawler.system.interrupts import Interrupts
 
 
-async def read_url(options: Options, environment: Environment) -> tuple[str, Reading]:
+async def read_url(options: Options, environment: Environment) -> tuple[str, ParseResult]:
     """The URL at which its redirects end, and what is there."""
     settings, url = project_settings(), options.start_url
     client = Client(options, url if typed_as_local(url) else None, settings.getfloat("DOWNLOAD_TIMEOUT"))

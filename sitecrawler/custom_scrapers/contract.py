@@ -9,12 +9,12 @@ from datetime import date
 from typing import Any
 
 from sitecrawler.custom_scrapers.registry import Scraper
-from sitecrawler.extraction.document import Document
+from sitecrawler.extraction.document import Extracted
 
 
 @dataclass
 class Scraped:
-    document: Document
+    document: Extracted
     screenshot: str | None = None
     links: dict[str, str] = field(default_factory=dict)  # each with its anchor text
     links_are_candidates: bool = False
@@ -29,7 +29,7 @@ class _WrongShape(Exception):
 
 def run_scraper(scraper: Scraper, html: str, url: str, tags: list[str] | None) -> Scraped | None:
     """None leaves the page to the general extractor."""
-    found = Scraped(Document("", scraper.name))
+    found = Scraped(Extracted("", scraper.name))
     try:
         answer = scraper.function(html, url)
         if inspect.iscoroutine(answer):

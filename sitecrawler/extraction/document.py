@@ -8,7 +8,7 @@ class Unreadable(Exception):
 
 
 @dataclass(slots=True)
-class Document:
+class Extracted:
     """Markdown, and what its source says about itself. What the source does not say is None."""
 
     text: str
@@ -23,7 +23,7 @@ class Document:
 class Page:
     """A web page: its document, and what a crawler needs to go on from it. No URL here is resolved."""
 
-    document: Document
+    document: Extracted
     footer: str = ""  # Markdown of the site's footer, which is not in the document
     links: list[str] = field(default_factory=list)  # distinct, in the page's order
     anchors: dict[str, str] = field(default_factory=dict)  # the text of each link

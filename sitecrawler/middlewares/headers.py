@@ -6,10 +6,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from sitecrawler.config.environment import Environment
+from sitecrawler.crawling.job import job_of
 from sitecrawler.discovery import urls
-from sitecrawler.environment import Environment
-from sitecrawler.job import job_of
-from sitecrawler.state.records import Snapshot
+from sitecrawler.model.records import PageVersion
 
 
 class HeadersMiddleware:
@@ -35,7 +35,7 @@ class HeadersMiddleware:
             # A page's scripts may act as the user on its own host and that one's subdomains, and nowhere else.
             if not page or f".{site}".endswith(f".{urls.site_of(page)}"):
                 request.headers.update(self._secrets.get(site, {}))
-        held: Snapshot | None = request.meta.get("held")
+        held: PageVersion | None = request.meta.get("held")
         if held and held.etag:
             request.headers["If-None-Match"] = held.etag
         if held and held.modified:

@@ -9,11 +9,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitecrawler.interrupts import Aborted
-from sitecrawler.job import job_of
-from sitecrawler.middlewares.failures import Unreachable
-from sitecrawler.middlewares.requests import header
+from sitecrawler.crawling.job import job_of
+from sitecrawler.download.failures import Unreachable
+from sitecrawler.download.requests import header
 from sitecrawler.state.clocks import Pace
+from sitecrawler.system.interrupts import Aborted
 
 LONGEST_WAIT = 300
 _TRIES = {408: 3, 429: 4, 500: 3, 502: 3, 503: 3, 504: 3, 522: 3, 524: 3}

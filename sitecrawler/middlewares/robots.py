@@ -7,13 +7,13 @@ from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from sitecrawler.crawling.job import job_of
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
 from sitecrawler.discovery.robots_txt import read_robots
+from sitecrawler.download.failures import BadRedirect, Disallowed, NotFetched
+from sitecrawler.download.requests import follow_redirects, make_request
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.job import job_of
-from sitecrawler.middlewares.failures import BadRedirect, Barred, NotFetched
-from sitecrawler.middlewares.requests import follow_redirects, make_request
 
 
 class RobotsMiddleware:
@@ -33,7 +33,7 @@ class RobotsMiddleware:
             return
         rules = await self.rules(request.url)
         if not rules.can_fetch(request.url, AGENT):
-            raise Barred("robots: robots.txt disallows it")
+            raise Disallowed("robots: robots.txt disallows it")
         request.meta["crawl_delay"] = rules.crawl_delay(AGENT)
 
     async def rules(self, url: str) -> Protego:

@@ -12,22 +12,22 @@ from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider
 from twisted.python.failure import Failure
 
-from sitecrawler.chromium import HOW_TO_INSTALL, find_browser
-from sitecrawler.crawling.crew import Crew
-from sitecrawler.crawling.visit import Visit, Visited
+from sitecrawler.config.chromium import HOW_TO_INSTALL, find_browser
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
+from sitecrawler.crawling.context import CrawlContext
+from sitecrawler.crawling.job import Job
+from sitecrawler.crawling.page import PageFetch, Visited
 from sitecrawler.discovery import urls
-from sitecrawler.environment import Environment
+from sitecrawler.download.failures import NotFetched
+from sitecrawler.download.requests import make_request
 from sitecrawler.errors import OptionError, SitecrawlerError
-from sitecrawler.interrupts import Aborted
-from sitecrawler.job import Job
-from sitecrawler.middlewares.failures import NotFetched
-from sitecrawler.middlewares.requests import make_request
-from sitecrawler.options import Options
-from sitecrawler.state.records import Entry, Task
-from sitecrawler.state.scheduler import SiteScheduler
+from sitecrawler.model.records import PageRecord, QueuedRequest
+from sitecrawler.scheduler import SiteScheduler
+from sitecrawler.system.interrupts import Aborted
 
 if TYPE_CHECKING:
-    from sitecrawler.vectorstore.focus import Focus
+    from sitecrawler.focus.picker import Focus
 
 
 def make_job(arguments: Mapping[str, Any], settings: BaseSettings, *, typed_by_user: bool) -> Job:
@@ -63,28 +63,28 @@ class SiteSpider(CrawlSpider):
         if options.render == "always" and not find_browser(spider.job.environment.browser):
             raise OptionError(f"render=always needs a browser: {HOW_TO_INSTALL}.")
         if options.focus and not spider.job.is_over:
-            from sitecrawler.vectorstore.focus import Focus
+            from sitecrawler.focus.picker import Focus
 
             spider._focus = Focus(spider.job, crawler.settings.getfloat("SITECRAWLER_BACKOFF"))
         return spider
 
     @cached_property
-    def crew(self) -> Crew:
-        return Crew(self.crawler, self._focus)
+    def context(self) -> CrawlContext:
+        return CrawlContext(self.crawler, self._focus)
 
     async def start(self) -> AsyncIterator[Request]:
         if not self.job.is_over:
-            await self.crew.reader.extractor.pool.warm_up()
+            await self.context.reader.extractor.pool.warm_up()
             url = self.job.options.start_url
             # The dupefilter drops this in a run that is joined or resumed.
-            yield make_request(url, {"task": Task(urls.key(url), url, role="start")})
+            yield make_request(url, {"task": QueuedRequest(urls.key(url), url, role="start")})
 
-    def request_for(self, task: Task, known: Entry | None) -> Request:
+    def request_for(self, task: QueuedRequest, known: PageRecord | None) -> Request:
         """The first request of a lease."""
         if task.lane == "sitemap":
             request = make_request(task.url, {"purpose": "sitemap"})
         else:
-            visit = Visit(self.crew, task, known)
+            visit = PageFetch(self.context, task, known)
             request = visit.route.request()
             request.meta["visit"] = visit
         request.meta["task"] = task
@@ -98,10 +98,10 @@ class SiteSpider(CrawlSpider):
         return await self._finish(failure.request.meta, failure.value)
 
     def rest(self) -> None:
-        self.crew.reader.extractor.pool.rest()
+        self.context.reader.extractor.pool.rest()
 
     async def closed(self, reason: str) -> None:
-        await self.crew.reader.extractor.close()
+        await self.context.reader.extractor.close()
         if self._focus:
             self._focus.close()
 
@@ -111,7 +111,7 @@ class SiteSpider(CrawlSpider):
                 raise answer
             if visit := meta.pop("visit", None):
                 return [await visit.finish(answer)]
-            return [Visited(await self.crew.seeding.read_sitemap(meta["task"], answer, self.crew.scope))]
+            return [Visited(await self.context.seeds.read_sitemap(meta["task"], answer, self.context.scope))]
         except Aborted:
             pass
         except (RedisError, SitecrawlerError) as error:

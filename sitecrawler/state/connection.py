@@ -12,7 +12,7 @@ from redis import TimeoutError as RedisTimeout
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from sitecrawler.environment import Environment
+from sitecrawler.config.environment import Environment
 from sitecrawler.errors import OptionError, SitecrawlerError, StateError
 from sitecrawler.state import keys
 

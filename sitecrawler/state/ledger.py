@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 from redis import Redis
 
+from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import now, text
-from sitecrawler.state.records import Entry, Summary
 
 T = TypeVar("T")
 
@@ -44,14 +44,14 @@ class Ledger:
         self.site = site
         self.keys = keys.SiteKeys(site)
 
-    def entries(self) -> dict[str, Entry]:
-        return read_all(self.redis, self.keys.pages, Entry)
+    def entries(self) -> dict[str, PageRecord]:
+        return read_all(self.redis, self.keys.pages, PageRecord)
 
-    def entry(self, key: str) -> Entry | None:
+    def entry(self, key: str) -> PageRecord | None:
         data = self.redis.hget(self.keys.pages, key)
-        return unpack(Entry, data) if data else None
+        return unpack(PageRecord, data) if data else None
 
-    def put(self, entries: Mapping[str, Entry]) -> None:
+    def put(self, entries: Mapping[str, PageRecord]) -> None:
         for batch in batches(entries.items(), 1000):
             self.redis.hset(self.keys.pages, mapping={key: pack(entry) for key, entry in batch})
 
@@ -70,7 +70,7 @@ class Ledger:
     def put_text(self, sha256: str, content: str) -> None:
         self.redis.hset(self.keys.texts, sha256, zlib.compress(content.encode()))
 
-    def sweep(self, entries: Mapping[str, Entry]) -> None:
+    def sweep(self, entries: Mapping[str, PageRecord]) -> None:
         """Deletes the texts and link lists that no entry names."""
         snapshots = [entry.snapshot for entry in entries.values() if entry.snapshot]
         named = {self.keys.texts: {s.sha256 for s in snapshots}, self.keys.links: {s.links for s in snapshots}}

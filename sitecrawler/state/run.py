@@ -11,22 +11,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sitecrawler.discovery.sitemaps import MAX_SITEMAPS
+from sitecrawler.config.options import Options
 from sitecrawler.errors import OptionError
-from sitecrawler.options import Options
+from sitecrawler.extraction.sitemaps import MAX_SITEMAPS
+from sitecrawler.model.records import FetchResult, Kind, PageRecord, QueuedRequest, SiteProfile, Summary
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
+from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
 from sitecrawler.state.ledger import Ledger, batches, inflate, read_all
-from sitecrawler.state.presence import Deposed, Presence
-from sitecrawler.state.records import Entry, Facts, Kind, Result, Summary, Task
 
 
 @dataclass(slots=True)
-class Done:
+class LeaseResult:
     """Everything that one lease brought."""
 
-    results: dict[str, Result] = field(default_factory=dict)
-    tasks: list[Task] = field(default_factory=list)
+    results: dict[str, FetchResult] = field(default_factory=dict)
+    tasks: list[QueuedRequest] = field(default_factory=list)
     capped: dict[str, str] = field(default_factory=dict)  # links that a trap rule refused, with the rule
     counts: bool = True  # towards max_pages or max_pdfs
 
@@ -35,7 +35,7 @@ class Done:
 class Turn:
     """The answer to a worker that asks for work."""
 
-    leases: list[tuple[Task, Entry | None]]
+    leases: list[tuple[QueuedRequest, PageRecord | None]]
     duty: str  # the phase that this worker must now end, if any
     cut: str  # the limit that ended the crawl, if any
     pages: int
@@ -45,14 +45,14 @@ class Turn:
 
 
 class Run:
-    def __init__(self, presence: Presence, ledger: Ledger, options: Options) -> None:
-        self.presence = presence
+    def __init__(self, heartbeat: Heartbeat, ledger: Ledger, options: Options) -> None:
+        self.heartbeat = heartbeat
         self.ledger = ledger
         self.options = options
         self.started_at = 0.0
         self.elapsed = 0.0
-        self._call = presence.call
-        self._redis = presence.redis
+        self._call = heartbeat.call
+        self._redis = heartbeat.redis
         self._unsent: list[tuple[str, str, bytes]] = []
 
     def join(self, content: dict[str, Any]) -> str:
@@ -73,33 +73,33 @@ class Run:
                 "Use theirs, wait for them to finish, or give this crawl another name."
             )
         if rest:
-            self.presence.run_id, self.started_at, self.elapsed = rest[0], float(rest[1]), float(rest[2])
+            self.heartbeat.run_id, self.started_at, self.elapsed = rest[0], float(rest[1]), float(rest[2])
         return how
 
-    def take(self, done: list[Done], least: int, most: int) -> Turn | None:
+    def take(self, done: list[LeaseResult], least: int, most: int) -> Turn | None:
         """Records `done` and leases more. None means that the run is over."""
         self._send_kept()
         reply = self._call("take", _encode(done), least, most)
         if reply is None:
             return None
         taken, duty, cut, *figures = reply
-        leases = [(unpack(Task, task), unpack(Entry, entry) if entry else None) for task, entry in taken]
+        leases = [(unpack(QueuedRequest, task), unpack(PageRecord, entry) if entry else None) for task, entry in taken]
         return Turn(leases, text(duty), text(cut), *figures)
 
-    def release(self, done: list[Done]) -> None:
+    def release(self, done: list[LeaseResult]) -> None:
         """Records `done`, and queues this worker's other leases again."""
         self._send_kept()
         self._call("record", _encode(done))
         self._call("release")
 
-    def offer(self, tasks: Iterable[Task]) -> None:
+    def offer(self, tasks: Iterable[QueuedRequest]) -> None:
         for batch in batches(tasks, 1000):
             self._call("offer", b"[%b]" % b",".join(map(pack, batch)))
 
-    def claim(self, task: Task) -> tuple[bool, Entry | None]:
+    def claim(self, task: QueuedRequest) -> tuple[bool, PageRecord | None]:
         """Leases the target of a redirect, unless it is leased or done. Also gives its line in the ledger."""
         claimed, entry = self._call("claim", pack(task)) or (0, None)
-        return bool(claimed), unpack(Entry, entry) if entry else None
+        return bool(claimed), unpack(PageRecord, entry) if entry else None
 
     def recharge(self, key: str, kind: Kind) -> bool:
         """Counts a lease under the limit for `kind`, if that has room."""
@@ -124,14 +124,14 @@ class Run:
 
     def links(self, ids: Iterable[str]) -> Iterator[list[str]]:
         for batch in batches(ids, 200):
-            blobs = self._redis.hmget(self.presence.links_key, batch)
+            blobs = self._redis.hmget(self.heartbeat.links_key, batch)
             if self.options.dry_run:
                 known = self._redis.hmget(self.ledger.keys.links, batch)
                 blobs = [new or old for new, old in zip(blobs, known, strict=True)]
             yield from ((inflate(blob) or "").split() for blob in blobs)
 
     def get(self, name: str) -> str:
-        return text(self._redis.hget(self.presence.prefix, name))
+        return text(self._redis.hget(self.heartbeat.prefix, name))
 
     def spend(self, name: str, amount: int, limit: int | None = None) -> bool:
         """Adds to one of the run's counters, unless that would pass `limit`."""
@@ -145,29 +145,29 @@ class Run:
         """Orders the queue by when each page was last checked, whatever its depth."""
         self._call("rotate")
 
-    def facts(self) -> Facts | None:
+    def facts(self) -> SiteProfile | None:
         data = self.get("facts")
-        return unpack(Facts, data) if data else None
+        return unpack(SiteProfile, data) if data else None
 
-    def share(self, facts: Facts) -> None:
+    def share(self, facts: SiteProfile) -> None:
         self._call("set", "facts", pack(facts))
 
     def seen(self) -> set[str]:
-        return set(map(text, self._redis.hkeys(f"{self.presence.prefix}:seen")))
+        return set(map(text, self._redis.hkeys(f"{self.heartbeat.prefix}:seen")))
 
     def waiting(self, lane: str) -> set[str]:
-        return set(map(text, self._redis.zrange(f"{self.presence.prefix}:{lane}", 0, -1)))
+        return set(map(text, self._redis.zrange(f"{self.heartbeat.prefix}:{lane}", 0, -1)))
 
-    def results(self) -> dict[str, Result]:
-        return read_all(self._redis, f"{self.presence.prefix}:results", Result)
+    def results(self) -> dict[str, FetchResult]:
+        return read_all(self._redis, f"{self.heartbeat.prefix}:results", FetchResult)
 
     def capped(self) -> dict[str, str]:
-        return {text(key): text(rule) for key, rule in self._redis.hscan_iter(f"{self.presence.prefix}:capped")}
+        return {text(key): text(rule) for key, rule in self._redis.hscan_iter(f"{self.heartbeat.prefix}:capped")}
 
     def begin_recheck(self) -> None:
         self._as_leader("rechecking")
 
-    def commit(self, entries: Mapping[str, Entry], summary: Summary) -> None:
+    def commit(self, entries: Mapping[str, PageRecord], summary: Summary) -> None:
         """Replaces the ledger's entries, all at once."""
         self._as_leader("stage")
         for batch in batches(entries.items(), 1000):
@@ -180,7 +180,7 @@ class Run:
     def discard(self) -> None:
         """Deletes a dry run, which nobody can resume."""
         self._call("clear")
-        self._redis.unlink(self.presence.links_key)
+        self._redis.unlink(self.heartbeat.links_key)
 
     def _send_kept(self) -> None:
         for batch in batches(self._unsent, 200):
@@ -189,10 +189,10 @@ class Run:
 
     def _as_leader(self, operation: str, *arguments: str | bytes) -> None:
         if not self._call(operation, *arguments):
-            raise Deposed
+            raise LeadershipLost
 
 
-def _encode(done: list[Done]) -> str:
+def _encode(done: list[LeaseResult]) -> str:
     return json.dumps(
         [
             {

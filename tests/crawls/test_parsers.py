@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from sitecrawler.parsing.pool import ParserBroke, Pool
+from sitecrawler.parser_pool.pool import ParserBroke, Pool
 from tests.stage.website import page, pdf, prose, redirect
 
 

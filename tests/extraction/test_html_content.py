@@ -82,7 +82,7 @@ def test_a_busy_page_of_teasers_is_not_cut_to_a_stub():
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         f"<nav><ul>{LINKS}</ul></nav>",
         f'<div role="navigation"><ul>{LINKS}</ul></div>',
@@ -96,8 +96,8 @@ def test_a_busy_page_of_teasers_is_not_cut_to_a_stub():
         '<div role="dialog"><h1>Cookies</h1><p>Wir nutzen Cookies.</p><button>Alle akzeptieren</button></div>',
     ],
 )
-def test_furniture_goes(furniture):
-    assert text_of(f"{furniture}<div><h1>Mill</h1><p>{ENGLISH[0]}</p></div>") == f"# Mill\n\n{ENGLISH[0]}"
+def test_boilerplate_goes(boilerplate):
+    assert text_of(f"{boilerplate}<div><h1>Mill</h1><p>{ENGLISH[0]}</p></div>") == f"# Mill\n\n{ENGLISH[0]}"
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from sitecrawler import OptionError
-from sitecrawler.environment import NAMES, Environment
-from sitecrawler.options import Options
+from sitecrawler.config.environment import NAMES, Environment
+from sitecrawler.config.options import Options
 
 REFERENCE = Path("docs/reference.md")
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitecrawler.state.files import WHOLE_SITE
-from sitecrawler.state.records import StoreFile
-from sitecrawler.vectorstore import naming
-from sitecrawler.vectorstore.plan import Goal, plan
+from sitecrawler.destinations.openai import naming
+from sitecrawler.destinations.openai.plan import Goal, plan
+from sitecrawler.model.records import StoreFile
+from sitecrawler.state.journal import WHOLE_SITE
 
 keys, versions = st.sampled_from("abc"), st.sampled_from("12")
 states = st.sampled_from(["uploaded", "attached", "completed", "failed", "doomed"])
@@ -48,7 +48,7 @@ def test_a_change_of_upload_mode_waits_for_all_the_new_files():
 
 def test_a_file_says_all_that_rebuilding_needs_within_openais_limits():
     url = "https://example.com/" + "long/" * 395
-    wanted = naming.Wanted("key", url, "page", "題\n" * 300, "0" * 64, "https://example.org/")
+    wanted = naming.DesiredFile("key", url, "page", "題\n" * 300, "0" * 64, "https://example.org/")
     attributes = wanted.attributes("0123456789ab", "example.com", "example")
     assert len(attributes) <= 16 and max(len(value.encode()) for value in attributes.values()) <= 256
     assert naming.url_in(attributes) == url

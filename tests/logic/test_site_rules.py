@@ -6,12 +6,12 @@ import itertools
 import pytest
 
 from sitecrawler.discovery.directives import directives
-from sitecrawler.discovery.likeness import shape
+from sitecrawler.discovery.fingerprints import shape
 from sitecrawler.discovery.robots_txt import read_robots
-from sitecrawler.discovery.sitemaps import MAX_BYTES, read_sitemap
-from sitecrawler.discovery.stand_ins import NotFoundPage
+from sitecrawler.discovery.soft_errors import NotFoundPage
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.sitemaps import MAX_BYTES, read_sitemap
 from sitecrawler.middlewares.pacing import retry_after
 from tests.stage.website import prose
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from sitecrawler import OptionError
-from sitecrawler.options import Options
-from sitecrawler.scheduling.sites_file import Listed, read_sites
+from sitecrawler.config.options import Options
+from sitecrawler.scrapyd.sites_file import Listed, read_sites
 
 GOOD = '[[sites]]\nurl = "example.com"\nevery = "6h"\nfocus = {fees = "Gebühren"}\nexclude = ["/a,b"]\n'
 

@@ -4,8 +4,8 @@ import sys
 
 from playwright.sync_api import expect
 
-from sitecrawler.export.report import write_report
-from sitecrawler.state.records import Entry, Summary
+from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.reports.report import write_report
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
 from tests.stage.servers import free_port, running
@@ -56,7 +56,9 @@ def test_a_sites_text_stays_text_in_the_report_and_the_terminal(site, product, t
 
 
 def test_the_reports_table_draws_one_page_of_20000_rows(tab, tmp_path):
-    entries = {f"{n:05}": Entry(f"https://a.test/{n}", "failed" if n % 10 == 0 else "added") for n in range(20_000)}
+    entries = {
+        f"{n:05}": PageRecord(f"https://a.test/{n}", "failed" if n % 10 == 0 else "added") for n in range(20_000)
+    }
     write_report(
         tmp_path, Summary("a.test", "https://a.test/", "abc", counts={"added": 18_000, "failed": 2000}), entries
     )

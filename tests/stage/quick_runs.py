@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
+from sitecrawler.crawling.job import Job
+from sitecrawler.destinations.dumps import write_dumps
+from sitecrawler.destinations.openai.destination import Destination
 from sitecrawler.discovery import urls
-from sitecrawler.environment import Environment
-from sitecrawler.export.dumps import write_dumps
-from sitecrawler.job import Job
-from sitecrawler.options import Options
-from sitecrawler.parsing.orders import Order
-from sitecrawler.parsing.reading import read
-from sitecrawler.state.records import Facts, Result, Task
-from sitecrawler.state.run import Done
-from sitecrawler.vectorstore.destination import Destination
+from sitecrawler.model.records import FetchResult, QueuedRequest, SiteProfile
+from sitecrawler.parser_pool.messages import ParseRequest
+from sitecrawler.parser_pool.parse import read
+from sitecrawler.state.run import LeaseResult
 from tests.stage.openai_standin import STORE
 from tests.stage.website import page
 
@@ -30,32 +30,32 @@ def quick_run(job: Job, pages: dict[str, str | int], linked=None):
     with job:
         destination = Destination(job, backoff=0.001)
         try:
-            job.publisher.adopters.append(destination.adopt)
-            job.publisher.outputs += [
-                lambda entries, _: write_dumps(job.environment.data_dir, job.ledger, entries, job.presence.check_lead),
+            job.finisher.adopters.append(destination.adopt)
+            job.finisher.outputs += [
+                lambda entries, _: write_dumps(job.environment.data_dir, job.ledger, entries, job.heartbeat.check_lead),
                 destination.publish,
             ]
             job.join()
-            job.run.offer([Task(urls.key(root), root, role="start")])
+            job.run.offer([QueuedRequest(urls.key(root), root, role="start")])
             done = []
             while not job.summary:
                 turn = job.run.take(done, 100, 100)
                 done = [_visit(job, task, site.get(task.url, 404)) for task, _ in turn.leases]
                 if turn.duty:
-                    job.publisher.lead(turn.duty)
+                    job.finisher.lead(turn.duty)
         finally:
             destination.close()
     return job.summary
 
 
-def _visit(job: Job, task: Task, answer: str | int) -> Done:
+def _visit(job: Job, task: QueuedRequest, answer: str | int) -> LeaseResult:
     if isinstance(answer, int):
-        return Done({task.key: Result(task.url, "gone" if answer == 404 else "failed", f"HTTP {answer}")})
-    reading = read(Order(answer.encode(), "text/html", task.url))
+        return LeaseResult({task.key: FetchResult(task.url, "gone" if answer == 404 else "failed", f"HTTP {answer}")})
+    reading = read(ParseRequest(answer.encode(), "text/html", task.url))
     snapshot = reading.snapshot
     job.run.keep_text(snapshot.sha256, reading.packed_text)
     job.run.keep_links(snapshot.links, reading.packed_links)
     if task.role == "start":
-        job.run.share(Facts(task.url))
-    tasks = [Task(urls.key(link), link, 1) for link in reading.links]
-    return Done({task.key: Result(task.url, "read", snapshot=snapshot, links=snapshot.links)}, tasks)
+        job.run.share(SiteProfile(task.url))
+    tasks = [QueuedRequest(urls.key(link), link, 1) for link in reading.links]
+    return LeaseResult({task.key: FetchResult(task.url, "read", snapshot=snapshot, links=snapshot.links)}, tasks)

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from sitecrawler import StoreError
+from sitecrawler.destinations.openai import sync as sync_module
 from sitecrawler.state.clocks import MinuteLimit
-from sitecrawler.vectorstore import sync as sync_module
 from tests.stage.http import Reply, json_reply
 from tests.stage.openai_standin import STORE, error
 from tests.stage.quick_runs import ROOT, quick_job, quick_run

@@ -9,7 +9,7 @@ from sitecrawler.extraction.html.facts import CONTACT
 from sitecrawler.extraction.html.names import HEADINGS
 from sitecrawler.extraction.html.scorer import score
 
-_LIKELY = 0.4  # under a half, because losing content is worse than keeping furniture
+_LIKELY = 0.4  # under a half, because losing content is worse than keeping boilerplate
 _POSSIBLE = 0.1
 _TECHNICAL = 5  # pieces of code
 _SHORT_PAGE = 600  # characters; too few to hide much, or to judge by

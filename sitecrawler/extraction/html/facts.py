@@ -1,4 +1,4 @@
-"""Short texts that a reader comes for, and that mark the box around them as more than furniture."""
+"""Short texts that a reader comes for, and that mark the box around them as more than boilerplate."""
 
 import re
 

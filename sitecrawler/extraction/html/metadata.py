@@ -8,7 +8,7 @@ from itertools import islice
 from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
-from sitecrawler.extraction.document import Document
+from sitecrawler.extraction.document import Extracted
 from sitecrawler.extraction.html.dates import find_date
 from sitecrawler.extraction.html.linked_data import LinkedData
 
@@ -37,13 +37,13 @@ class Statements:
         title = tree.select_one("title")
         self._title = _tidy(title.text) if title and not title.closest("svg") else ""
 
-    def describe(self) -> Document:
-        """A document without its text. Asked once the furniture has gone, whose headings and dates would mislead."""
+    def describe(self) -> Extracted:
+        """A document without its text. Asked once the boilerplate has gone, whose headings and dates would mislead."""
         tree, meta = self._tree, self._meta
         stated = [self._title, _tidy(meta.get("og:title", "")), *map(_tidy, self._linked.of_works("headline"))]
         title, heading = _title(tree, [text for text in stated if text], meta.get("og:site_name", ""))
         opening = cache(lambda: _opening(heading) if heading else [])  # not read where the markup says it all
-        return Document(
+        return Extracted(
             text="",
             parser="html",
             title=title or None,

@@ -6,11 +6,11 @@ from urllib.parse import urljoin
 from turbohtml import Element
 
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.extraction.document import Document, Page
+from sitecrawler.extraction.document import Extracted, Page
 from sitecrawler.extraction.html import links
+from sitecrawler.extraction.html.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.content import trim_busy
 from sitecrawler.extraction.html.footer import close_footer, without_link_lists
-from sitecrawler.extraction.html.furniture import clear_furniture
 from sitecrawler.extraction.html.markdown import to_markdown
 from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
@@ -37,10 +37,10 @@ def extract_page(
     markup = decode(body, content_type)
     media_type = content_type.partition(";")[0].strip().lower()
     if media_type in ("text/plain", "text/markdown"):
-        return Page(Document("\n".join(markup.splitlines()).lstrip("\n").rstrip(), "text"))
+        return Page(Extracted("\n".join(markup.splitlines()).lstrip("\n").rstrip(), "text"))
     tree = parse(markup, media_type)
     page = Page(
-        Document("", "html"),
+        Extracted("", "html"),
         links=links.find_links(tree),
         anchors=links.find_anchors(tree) if anchors else {},
         base=links.find_base(tree),
@@ -52,7 +52,7 @@ def extract_page(
     root = tree.select_one("body") or Element("body")
     close_footer(tree, markup)
     spell_values(tree)
-    footers, menus = clear_furniture(root, scripted=bool(scripts))
+    footers, menus = clear_boilerplate(root, scripted=bool(scripts))
     page.document = statements.describe()
     page.needs_javascript = bool(scripts) and (
         is_shell(root, had_menus=bool(menus)) or (not rendered and is_likely_shell(root, scripts))

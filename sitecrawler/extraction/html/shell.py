@@ -34,7 +34,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…]) |\n")
 
 
 def is_shell(body: Element, *, had_menus: bool) -> bool:
-    """For a page that has scripts, once its furniture has gone."""
+    """For a page that has scripts, once its boilerplate has gone."""
     if is_longer(body, _LONGEST_SHELL) or body.select_one(_PICTURE):
         return False
     if _says_nothing(body):

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from sitecrawler.extraction.document import Document, Unreadable
+from sitecrawler.extraction.document import Extracted, Unreadable
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
 from sitecrawler.extraction.pdf.characters import clean
 from sitecrawler.extraction.pdf.libraries import Libraries, open_libraries
@@ -19,7 +19,7 @@ _USELESS = 0.6  # the page counts as unread
 MAX_REFINED_PAGES = 300
 
 
-def extract_pdf(body: bytes) -> Document:
+def extract_pdf(body: bytes) -> Extracted:
     """The text is empty for a scan. Raises `Unreadable` for a locked or broken file."""
     body = body[header_offset(body) or 0 :]
     with open_libraries(body) as libraries:

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from sitecrawler.extraction.document import Document
+from sitecrawler.extraction.document import Extracted
 from sitecrawler.extraction.pdf.characters import clean
 
 _PLACEHOLDER = re.compile(
@@ -14,10 +14,10 @@ _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", re.IGNORECASE)
 
 
-def describe(text: str, parser: str, info: dict[str, object]) -> Document:
+def describe(text: str, parser: str, info: dict[str, object]) -> Extracted:
     said = {key: clean(value) for key, value in info.items() if isinstance(value, str)}
     language = said.get("Lang", "").replace("_", "-")
-    return Document(
+    return Extracted(
         text,
         parser,
         title=_name(said.get("Title", "").removeprefix("Microsoft Word - ")),

@@ -1,6 +1,6 @@
 """Dropping running headers, footers and page numbers.
 
-A line is furniture only if it stands apart in a margin, is no larger than the text, and recurs at that height, either
+A line is boilerplate only if it stands apart in a margin, is no larger than the text, and recurs at that height, either
 word for word or with the page's number. Words that the page itself does not have are kept the first time, since a
 letterhead may be the only place that names the company.
 """
@@ -37,7 +37,7 @@ _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
 class _Reading(NamedTuple):
-    """One way to see a line as furniture. Lines with the same `level` and `mark` support each other."""
+    """One way to see a line as boilerplate. Lines with the same `level` and `mark` support each other."""
 
     level: int
     mark: int | str  # how far the printed page number is from the real one, or else the text
@@ -48,7 +48,7 @@ class _Reading(NamedTuple):
 def drop_running_lines(sheets: dict[int, Sheet]) -> None:
     """`sheets` are by page number, in order."""
     seen = {""}
-    for number, found in _furniture(sheets).items():
+    for number, found in _boilerplate(sheets).items():
         sheet = sheets[number]
         body = "\n".join(line.text for line in sheet.lines if id(line) not in found)
         new = {key for key, words in found.items() if words not in seen and words not in body}
@@ -56,7 +56,7 @@ def drop_running_lines(sheets: dict[int, Sheet]) -> None:
         sheet.lines = [line for line in sheet.lines if id(line) not in found or id(line) in new]
 
 
-def _furniture(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
+def _boilerplate(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
     """By page number and by the identity of the line, its words."""
     marginal = [(number, line) for number, sheet in sheets.items() for line in _marginal_lines(sheet)]
     readings = [(number, line, reading) for number, line in marginal for reading in _readings(line, number)]
@@ -68,7 +68,7 @@ def _furniture(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
     body_levels = Counter(_level(line) for sheet in sheets.values() for line in sheet.lines)
     body_levels.subtract(_level(line) for _, line in marginal)
 
-    furniture: dict[int, dict[int, str]] = {}
+    boilerplate: dict[int, dict[int, str]] = {}
     for number, line, reading in readings:
         pages = series[reading.level, reading.mark]
         if isinstance(reading.mark, int):
@@ -77,8 +77,8 @@ def _furniture(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
             # In a long book one reference ends many pages by chance, but not in a row, and where other text ends too.
             runs = _is_in_a_row(number, pages) and body_levels[reading.level] < len(pages)
         if runs:
-            furniture.setdefault(number, {}).setdefault(id(line), reading.words)
-    return furniture
+            boilerplate.setdefault(number, {}).setdefault(id(line), reading.words)
+    return boilerplate
 
 
 def _is_in_a_row(number: int, pages: set[int]) -> bool:

@@ -1,0 +1,1 @@
+"""What the Python API and the command line do. It returns data, and prints nothing."""

@@ -1,0 +1,74 @@
+"""The environment variables, which are also Scrapy settings."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from sitecrawler.discovery import urls
+from sitecrawler.errors import OptionError
+
+NAMES = (
+    "REDIS_URL",
+    "SITECRAWLER_BROWSER",
+    "SITECRAWLER_DATA_DIR",
+    "SITECRAWLER_HEADERS",
+    "SITECRAWLER_MODEL",
+    "SITECRAWLER_SCRAPERS",
+    "SITECRAWLER_VECTOR_STORE",
+)
+DEFAULT_MODEL = "gpt-5.4-mini"
+
+
+class Variables(Protocol):
+    def get(self, name: str, /) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Environment:
+    data_dir: Path
+    redis_url: str | None = field(default=None, repr=False)
+    vector_store: str | None = None
+    model: str = DEFAULT_MODEL
+    scrapers: str | None = None
+    browser: str | None = None
+    headers: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def read(cls, source: Variables = os.environ) -> Self:
+        return cls(
+            data_dir=Path(source.get("SITECRAWLER_DATA_DIR") or "data").expanduser().absolute(),
+            redis_url=source.get("REDIS_URL") or None,
+            vector_store=source.get("SITECRAWLER_VECTOR_STORE") or None,
+            model=source.get("SITECRAWLER_MODEL") or DEFAULT_MODEL,
+            scrapers=source.get("SITECRAWLER_SCRAPERS") or None,
+            browser=source.get("SITECRAWLER_BROWSER") or None,
+            headers=_headers(source.get("SITECRAWLER_HEADERS") or {}),
+        )
+
+    @property
+    def private_dir(self) -> Path:
+        """Where the embedded server's files and the workers' locks live."""
+        return self.data_dir / ".state"
+
+
+def _headers(value: Any) -> dict[str, dict[str, str]]:
+    # The values are secrets, so no message quotes them.
+    shape = 'SITECRAWLER_HEADERS must be JSON such as {"example.com": {"Cookie": "name=value"}}'
+    try:
+        hosts = json.loads(value) if isinstance(value, str) else value
+    except json.JSONDecodeError as error:
+        raise OptionError(f"{shape}: {error}.") from None
+    if not isinstance(hosts, dict) or not all(isinstance(headers, dict) for headers in hosts.values()):
+        raise OptionError(f"{shape}.")
+    found = {}
+    for host, headers in hosts.items():
+        if not (url := urls.from_typed(host)):
+            raise OptionError(f"{shape}: {host!r} is not a host.")
+        for name, text in headers.items():
+            if not (re.fullmatch(r"[\w-]+", name, re.ASCII) and isinstance(text, str) and text.isprintable()):
+                raise OptionError(f"{shape}: each header of {host} needs a plain name and one line of text.")
+        found[urls.site_of(url)] = headers
+    return found

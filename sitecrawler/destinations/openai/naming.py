@@ -1,0 +1,78 @@
+"""How a file says whose it is and what it holds, so that a lost Redis can be rebuilt from the store."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sitecrawler.discovery import urls
+from sitecrawler.state.journal import WHOLE_SITE
+
+_VALUE_LENGTH = 256
+_URL_PARTS = ("url", *(f"url_{n}" for n in range(2, 9)))
+_NAME = re.compile(r"\.([0-9a-f]{12})-[0-9a-f]{16}\.md$")
+
+
+def owner_of(store: str, site: str) -> str:
+    """The mark of one site's files in one store."""
+    return hashlib.sha256(f"sitecrawler {store} {site}".encode()).hexdigest()[:12]
+
+
+def owner_in_name(filename: str) -> str | None:
+    found = _NAME.search(filename)
+    return found[1] if found else None
+
+
+def url_in(attributes: Mapping[str, Any]) -> str:
+    return "".join(str(attributes.get(part, "")) for part in _URL_PARTS)
+
+
+def key_in(attributes: Mapping[str, Any]) -> str | None:
+    """The key of the page that a file holds, if its attributes are whole."""
+    url = urls.from_typed(url_in(attributes))
+    if not url or not all(isinstance(attributes.get(name), str) for name in ("sha256", "version")):
+        return None
+    return WHOLE_SITE if attributes.get("kind") == "site" else urls.key(url)
+
+
+def text_in(content: str) -> str:
+    """The page's text in a file's content."""
+    return content.partition("\n\n")[2].removesuffix("\n")
+
+
+@dataclass(frozen=True, slots=True)
+class DesiredFile:
+    """A file that the store should hold."""
+
+    key: str
+    url: str
+    kind: str
+    title: str
+    sha256: str
+    redirected_to: str | None = None
+
+    @property
+    def version(self) -> str:
+        return hashlib.sha256(f"{self.url} {self.sha256} {self.redirected_to or ''}".encode()).hexdigest()[:16]
+
+    def filename(self, owner: str) -> str:
+        readable = re.sub(r"[^A-Za-z0-9.]+", "-", urls.key(self.url))[:80].strip("-.")
+        return f"{readable}.{owner}-{self.version}.md"
+
+    def content(self, text: str) -> bytes:
+        return f"{self.url}\n# {self._title}\n\n{text}\n".encode()
+
+    def attributes(self, owner: str, site: str, company: str) -> dict[str, str | float | bool]:
+        # A URL may be longer than a value may, so it goes on in further attributes.
+        parts = (self.url[n : n + _VALUE_LENGTH] for n in range(0, len(self.url), _VALUE_LENGTH))
+        values = dict(zip(_URL_PARTS, parts, strict=False))
+        values |= {"site": site, "company": company, "kind": self.kind, "title": self._title, "sha256": self.sha256}
+        values |= {"owner": owner, "version": self.version}
+        if self.redirected_to:
+            values["redirected_to"] = self.redirected_to
+        return {name: value.encode()[:_VALUE_LENGTH].decode(errors="ignore") for name, value in values.items()}
+
+    @property
+    def _title(self) -> str:
+        return " ".join(self.title.split()) or self.url

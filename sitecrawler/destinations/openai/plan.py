@@ -1,0 +1,54 @@
+"""The difference between the ledger and a store. No I/O.
+
+A plan is made twice in a sync: once for what to add, and again, when the store has answered, for what may go.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sitecrawler.model.records import StoreFile
+from sitecrawler.state.journal import WHOLE_SITE
+
+_PREFERENCE = {"completed": 0, "attached": 1, "uploaded": 2}
+
+
+@dataclass
+class Goal:
+    versions: Mapping[str, str]  # the version that each key should have
+    stored: Collection[str]  # every page that the ledger holds, including those whose text it lacks
+
+
+@dataclass
+class Plan:
+    upload: list[str] = field(default_factory=list)  # keys
+    attach: list[StoreFile] = field(default_factory=list)
+    watch: list[StoreFile] = field(default_factory=list)
+    current: list[StoreFile] = field(default_factory=list)
+    remove: list[StoreFile] = field(default_factory=list)
+
+
+def plan(goal: Goal, files: Iterable[StoreFile]) -> Plan:
+    """A file that may be searchable is removed only when nothing needs it, or what replaces it is `completed`."""
+    ordered = sorted(files, key=lambda file: (_PREFERENCE.get(file.state, 3), file.id))
+    best: dict[str, StoreFile] = {}
+    for file in ordered:
+        if file.state in _PREFERENCE and goal.versions.get(file.key) == file.version:
+            best.setdefault(file.key, file)
+    steps = Plan(upload=[key for key in goal.versions if key not in best])
+    for file in best.values():
+        {"uploaded": steps.attach, "attached": steps.watch, "completed": steps.current}[file.state].append(file)
+    ready = {file.key for file in steps.current}
+    all_ready = bool(ready) and len(ready) == len(goal.versions)
+
+    def may_go(file: StoreFile) -> bool:
+        if file.state in ("uploaded", "failed"):
+            return True
+        if file.key in goal.versions:
+            return file.key in ready
+        if WHOLE_SITE in goal.versions or file.key == WHOLE_SITE:
+            # The other upload mode's files hold this text until all of this mode's are in place.
+            return all_ready and (WHOLE_SITE in goal.versions or all(key in ready for key in goal.stored))
+        return file.key not in goal.stored and (file.successor not in goal.versions or file.successor in ready)
+
+    steps.remove = [file for file in ordered if best.get(file.key) is not file and may_go(file)]
+    return steps

@@ -1,0 +1,163 @@
+"""One vector store's calls, inside OpenAI's rate limits, which all jobs on one Redis share."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from redis import Redis
+
+from sitecrawler.destinations.openai.api import Api, CallFailed, Missing
+from sitecrawler.errors import StoreError
+from sitecrawler.state import keys
+from sitecrawler.state.clocks import MinuteLimit, Pace
+
+T = TypeVar("T")
+Attributes = dict[str, str | float | bool]
+
+BATCH_SIZE = 500
+UPLOADS, ATTACHMENTS, WRITES = 1000, 2000, 300  # a minute
+
+
+class StoreGone(StoreError):
+    """The store has expired, or this key cannot see it."""
+
+
+def find_store(api: Api, id_or_name: str) -> str | None:
+    """The id of the store, which for a name that several have is the oldest's."""
+    if id_or_name.startswith("vs_"):
+        return id_or_name
+    named = [store for store in api.pages(api.client.vector_stores.list, limit=100) if store.name == id_or_name]
+    return str(min(named, key=lambda store: (store.created_at, store.id)).id) if named else None
+
+
+def find_or_create_store(api: Api, redis: Redis, id_or_name: str) -> str:
+    if found := find_store(api, id_or_name):
+        return found
+    # Workers that start together must not each make one.
+    lock = redis.lock(keys.store_name(hashlib.sha256(id_or_name.encode()).hexdigest()[:16]), timeout=30)
+    with lock:
+        try:
+            return (
+                find_store(api, id_or_name)
+                or api.call(lambda: api.client.vector_stores.create(name=id_or_name), tries=1).id
+            )
+        except CallFailed:
+            # It may have been made all the same.
+            if found := find_store(api, id_or_name):
+                return found
+            raise
+
+
+class Store:
+    def __init__(self, api: Api, redis: Redis, store_id: str) -> None:
+        self.api = api
+        self.id = store_id
+        self._stores = api.client.vector_stores
+        self._uploads = MinuteLimit(redis, keys.rate("uploads"), UPLOADS)
+        self._attachments = MinuteLimit(redis, keys.rate("attachments"), ATTACHMENTS)
+        self._writes = MinuteLimit(redis, keys.rate(f"writes:{store_id}"), WRITES)
+        api.hold = Pace(redis, keys.rate("hold")).hold
+
+    def size(self) -> int:
+        """How many files the store has. Raises if it cannot be used."""
+        try:
+            found = self.api.call(lambda: self._stores.retrieve(self.id))
+        except Missing:
+            raise StoreGone(
+                f"There is no vector store {self.id} for this OPENAI_API_KEY. Check vector_store and the key's project."
+            ) from None
+        if not hasattr(found, "file_counts"):
+            raise StoreError("The server does not answer as OpenAI's API does. Check OPENAI_BASE_URL.")
+        if found.status == "expired":
+            raise StoreGone(f"The vector store {self.id} has expired. Name a new one in vector_store.")
+        return found.file_counts.total
+
+    def check_key(self, file_ids: list[str]) -> None:
+        """Raises unless the key sees the store, or files of it that outlived it.
+
+        A key of another project finds everything missing, which would pass for a removal that is done.
+        """
+        try:
+            self.size()
+        except StoreGone as error:
+            if file_ids and not any(map(self.has_file, file_ids[:20])):
+                raise StoreError(f"{error} If it and its files are deleted, use `forget --force`.") from None
+
+    def entries(self) -> Iterator[Any]:
+        return self.api.pages(self._stores.files.list, vector_store_id=self.id, limit=100)
+
+    def uploaded_files(self, page_size: int = 10_000) -> Iterator[Any]:
+        """The account's files, the newest first."""
+        return self.api.pages(self.api.client.files.list, purpose="assistants", order="desc", limit=page_size)
+
+    def entry(self, file_id: str) -> Any | None:
+        try:
+            return self.api.call(lambda: self._stores.files.retrieve(file_id, vector_store_id=self.id))
+        except Missing:
+            return None
+
+    def has_file(self, file_id: str) -> bool:
+        try:
+            return bool(self.api.call(lambda: self.api.client.files.retrieve(file_id)))
+        except Missing:
+            return False
+
+    def content(self, file_id: str) -> str:
+        page = self.api.call(lambda: self._stores.files.content(file_id, vector_store_id=self.id))
+        return "".join(part.text or "" for part in page.data or ())
+
+    def upload(self, name: str, content: bytes, on_attempt: Callable[[], None]) -> str:
+        def send() -> Any:
+            on_attempt()
+            return self.api.client.files.create(file=(name, content, "text/markdown"), purpose="assistants")
+
+        return str(self._write(send, (self._uploads, 1)).id)
+
+    def attach(self, file_id: str, attributes: Attributes) -> None:
+        self._write(
+            lambda: self._stores.files.create(self.id, file_id=file_id, attributes=attributes),
+            (self._attachments, 1),
+            (self._writes, 1),
+        )
+
+    def attach_batch(self, files: dict[str, Attributes]) -> Any:
+        members: Any = [{"file_id": file_id, "attributes": attributes} for file_id, attributes in files.items()]
+        return self._write(
+            lambda: self._stores.file_batches.create(self.id, files=members),
+            (self._attachments, len(files)),
+            (self._writes, 1),
+        )
+
+    def batch(self, batch_id: str) -> Any:
+        return self.api.call(lambda: self._stores.file_batches.retrieve(batch_id, vector_store_id=self.id))
+
+    def batch_entries(self, batch_id: str) -> Iterator[Any]:
+        return self.api.pages(
+            self._stores.file_batches.list_files, batch_id=batch_id, vector_store_id=self.id, limit=100
+        )
+
+    def remove(self, file_id: str, check: Callable[[], None]) -> None:
+        """Detaches and then deletes, since neither can be trusted to do the other. `check` runs before each try."""
+
+        def detach() -> Any:
+            check()
+            return self._stores.files.delete(file_id, vector_store_id=self.id)
+
+        def delete() -> Any:
+            check()
+            return self.api.client.files.delete(file_id)
+
+        with suppress(Missing):
+            self._write(detach, (self._writes, 1))
+        with suppress(Missing):
+            self.api.call(delete)
+
+    def _write(self, request: Callable[[], T], *costs: tuple[MinuteLimit, int]) -> T:
+        def within_limits() -> T:
+            for limit, amount in costs:
+                while wait := limit.take(amount):
+                    self.api.sleep(wait)
+            return request()
+
+        return self.api.call(within_limits)

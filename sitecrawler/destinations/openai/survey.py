@@ -1,0 +1,129 @@
+"""Looks at what a store really holds, to repair what a crash, a lost Redis or a hand in the dashboard left."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from sitecrawler.destinations.openai import naming
+from sitecrawler.destinations.openai.store import Store
+from sitecrawler.model.records import StoreFile
+from sitecrawler.state.connection import now
+from sitecrawler.state.journal import Journal
+from sitecrawler.state.ledger import Ledger
+
+SMALL_STORE = 1000
+_LATE_UPLOAD = 600  # seconds for which an upload that got no answer may still turn into a file
+_CLOCK_SKEW = 3600
+
+Listed = dict[str, Any]  # id, status (`loose` for a file in no store), attributes, has_file
+
+
+@dataclass
+class Survey:
+    """Corrections to the journal."""
+
+    site: str
+    files: dict[str, StoreFile]
+    corrected: list[StoreFile] = field(default_factory=list)
+    adopted: list[tuple[StoreFile, dict[str, Any]]] = field(default_factory=list)  # with their attributes
+
+
+def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = False) -> Survey:
+    """The site's files as they really are. Nothing of the journal is changed."""
+    found, owner = Survey(ledger.site, journal.all()), naming.owner_of(store.id, ledger.site)
+    saved = journal.listing(owner)
+    if store.size() <= SMALL_STORE or saved is None:
+        began, by_owner = now(ledger.redis), _list(store)
+        if not dry_run:
+            journal.save_listing(began, by_owner)
+        _compare(found, by_owner.get(owner, []), store, journal.deleted())
+    elif saved[0] > journal.touched_at():
+        # Another site listed this large store since this one last wrote to it.
+        _compare(found, saved[1], store, journal.deleted())
+    return found
+
+
+def stray_uploads(store: Store, ledger: Ledger, journal: Journal) -> None:
+    """Finds the files of uploads whose answers never came, and marks them for removal."""
+    if not (unsure := journal.open_uploads()):
+        return
+    known, began, earliest = journal.all().keys() | journal.deleted(), now(ledger.redis), min(unsure.values())
+    strays = []
+    for file in store.uploaded_files(1000):
+        if file.created_at < earliest - _CLOCK_SKEW:
+            break
+        if file.filename in unsure and file.id not in known:
+            strays.append(_stray(file.id))
+    journal.put(strays)
+    journal.end_uploads(name for name, at in unsure.items() if at < began - _LATE_UPLOAD)
+
+
+def state_for(status: str) -> Any:
+    return {"completed": "completed", "in_progress": "attached"}.get(status, "failed")
+
+
+def _stray(file_id: str) -> StoreFile:
+    return StoreFile(file_id, "?", "", "", "failed")
+
+
+def _list(store: Store) -> dict[str, list[Listed]]:
+    """The files of every site, by owner. Files first, so that none seems loose for having been attached meanwhile."""
+    unattached = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
+    by_owner: defaultdict[str, list[Listed]] = defaultdict(list)
+    for entry in store.entries():
+        attributes, has_file = entry.attributes or {}, entry.id in unattached
+        # A file of ours is also known by its name, should its attributes have been edited away.
+        if owner := unattached.pop(entry.id, None) or attributes.get("owner"):
+            listed = {"id": entry.id, "status": entry.status, "attributes": attributes, "has_file": has_file}
+            by_owner[str(owner)].append(listed)
+    for file_id, owner in unattached.items():
+        if owner:
+            by_owner[owner].append({"id": file_id, "status": "loose"})
+    return by_owner
+
+
+def _compare(found: Survey, listing: list[Listed], store: Store, deleted: set[str]) -> None:
+    listed = {item["id"]: item for item in listing if item["id"] not in deleted}
+    for file in list(found.files.values()):
+        if file.state == "completed" and not _is_sound(file, listed.get(file.id), found.site):
+            _examine(found, file, store)
+    for item in listed.values():
+        if item["id"] not in found.files:
+            _adopt(found, item)
+
+
+def _is_sound(file: StoreFile, item: Listed | None, site: str) -> bool:
+    if not item or item["status"] != "completed" or not item["has_file"]:
+        return False
+    said = item["attributes"]
+    return (said.get("version"), naming.key_in(said), said.get("site")) == (file.version, file.key, site)
+
+
+def _examine(found: Survey, file: StoreFile, store: Store) -> None:
+    """A list can lag, so the file itself is asked before it is believed lost."""
+    entry = store.entry(file.id)
+    if entry is None or entry.status != "completed":
+        file.state = state_for(entry.status) if entry else "failed"
+    elif _is_sound(
+        file,
+        {"status": entry.status, "attributes": entry.attributes or {}, "has_file": store.has_file(file.id)},
+        found.site,
+    ):
+        return
+    else:
+        # Still searchable, so it stays until a sound copy is in place.
+        file.version = ""
+    found.corrected.append(file)
+
+
+def _adopt(found: Survey, item: Listed) -> None:
+    attributes, file = item.get("attributes", {}), _stray(item["id"])
+    if (key := naming.key_in(attributes)) is not None:
+        version = attributes["version"] if item["has_file"] else ""
+        file = StoreFile(item["id"], key, naming.url_in(attributes), version, state_for(item["status"]))
+        if file.state != "failed":
+            found.adopted.append((file, attributes))
+    elif item["status"] == "completed":
+        file.state = "doomed"
+    found.files[file.id] = file
+    found.corrected.append(file)

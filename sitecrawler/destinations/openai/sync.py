@@ -1,0 +1,143 @@
+"""Applies the plan. Each write is in the journal before it is made, so a sync can be cut at any call and run again."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from sitecrawler.destinations.openai.api import CallFailed
+from sitecrawler.destinations.openai.indexing import Indexing
+from sitecrawler.destinations.openai.naming import DesiredFile, owner_of
+from sitecrawler.destinations.openai.plan import Goal, plan
+from sitecrawler.destinations.openai.store import BATCH_SIZE, Store
+from sitecrawler.destinations.openai.survey import state_for, stray_uploads
+from sitecrawler.model.progress import Progress
+from sitecrawler.model.records import StoreFile
+from sitecrawler.state.journal import Journal
+from sitecrawler.state.ledger import Ledger, batches
+
+THREADS = 12
+# OpenAI takes 5 million tokens a file, and English has about four bytes a token.
+MAX_FILE_BYTES = 20_000_000
+TOO_LARGE = f"its text is over {MAX_FILE_BYTES // 10**6} MB, past OpenAI's limit of 5 million tokens a file"
+
+
+@contextmanager
+def threads() -> Iterator[Executor]:
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@dataclass
+class Sync:
+    store: Store
+    ledger: Ledger
+    journal: Journal
+    check_lead: Callable[[], None]
+    progress: Progress = field(default_factory=Progress)
+    uploaded: int = 0
+    deleted: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # by URL
+
+    def add(
+        self,
+        goal: Goal,
+        wanted: Mapping[str, DesiredFile],
+        text_of: Callable[[DesiredFile], str],
+        company: str,
+        patience: float,
+    ) -> None:
+        """Uploads and indexes what the store lacks."""
+        owner = owner_of(self.store.id, self.ledger.site)
+        with threads() as pool:
+            self._learn_states(pool)
+            files = self.journal.all().values()
+            steps, indexing = plan(goal, files), Indexing(self.store, self.journal, pool, self._fail)
+            aliases = {file.key: file.aliases for file in files if file.aliases}
+
+            def attach(ready: list[StoreFile]) -> None:
+                self.check_lead()
+                indexing.attach(ready, lambda file: wanted[file.key].attributes(owner, self.ledger.site, company))
+
+            def upload(key: str) -> StoreFile | None:
+                return self._upload(wanted[key], wanted[key].filename(owner), text_of, aliases.get(key, []))
+
+            indexing.watch(steps.watch)
+            for batch in batches(steps.attach, BATCH_SIZE):
+                attach(batch)
+            for batch in batches(self._counted(pool.map(upload, steps.upload), len(steps.upload)), BATCH_SIZE):
+                attach(batch)
+            indexing.wait(patience, lambda done, total: self.progress.syncing("indexing", done, total))
+
+    def prune(self, goal: Goal) -> None:
+        """Removes what is replaced, no longer wanted, failed or stray."""
+        stray_uploads(self.store, self.ledger, self.journal)
+        self.remove(plan(goal, self.journal.all().values()).remove)
+
+    def remove(self, files: list[StoreFile]) -> None:
+        with threads() as pool:
+            for done, removed in enumerate(pool.map(self._remove, files), 1):
+                self.deleted += removed
+                self.progress.syncing("removing", done, len(files))
+
+    def _learn_states(self, pool: Executor) -> None:
+        """Asks after the files that an earlier sync left between attaching and a verdict."""
+        unsure = [file for file in self.journal.all().values() if file.state == "attached"]
+        for file, entry in zip(unsure, pool.map(lambda file: self.store.entry(file.id), unsure), strict=True):
+            file.state = state_for(entry.status) if entry else "uploaded"
+        self.journal.complete([file for file in unsure if file.state == "completed"])
+        self.journal.put(unsure)
+
+    def _counted(self, uploads: Iterable[StoreFile | None], total: int) -> Iterator[StoreFile]:
+        for done, file in enumerate(uploads, 1):
+            self.progress.syncing("uploading", done, total)
+            if file:
+                self.uploaded += 1
+                yield file
+
+    def _upload(
+        self, wanted: DesiredFile, name: str, text_of: Callable[[DesiredFile], str], aliases: list[str]
+    ) -> StoreFile | None:
+        content = wanted.content(text_of(wanted))
+        if len(content) > MAX_FILE_BYTES:
+            self.failures[wanted.url] = TOO_LARGE + (": use upload=page" if wanted.kind == "site" else "")
+            return None
+        is_repeat = False
+
+        def note_attempt() -> None:
+            nonlocal is_repeat
+            self.check_lead()
+            is_repeat = self.journal.begin_upload(name)
+
+        try:
+            file_id = self.store.upload(name, content, note_attempt)
+        except CallFailed as error:
+            self.failures[wanted.url] = str(error)
+            return None
+        file = StoreFile(file_id, wanted.key, wanted.url, wanted.version, "uploaded", aliases)
+        self.journal.put([file])
+        # After an earlier try under this name, here or in a sync that was cut, a stray twin may exist.
+        if not is_repeat:
+            self.journal.end_uploads([name])
+        return file
+
+    def _fail(self, file: StoreFile, reason: str) -> None:
+        file.state = "failed"
+        self.journal.put([file])
+        self.failures[file.url] = reason
+
+    def _remove(self, file: StoreFile) -> bool:
+        self.check_lead()
+        if file.state != "failed":
+            file.state = "failed" if file.state == "uploaded" else "doomed"
+            self.journal.put([file])
+        try:
+            self.store.remove(file.id, self.check_lead)
+        except CallFailed as error:
+            self.failures.setdefault(file.url or file.id, f"its old file {file.id} could not be removed: {error}")
+            return False
+        self.journal.remove(file)
+        return True

@@ -1,0 +1,86 @@
+"""The address guard's wiring: sessions that cannot reach a private address, and the choice among them."""
+
+import asyncio
+import socket
+from contextlib import suppress
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from sitecrawler.discovery import addresses, urls
+from sitecrawler.download.cookies import Cookies
+from sitecrawler.download.failures import Skipped
+
+
+def _judge(host: str) -> None:
+    address = addresses.literal(host)
+    if address and not addresses.is_public(address):
+        raise Skipped(f"{address} is not a public address: set allow_private to reach it")
+
+
+def _public_socket(address_info: Any) -> socket.socket:
+    """Judges the very address that is about to be connected to, so no DNS answer can differ from the one judged."""
+    family, kind, protocol, _, address = address_info
+    try:
+        _judge(address[0])
+    except Skipped as refusal:
+        # As an OSError it passes over this address alone, and the name's others are still tried.
+        raise PermissionError(_REFUSED, str(refusal)) from None
+    return socket.socket(family, kind, protocol)
+
+
+_REFUSED = -4242  # an errno that no system call gives
+
+
+def refusal_in(error: OSError) -> Skipped | None:
+    """The guard's refusal, if that is why a connection failed."""
+    if error.errno != _REFUSED:
+        return None
+    reasons = str(error.strerror).split(f"[Errno {_REFUSED}] ")
+    return Skipped(reasons[-1])
+
+
+class Sessions:
+    def __init__(self, allow_private: bool, trusted_url: str | None) -> None:
+        """`trusted_url` is a start URL whose host and port may be private."""
+        self._allow_private = allow_private
+        self._trusted = trusted_url and (urls.hostname(trusted_url), urls.port(trusted_url))
+        self._proxies = getproxies()
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        # `unsafe` only means that hosts given as IP addresses get cookies too.
+        self._cookies = Cookies(unsafe=True, quote_cookie=False)
+
+    async def route(self, url: str) -> tuple[aiohttp.ClientSession, str | None]:
+        """The session and the proxy for `url`."""
+        scheme, host, _, _ = urls.split(url)
+        guarded = not self._allow_private and self._trusted != (urls.hostname(url), urls.port(url))
+        proxy = self._proxies.get(scheme)
+        if not proxy or proxy_bypass(host):
+            return self._session(guarded), None
+        if guarded:
+            await _judge_name(urls.hostname(url))
+        return self._session(False), proxy if "://" in proxy else f"http://{proxy}"
+
+    async def close(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
+
+    def _session(self, guarded: bool) -> aiohttp.ClientSession:
+        if guarded not in self._sessions:
+            self._sessions[guarded] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, socket_factory=_public_socket if guarded else None),
+                cookie_jar=self._cookies,
+                # Real sites send security policies and cookies past aiohttp's 8 KB.
+                max_field_size=1 << 16,
+                max_line_size=1 << 16,
+            )
+        return self._sessions[guarded]
+
+
+async def _judge_name(host: str) -> None:
+    """A proxy connects for us, so a name is judged by where it resolves here, if it does."""
+    _judge("127.0.0.1" if f".{host}".rstrip(".").endswith(".localhost") else host)
+    with suppress(socket.gaierror, UnicodeError):
+        for *_, address in await asyncio.get_running_loop().getaddrinfo(host, None):
+            _judge(str(address[0]))

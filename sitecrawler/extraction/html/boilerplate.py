@@ -1,0 +1,108 @@
+"""Clear by rule what surrounds the content: menus, consent dialogs and the site's footer.
+
+A name raises the question, and what the element holds answers it.
+"""
+
+from collections import Counter
+from copy import deepcopy
+
+from turbohtml import Element
+
+from sitecrawler.extraction.html.consent import CONSENT_NAMES, is_consent_dialog, is_surely_dialog
+from sitecrawler.extraction.html.footer import FOOTER_NAMES, is_site_footer, is_surely_footer
+from sitecrawler.extraction.html.measures import is_longer, letters, link_letters
+from sitecrawler.extraction.html.menus import MENU_NAMES, Lifted, is_menu
+from sitecrawler.extraction.html.names import HEADINGS, label, names
+from sitecrawler.extraction.html.shell import has_empty_mount_point
+from sitecrawler.extraction.html.tables import flatten_layout_tables
+from sitecrawler.extraction.html.unread import remove_commands, remove_unread
+
+_NAMES = CONSENT_NAMES | FOOTER_NAMES | MENU_NAMES
+_STEMS = [name for name in sorted(_NAMES) if name.isalpha() and not any(other in name for other in _NAMES - {name})]
+_LANDMARKS = ("nav", "header", "footer", "aside", "dialog")
+_BOXES = ("div", "ul", "section", *_LANDMARKS)
+_MARKED = "[id]:is(div, ul, section):is({}), [role]".format(", ".join(f"[id*={stem} i]" for stem in _STEMS))
+_LITTLE = 600  # letters
+_NOTICE = 120  # letters; a box with fewer is not what a page is there for, if the page has anything else
+
+
+def clear_boilerplate(body: Element, *, scripted: bool = False) -> tuple[list[Element], Lifted]:
+    """Returns the footers and the lifted menus, for which there may yet be a use."""
+    remove_unread(body)
+    flatten_layout_tables(body)
+    dialogs, footers, menus = _lift_boilerplate(body)
+    if place := _place_of_content(body, dialogs, footers, scripted=scripted):
+        box = dialogs.pop(place, None) or footers.pop(place)
+        place.append(box)
+        for outer, inner in zip((dialogs, footers, menus), _lift_boilerplate(box), strict=True):
+            outer.update(inner)
+    for place in dialogs | footers:
+        place.extract()
+    remove_commands(body)
+    return list(footers.values()), menus
+
+
+def _lift_boilerplate(root: Element) -> tuple[Lifted, Lifted, Lifted]:
+    """The outermost dialogs, footers and menus below an element."""
+    dialogs: Lifted = {}
+    footers: Lifted = {}
+    menus: Lifted = {}
+    suspects = _suspects(root)
+    footer_labels = Counter(label(box) for box in suspects if box.tag == "footer" or box.has_class("footer"))
+    for element in suspects:
+        if not element.closest("body"):  # it went with a box around it
+            continue
+        called = names(element)
+        if called & CONSENT_NAMES and is_consent_dialog(element):
+            kind = dialogs
+        elif called & FOOTER_NAMES and is_site_footer(element, repeated=footer_labels[label(element)] > 1):
+            kind = footers
+        elif called & MENU_NAMES and is_menu(element):
+            kind = menus
+        else:
+            continue
+        place = element.wrap(Element("div"))
+        kind[place] = element.extract()
+    return dialogs, footers, menus
+
+
+def _suspects(root: Element) -> list[Element]:
+    """A first sieve of all the page's classes at once, since splitting each box's names is a tenth of its time."""
+    boxes = list(root.iter_elements(_BOXES))
+    labels = [box.attr("class") or "" for box in boxes]
+    telling = _telling(set(labels))
+    marked = {*root.iter_elements(_LANDMARKS), *root.select(_MARKED)}
+    return [box for box, text in zip(boxes, labels, strict=True) if text in telling or box in marked]
+
+
+def _telling(labels: set[str]) -> set[str]:
+    """Those with a stem in them."""
+    listed = list(labels)
+    together = "\0".join(listed).lower()  # the parser leaves no NUL in an attribute
+    found = set()
+    for stem in _STEMS:
+        number = 0
+        for before in together.split(stem)[:-1]:
+            number += before.count("\0")
+            found.add(listed[number])
+    return found
+
+
+def _place_of_content(body: Element, dialogs: Lifted, footers: Lifted, *, scripted: bool) -> Element | None:
+    """The place of a lifted dialog or footer that is the page itself, going by how little is left without it."""
+    if not (boxes := dialogs | footers):
+        return None
+    sizes = {place: len(box.text) for place, box in boxes.items()}
+    place = max(sizes, key=sizes.__getitem__)
+    box = boxes[place]
+    if is_longer(body, min(_LITTLE, sizes[place] // 2)):
+        return None
+    size = letters(box) - link_letters(box)
+    rest = letters(deepcopy(body).remove(", ".join((*HEADINGS, "a[href]", "button"))))
+    sure = is_surely_footer(box) if place in footers else is_surely_dialog(box)
+    titled = box.select_one(", ".join(HEADINGS)) is not None
+    if scripted and has_empty_mount_point(body, any_id=sure or not titled):
+        return None
+    if sure:
+        return place if not rest and titled and size > _NOTICE else None
+    return place if size > 2 * rest and (not rest or titled or size > _NOTICE) else None

@@ -1,0 +1,1 @@
+"""A language model that picks links and pulls out facts."""

@@ -1,0 +1,1 @@
+"""The records, reasons and results that the other packages pass around."""

@@ -1,0 +1,62 @@
+"""What the Python API returns."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from sitecrawler.destinations.dumps import Files
+from sitecrawler.items import Document
+
+
+@dataclass(frozen=True)
+class CrawlResult:
+    site: str
+    url: str
+    complete: bool  # no limit cut the crawl, and no page was left in doubt
+    counts: dict[str, int]  # by outcome
+    warnings: list[str]
+    vector_store: str | None  # its id
+    redirected_to: str | None
+    reused: bool  # max_age made a crawl needless
+    files: Files
+    _dry_report: dict[str, Any] | None = field(default=None, repr=False)
+
+    def documents(self) -> Iterator[Document]:
+        """The site's pages and PDFs, read from SITE.jsonl one at a time. A dry run has none."""
+        if self._dry_report is None:
+            with self.files.jsonl.open("rb") as lines:
+                yield from (Document(**json.loads(line)) for line in lines)
+
+    @cached_property
+    def report(self) -> dict[str, Any]:
+        """SITE.report.json, or what a dry run would have written there."""
+        return self._dry_report or dict(json.loads(self.files.report_json.read_bytes()))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file in a store. One that sitecrawler did not write has no URL and no site."""
+
+    url: str | None
+    title: str
+    site: str | None
+    redirected_to: str | None  # set where the site's start URL leads to another domain
+
+
+@dataclass(frozen=True)
+class Passage:
+    source: Source
+    text: str
+    score: float
+
+    @property
+    def url(self) -> str | None:
+        return self.source.url
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    sources: list[Source]

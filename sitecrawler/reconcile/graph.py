@@ -1,0 +1,120 @@
+"""Walks a run's links again, breadth first, for each URL's shortest depth, its referrer and its spelling."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_pdf
+from sitecrawler.model.records import FetchResult, PageRecord
+
+SITEMAP = "sitemap:"
+MAX_REFERRERS = 20
+
+LinkLists = Callable[[list[str]], Iterable[list[str]]]
+
+
+@dataclass(slots=True)
+class Discovered:
+    url: str
+    depth: int
+    via: str | None
+    refusal: str | None = None
+    linked_from: list[str] | None = None
+    in_passing: bool = False  # only a temporary redirect leads to it
+
+
+@dataclass
+class Graph:
+    met: dict[str, Discovered] = field(default_factory=dict)
+    other_pdf_hosts: Counter[str] = field(default_factory=Counter)
+
+
+def landing(results: Mapping[str, FetchResult], key: str) -> str | None:
+    """The key at which the redirects from `key` end. None if they go round."""
+    passed = set()
+    while key in results and (target := results[key].target):
+        if key in passed:
+            return None
+        passed.add(key)
+        key = urls.key(target)
+    return key
+
+
+def walk(
+    results: Mapping[str, FetchResult], scope: Scope, link_lists: LinkLists, known: Mapping[str, PageRecord]
+) -> Graph:
+    """`link_lists` gives the links that are stored under each of some ids."""
+    walker = _Walker(results, scope, link_lists)
+    walker.spread(walker.meet([scope.start], 0, None), 0)
+    # Pages that only a sitemap leads to count as one link from the start.
+    sitemaps = [results[key] for key in sorted(results) if key.startswith(SITEMAP) and results[key].links]
+    listed = zip(sitemaps, link_lists([sitemap.links for sitemap in sitemaps]), strict=True)
+    walker.spread([key for sitemap, links in listed for key in walker.meet(links, 1, sitemap.url)], 1)
+    # Under a limit, the page that leads to one may not have been fetched. It then stands where it stood before.
+    for key in sorted(key for key, result in results.items() if result.remembered and key in known):
+        depth = known[key].depth or 1
+        walker.spread(walker.meet([known[key].url], depth, known[key].via), depth)
+    # Last, since these links shortened no path. They are met only to be reported.
+    for links, depth, via in walker.unfollowed:
+        walker.meet([link for link in links if urls.key(link) not in results], depth, via)
+    return walker.graph
+
+
+class _Walker:
+    def __init__(self, results: Mapping[str, FetchResult], scope: Scope, link_lists: LinkLists) -> None:
+        self.graph = Graph()
+        self.unfollowed: list[tuple[list[str], int, str]] = []
+        self._results = results
+        self._scope = scope
+        self._link_lists = link_lists
+        self._spellings: set[str] = set()
+        self._broken: dict[str, list[str]] = {}  # each spelling of a broken link, with the pages that have it
+
+    def spread(self, level: list[str], depth: int) -> None:
+        while level:
+            for key in level:  # A redirect's target joins the level while it is being read.
+                if key in self._results and (target := self._results[key].target):
+                    source = self.graph.met[key]
+                    if new := self._meet_one(target, depth, source.url):
+                        self.graph.met[new].in_passing = source.in_passing or self._results[key].verdict == "diverted"
+                        level.append(new)
+                    if looks_like_pdf(key) and self._scope.refusal(target) == OTHER_SITE:
+                        self.graph.other_pdf_hosts[urls.split(target)[1]] += 1
+            pages = [key for key in level if key in self._results and self._results[key].links]
+            depth, level = depth + 1, []
+            for key, links in zip(pages, self._link_lists([self._results[key].links for key in pages]), strict=True):
+                if (page := self._results[key].snapshot) and page.nofollow:
+                    self.unfollowed.append((links, depth, self.graph.met[key].url))
+                else:
+                    level += self.meet(links, depth, self.graph.met[key].url)
+
+    def meet(self, links: list[str], depth: int, via: str | None) -> list[str]:
+        """The keys of those links that are the site's, and were not met before."""
+        new = [link for link in links if link not in self._spellings]
+        self._spellings.update(new)
+        keys = [key for link in new if (key := self._meet_one(link, depth, via, is_link=True))]
+        for link in self._broken.keys() & links if self._broken else ():
+            referrers = self._broken[link]
+            if via and via not in referrers and len(referrers) < MAX_REFERRERS:
+                referrers.append(via)
+        return keys
+
+    def _meet_one(self, link: str, depth: int, via: str | None, is_link: bool = False) -> str | None:
+        key = urls.key(link)
+        result, is_new = self._results.get(key), key not in self.graph.met
+        if is_new:
+            refusal = None if result else self._scope.refusal(link)
+            if refusal == OTHER_PDF_HOST:
+                self.graph.other_pdf_hosts[urls.split(link)[1]] += 1
+            if refusal in (OTHER_SITE, OTHER_PDF_HOST):
+                return None
+            url = result.url if result and result.pinned else self._scope.respell(link)
+            self.graph.met[key] = Discovered(url, depth, via, refusal)
+        elif is_link:
+            self.graph.met[key].in_passing = False
+        end = self._results.get(landing(self._results, key) or key)
+        if end and end.verdict in ("gone", "failed"):
+            met = self.graph.met[key]
+            met.linked_from = self._broken[link] = [] if met.linked_from is None else met.linked_from
+        return key if is_new else None

@@ -1,0 +1,58 @@
+"""SITE.report.json and SITE.report.html."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+from sitecrawler.destinations.dumps import Files
+from sitecrawler.items import timestamp
+from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.system.atomic import replacing
+
+_CHANGES = ("removed", "changed", "added")
+_LISTED = 50
+
+
+def heading(summary: Summary) -> dict[str, Any]:
+    """The report without its rows."""
+    head = asdict(summary)
+    for name in ("start_key", "site_failed", "upload_failures", "dry_run"):
+        del head[name]
+    head["problems"] = [problem.message for problem in summary.problems]
+    return head | {name: timestamp(head[name]) for name in ("started_at", "finished_at")}
+
+
+def rows(summary: Summary, entries: Mapping[str, PageRecord]) -> Iterator[dict[str, Any]]:
+    for key in sorted(entries):
+        entry = entries[key]
+        row: dict[str, Any] = {"url": entry.url, "outcome": entry.outcome, "detail": entry.detail}
+        if reason := summary.upload_failures.get(entry.url):
+            row["detail"] = f"not in the vector store: {reason}"
+        if entry.linked_from:
+            row["linked_from"] = entry.linked_from
+        yield row
+
+
+def write_report(folder: Path, summary: Summary, entries: Mapping[str, PageRecord]) -> None:
+    files = Files.of(folder, summary.site)
+    with replacing(files.report_html) as page:
+        page.writelines(_page(summary, entries))
+    with replacing(files.report_json) as report:
+        report.write(json.dumps(heading(summary), ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "urls": [')
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        report.writelines(f"{',' if n else ''}\n  {encode(row)}" for n, row in enumerate(rows(summary, entries)))
+        report.write("\n ]\n}\n")
+
+
+def _page(summary: Summary, entries: Mapping[str, PageRecord]) -> Iterator[str]:
+    from jinja2 import Environment, StrictUndefined
+
+    source = package_files(__package__).joinpath("report.html").read_text("utf-8")
+    template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(source)
+    table = [(row["url"], row["outcome"], row["detail"]) for row in rows(summary, entries)]
+    changes = [row for outcome in _CHANGES for row in table if row[1] == outcome]
+    broken = sorted((entry for entry in entries.values() if entry.linked_from), key=lambda entry: entry.url)
+    return template.generate(run=heading(summary), table=table, changes=changes, broken=broken, listed=_LISTED)

@@ -1,0 +1,127 @@
+"""What a person sees while a crawl runs, and after it."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from sitecrawler.destinations.dumps import Files
+from sitecrawler.model.progress import Progress
+from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.reconcile.summarise import plural
+from sitecrawler.system.terminal import escape_controls
+
+_LOG_EVERY = 10
+_FAILURES_SHOWN, _CHANGES_SHOWN = 5, 200
+
+
+def describe(progress: Progress, rate: float) -> str:
+    if progress.stage in ("starting", "crawling"):
+        found = f"{plural(progress.pages, 'page')}, {plural(progress.pdfs, 'PDF')}"
+        return f"{found}, {progress.queued:,} queued, {rate:.1f}/s"
+    return f"{progress.stage} {progress.files_done:,} of {plural(progress.files, 'file')}"
+
+
+@contextmanager
+def ticking(progress: Progress, tick: Callable[[str], None], note: Callable[[str], None]) -> Iterator[None]:
+    """Reports `progress` from a thread, which goes on while the crawl's own is busy."""
+    ended = threading.Event()
+
+    def follow() -> None:
+        recent: list[tuple[float, int]] = []
+        while True:
+            over = ended.wait(0.1)
+            while progress.notes:
+                note(progress.notes.pop(0))
+            if progress.stage != "starting":
+                recent = [*recent[-50:], (time.monotonic(), progress.pages + progress.pdfs)]
+                (then, before), (now, fetched) = recent[0], recent[-1]
+                tick(describe(progress, max(fetched - before, 0) / max(now - then, 0.1)))
+            if over:
+                return
+
+    thread = threading.Thread(target=follow, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
+@contextmanager
+def showing(progress: Progress, log: Callable[[str], None]) -> Iterator[None]:
+    """A live bar on a terminal, and elsewhere a line now and then."""
+    if sys.stderr.isatty():
+        with _bar(progress):
+            yield
+        return
+    due, gap = time.monotonic() + _LOG_EVERY, _LOG_EVERY
+
+    def tick(line: str) -> None:
+        nonlocal due, gap
+        if time.monotonic() >= due:
+            gap = min(gap * 2, 300)
+            due += gap
+            log(line)
+
+    with ticking(progress, tick, log):
+        yield
+
+
+@contextmanager
+def _bar(progress: Progress) -> Iterator[None]:
+    from rich import progress as rich
+    from rich.console import Console
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    columns = rich.SpinnerColumn(), rich.BarColumn(24), rich.TimeElapsedColumn(), rich.TextColumn("{task.description}")
+    with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("starting", total=1)
+
+        def tick(line: str) -> None:
+            bar.update(task, description=line, completed=progress.fraction)
+
+        with ticking(progress, tick, lambda note: console.print(escape_controls(note))):
+            yield
+
+
+def closing_lines(
+    summary: Summary, entries: Mapping[str, PageRecord] | None, files: Files | None, reused: bool
+) -> list[str]:
+    """The summary of a run, less its problems. `files` is None where another machine or folder holds them."""
+    if summary.site_failed:
+        return [*summary.warnings, *([f"Report: {files.report_html}"] if files and not summary.dry_run else [])]
+    held = f"{plural(summary.pages, 'page')} and {plural(summary.pdfs, 'PDF')}"
+    if reused:
+        lines = [f"{summary.site}: {held}, crawled within max_age, so not crawled again."]
+    else:
+        title = f"{summary.site}{' (dry run, nothing was changed)' if summary.dry_run else ''}"
+        lines = [f"{title}: {held}, in {max(summary.finished_at - summary.started_at, 1)} s"]
+        lines.append("  " + ", ".join(f"{count:,} {outcome}" for outcome, count in summary.counts.items() if count))
+        lines += _listed(entries or {}, ("added", "changed", "removed") if summary.dry_run else (), _CHANGES_SHOWN)
+        if skipped := ", ".join(f"{rule} ({count:,})" for rule, count in list(summary.skipped_by.items())[:8]):
+            lines.append(f"  skipped: {skipped}")
+        lines += _listed(entries or {}, ("failed",), _FAILURES_SHOWN)
+        lines += [f"Cut short by {limit}." for limit in summary.cut_by]
+        lines += summary.warnings
+        if summary.model_calls:
+            lines.append(f"Model: {plural(summary.model_calls, 'call')}, {plural(summary.model_tokens, 'token')}")
+        if summary.vector_store:
+            done = ("to upload", "to delete") if summary.dry_run else ("uploaded", "deleted")
+            changes = f"{summary.uploaded:,} {done[0]}, {summary.deleted:,} {done[1]}"
+            lines.append(f"Store:  {summary.vector_store} holds {plural(summary.files, 'file')} of it; {changes}")
+    if summary.dry_run:
+        return lines
+    if not files:
+        return [*lines, f"Another worker wrote the dumps: {summary.machine}:{summary.folder}"]
+    return [*lines, f"Dumps:  {files.json} (also .jsonl and .txt)", f"Report: {files.report_html}"]
+
+
+def _listed(entries: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: int) -> list[str]:
+    chosen = sorted((entry.outcome, entry.url, entry.detail) for entry in entries.values() if entry.outcome in outcomes)
+    lines = [
+        f"  {outcome}: {url}" + (f" ({' '.join(why.split())})" if why else "") for outcome, url, why in chosen[:most]
+    ]
+    return lines + ([f"  and {len(chosen) - most:,} more"] if len(chosen) > most else [])

@@ -1,0 +1,113 @@
+"""Submits the sites that are due."""
+
+import hashlib
+import secrets
+import socket
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from redis import Redis
+
+from sitecrawler.api.maintenance import cleanup
+from sitecrawler.config.environment import Environment
+from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.scrapyd.client import Scrapyd, ScrapydError
+from sitecrawler.scrapyd.sites_file import Listed, SitesFile, read_sites
+from sitecrawler.state.connection import connect, now
+from sitecrawler.state.heartbeat import Heartbeat
+from sitecrawler.state.ledger import Ledger, site_names
+
+_PAUSE = 30
+_RESUME_AFTER = 600
+_CLEANUP_EVERY = 3600
+
+
+def rounds(path: Path, environment: Environment) -> Iterator[str]:
+    """For ever. The file is read again each round, and a round that fails is reported and tried again."""
+    _read(path, environment)
+    cleaned = -_CLEANUP_EVERY - 1.0
+    while True:
+        cleans = time.monotonic() - cleaned > _CLEANUP_EVERY
+        cleaned = time.monotonic() if cleans else cleaned
+        try:
+            yield from one_round(path, environment, quiet=True, cleans=cleans)
+        except SitecrawlerError as error:
+            yield f"Error: {error}"
+        time.sleep(_PAUSE)
+
+
+def one_round(path: Path, environment: Environment, *, quiet: bool = False, cleans: bool = True) -> Iterator[str]:
+    file, troubles = _read(path, environment), []
+    active: dict[Scrapyd, list[str]] = {}
+    for server in (Scrapyd(address, file.project) for address in file.scrapyd):
+        try:
+            active[server] = server.active_jobs()
+        except ScrapydError as error:
+            troubles.append(str(error))
+    with connect(environment) as redis:
+        _register(redis, file, f"{socket.gethostname()}:{path.resolve()}")
+        for site in file.sites if active else ():
+            ledger = Ledger(redis, site.options.site)
+            if reason := _not_due(site, ledger, environment, active):
+                yield from [] if quiet else [f"{ledger.site}: {reason}"]
+                continue
+            try:
+                yield from _submit(site, ledger, active)
+            except ScrapydError as error:
+                troubles.append(f"{ledger.site}: {error}")
+    if troubles:
+        raise ScrapydError("\n".join(troubles))
+    if file.cleanup and cleans:
+        # After a long outage, the jobs that wait in scrapyd will renew what looks stale.
+        queued = {site.options.site for site in file.sites if _is_queued(site.options.site, active)}
+        yield from cleanup(environment, file.cleanup, dry_run=False, spare=queued)
+
+
+def _read(path: Path, environment: Environment) -> SitesFile:
+    file = read_sites(path)
+    if len(file.scrapyd) > 1 and not environment.redis_url:
+        raise OptionError("Several scrapyd machines must share one Redis. Set REDIS_URL here and on each of them.")
+    return file
+
+
+def _register(redis: Redis, file: SitesFile, origin: str) -> None:
+    """Tells `status` how often each site should run."""
+    listed = {site.options.site: site for site in file.sites}
+    for name in {*site_names(redis), *listed}:
+        ledger = Ledger(redis, name)
+        notes = ledger.notes()
+        if site := listed.get(name):
+            since = notes.get("scheduled_since") or now(redis)
+            ledger.note(url=site.options.start_url, every=site.every, scheduled_by=origin, scheduled_since=since)
+        elif notes.get("scheduled_by") == origin:
+            ledger.note(every=0, scheduled_by="", scheduled_since="")
+
+
+def _prefix(site: str) -> str:
+    return f"{site.encode('ascii', 'ignore').decode()[:60]}-{hashlib.sha256(site.encode()).hexdigest()[:6]}-"
+
+
+def _is_queued(site: str, active: dict[Scrapyd, list[str]]) -> bool:
+    return any(job.startswith(_prefix(site)) for jobs in active.values() for job in jobs)
+
+
+def _not_due(site: Listed, ledger: Ledger, environment: Environment, active: dict[Scrapyd, list[str]]) -> str | None:
+    if _is_queued(ledger.site, active) or Heartbeat(ledger.redis, ledger.site, environment.private_dir).others():
+        return "already running"
+    last, submitted = ledger.last_run(), float(ledger.notes().get("submitted_at", 0))
+    # A little early counts, so that a timer with the same period as `every` does not skip each other turn.
+    due = max(submitted, last.started_at if last else 0) + site.every - min(site.every / 50, 60)
+    if ledger.has_unfinished_run():
+        due = min(due, submitted + _RESUME_AFTER)
+    wait = due - now(ledger.redis)
+    return f"not due for another {wait / 60:.0f} min" if wait > 0 else None
+
+
+def _submit(site: Listed, ledger: Ledger, active: dict[Scrapyd, list[str]]) -> Iterator[str]:
+    for _ in range(site.workers):
+        server, job_id = min(active, key=lambda one: len(active[one])), _prefix(ledger.site) + secrets.token_hex(4)
+        server.submit(job_id, site.arguments)
+        active[server].append(job_id)
+        ledger.note(submitted_at=now(ledger.redis))
+        yield f"{ledger.site}: submitted to {server.address} as {job_id}"

@@ -1,0 +1,157 @@
+"""The journal of one site's files in one store, and the public keys that other programs read."""
+
+import json
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from redis import Redis
+
+from sitecrawler.model.records import PageRecord, StoreFile
+from sitecrawler.state import keys
+from sitecrawler.state.codec import pack
+from sitecrawler.state.connection import now, text
+from sitecrawler.state.ledger import Ledger, batches, read_all
+
+WHOLE_SITE = ""  # the key of the one file of upload=site
+_DAY = 86400
+
+# A URL's key is taken over only from one of our own files, so that another program's key of that name is safe.
+_ANNOUNCE = """
+local now = redis.call('TIME')[1]
+for _, file in ipairs(cjson.decode(ARGV[2])) do
+  redis.call('HSET', KEYS[1], file.id, ARGV[1])
+  redis.call('SET', file.id, file.names[1], 'NX')
+  if file.renew then redis.call('ZADD', KEYS[2], now, file.id) else redis.call('ZADD', KEYS[2], 'NX', now, file.id) end
+  for _, name in ipairs(file.names) do
+    local held = redis.pcall('GET', name)
+    if not held or (file.latest and type(held) == 'string' and redis.call('HEXISTS', KEYS[1], held) == 1) then
+      redis.call('SET', name, file.id)
+    end
+  end
+end
+"""
+_RETRACT = """
+local id = ARGV[1]
+for i = 2, #ARGV do
+  if redis.pcall('GET', ARGV[i]) == id then redis.call('DEL', ARGV[i]) end
+end
+if redis.call('HDEL', KEYS[1], id) == 1 then
+  redis.call('DEL', id)
+  redis.call('ZREM', KEYS[2], id)
+end
+redis.call('HDEL', KEYS[3], id)
+local now = redis.call('TIME')[1]
+redis.call('ZADD', KEYS[4], now, id)
+redis.call('ZREMRANGEBYSCORE', KEYS[4], '-inf', now - 2 * 86400)
+redis.call('EXPIRE', KEYS[4], 2 * 86400)
+"""
+
+
+def owners(redis: Redis, older_than: float) -> dict[str, dict[str, set[str]]]:
+    """Our files that `vs_files` last confirmed before `older_than`, by site and store."""
+    found: dict[str, dict[str, set[str]]] = {}
+    for batch in batches(map(text, redis.zrangebyscore(keys.VS_FILES, "-inf", f"({older_than}")), 1000):
+        for file_id, owner in zip(batch, redis.hmget(keys.OWNED_FILES, batch), strict=True):
+            if owner:
+                site, _, store = text(owner).partition(" ")
+                found.setdefault(site, {}).setdefault(store, set()).add(file_id)
+    return found
+
+
+def stores_of(ledger: Ledger) -> list[str]:
+    """The stores that the site has gone to, the latest first."""
+    return list(map(text, ledger.redis.zrevrange(ledger.keys.stores, 0, -1)))
+
+
+class Journal:
+    def __init__(self, ledger: Ledger, store: str) -> None:
+        self.store = store
+        self._redis = ledger.redis
+        self._keys = ledger.keys
+        self._announce = self._redis.register_script(_ANNOUNCE)
+        self._retract = self._redis.register_script(_RETRACT)
+
+    def all(self) -> dict[str, StoreFile]:
+        return read_all(self._redis, self._keys.files(self.store), StoreFile)
+
+    def put(self, files: Iterable[StoreFile]) -> None:
+        for batch in batches(files, 1000):
+            self._touch()
+            self._redis.hset(self._keys.files(self.store), mapping={file.id: pack(file) for file in batch})
+
+    def complete(self, files: list[StoreFile]) -> None:
+        """Records files that the store has indexed, and makes them the ones that their URLs name."""
+        for file in files:
+            file.state = "completed"
+        self._tell(files, renew=True, latest=True)
+        self.put(files)
+
+    def confirm(
+        self, entries: Mapping[str, PageRecord], start_key: str, typed_url: str, only: set[str] | None = None
+    ) -> None:
+        """Renews the times of indexed files whose pages were found unchanged, and restores missing public keys."""
+        files = [
+            file for file in self.all().values() if file.state == "completed" and (only is None or file.id in only)
+        ]
+        starts = [file for file in files if file.key in (start_key, WHOLE_SITE)]
+        unnamed = [file for file in starts if typed_url not in (file.url, *file.aliases)]
+        for file in unnamed:
+            file.aliases.append(typed_url)
+        self.put(unnamed)
+        kept = {file.id for file in files if file.key in entries and entries[file.key].outcome == "kept"}
+        self._tell([file for file in files if file.id in kept], renew=False, latest=False)
+        self._tell([file for file in files if file.id not in kept], renew=True, latest=False)
+
+    def remove(self, file: StoreFile) -> None:
+        """Forgets a file that is gone from the store and from file storage."""
+        self._touch()
+        names = [keys.OWNED_FILES, keys.VS_FILES, self._keys.files(self.store), self._keys.deleted(self.store)]
+        self._retract(names, [file.id, file.url, *file.aliases])
+
+    def deleted(self) -> set[str]:
+        """Files removed lately, which a store may go on listing for a while."""
+        return set(map(text, self._redis.zrange(self._keys.deleted(self.store), 0, -1)))
+
+    def begin_upload(self, name: str) -> bool:
+        """True if an earlier upload under this name is still open."""
+        self._touch()
+        return not self._redis.zadd(self._keys.uploads(self.store), {name: now(self._redis)})
+
+    def end_uploads(self, names: Iterable[str]) -> None:
+        for batch in batches(names, 1000):
+            self._redis.zrem(self._keys.uploads(self.store), *batch)
+
+    def open_uploads(self) -> dict[str, float]:
+        """Uploads that may have left a file whose id never came back, with the time of each."""
+        pairs: Any = self._redis.zrange(self._keys.uploads(self.store), 0, -1, withscores=True)
+        return {text(name): began for name, began in pairs}
+
+    def touched_at(self) -> float:
+        return self._redis.zscore(self._keys.stores, self.store) or 0.0
+
+    def save_listing(self, began: float, by_owner: Mapping[str, list[dict[str, Any]]]) -> None:
+        """Keeps a listing of the whole store, so that the other sites in it need not make their own."""
+        parts = {owner: zlib.compress(json.dumps(files).encode()) for owner, files in by_owner.items()}
+        key, pipeline = keys.listing(self.store), self._redis.pipeline()
+        pipeline.unlink(key)
+        pipeline.hset(key, "began", began, mapping=dict(parts.items()))
+        pipeline.expire(key, _DAY)
+        pipeline.execute()
+
+    def listing(self, owner: str) -> tuple[float, list[dict[str, Any]]] | None:
+        """When the store was last listed, if within a day, and the files of `owner` that it showed."""
+        began, part = self._redis.hmget(keys.listing(self.store), ["began", owner])
+        blob: Any = part
+        return (float(began), json.loads(zlib.decompress(blob)) if blob else []) if began else None
+
+    def drop_listing(self, owner: str) -> None:
+        self._redis.hdel(keys.listing(self.store), owner)
+
+    def _touch(self) -> None:
+        self._redis.zadd(self._keys.stores, {self.store: now(self._redis)})
+
+    def _tell(self, files: list[StoreFile], *, renew: bool, latest: bool) -> None:
+        for batch in batches(files, 500):
+            told = [{"id": f.id, "names": [f.url, *f.aliases], "renew": renew, "latest": latest} for f in batch]
+            self._announce([keys.OWNED_FILES, keys.VS_FILES], [f"{self._keys.site} {self.store}", json.dumps(told)])

@@ -1,0 +1,1 @@
+"""Processes, signals, files and the terminal. Nothing here knows about crawling."""
