@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sitecrawler.errors import (
+    ComponentError,
     IncompleteError,
     OptionError,
     SitecrawlerError,
@@ -14,7 +15,8 @@ from sitecrawler.errors import (
 )
 
 if TYPE_CHECKING:
-    from sitecrawler.api.crawl import ask, crawl, search
+    from sitecrawler.api.crawl import crawl
+    from sitecrawler.api.search import ask, search
     from sitecrawler.discovery.company import company_name
     from sitecrawler.items import Document
     from sitecrawler.model.results import Answer, CrawlResult, Passage, Source
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Answer",
+    "ComponentError",
     "CrawlResult",
     "Document",
     "IncompleteError",
@@ -41,7 +44,8 @@ __all__ = [
 
 # Loaded on first use, so that importing the package is instant.
 _HOMES = {
-    **dict.fromkeys(("ask", "crawl", "search"), "api.crawl"),
+    "crawl": "api.crawl",
+    **dict.fromkeys(("ask", "search"), "api.search"),
     **dict.fromkeys(("Answer", "CrawlResult", "Passage", "Source"), "model.results"),
     "company_name": "discovery.company",
     "Document": "items",

@@ -1,72 +1,93 @@
-"""Scrapy's adapters, in order: dedupe, record, dump, and the vector store with `vs_files`.
+"""The built-in item pipelines, in order: record, dedupe, dump, and the vector store with `vs_files`.
 
-The first two see every item. The last two act when the run ends, on the ledger, because only that holds the pages of
-all workers and of a resumed run. A pipeline of your own, numbered above these, gets each new text as a `Document`.
+They come after all of the user's, whatever the numbers, so they get each page as it is to be stored. The first two see
+every item. The last two act when the run ends, on the ledger, because only that holds the pages of all workers and of
+a resumed run.
 """
 
-from typing import Self
+import logging
+from typing import Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
+from scrapy_redis.dupefilter import RFPDupeFilter
 
-from sitecrawler.crawling.job import job_of
-from sitecrawler.crawling.page import Visited
-from sitecrawler.destinations.dumps import write_dumps
-from sitecrawler.items import Document
-from sitecrawler.model.records import PageRecord, Summary
-from sitecrawler.scheduler import SiteScheduler
+from sitecrawler.crawling.draft import Drafts, url_of
+from sitecrawler.crawling.job import Job
+from sitecrawler.system.services import require
+from sitecrawler.system.terminal import escape_controls
+
+logger = logging.getLogger(__name__)
 
 
 class _Pipeline:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self.job = job_of(crawler)
+        self.job = require(crawler, Job)
+        self.drafts = require(crawler, Drafts)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
 
-class DedupePipeline(_Pipeline):
-    """Stores each text once, under its hash. Which URL a repeated text belongs to is settled when the run ends."""
+class RecordPipeline(_Pipeline):
+    """Stores the page as the user's pipelines left it. It reaches Redis with the end of its lease."""
 
-    def open_spider(self) -> None:
-        self._passed_on: set[str] = set()
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._pipelines = self.job.components.source_hash("pipeline")
 
-    def process_item(self, item: Visited) -> Visited:
-        if reading := item.reading:
-            snapshot = reading.snapshot
-            self.job.run.keep_links(snapshot.links, reading.packed_links)
-            if item.entry and snapshot.sha256:
-                self.job.run.keep_text(snapshot.sha256, reading.packed_text)
-                if snapshot.identity[:20] in self._passed_on:
-                    item.entry = None
-                self._passed_on.add(snapshot.identity[:20])
+    def process_item(self, item: Any) -> Any:
+        if draft := self.drafts.get(url_of(item) or ""):
+            version = draft.accept(self._pipelines).version
+            self.job.run.keep_text(version.sha256, draft.packed_text)
+            if version.edited_by and "sha256" in (fields := ItemAdapter(item)):
+                fields["sha256"] = version.sha256 or None
         return item
 
-
-class RecordPipeline(_Pipeline):
-    """Ends the lease with its results and its links."""
-
-    def process_item(self, item: Visited) -> Document:
-        SiteScheduler.of(self.crawler).acknowledge(item.done)
-        if not (item.entry and item.reading):
-            raise DropItem("no new text")
-        return Document.of(item.entry, item.reading.text)
-
     def close_spider(self) -> None:
-        for outcome, count in self.job.summary.counts.items() if self.job.summary else ():
-            self.crawler.stats.set_value(f"sitecrawler/outcome/{outcome}", count)
+        if not (summary := self.job.run.summary):
+            return
+        for group, counts in (("outcome", summary.counts), ("reason", summary.reasons)):
+            for name, count in counts.items():
+                self.crawler.stats.set_value(f"sitecrawler/{group}/{name}", count)
+        if logger.isEnabledFor(logging.INFO):
+            for record in (self.job.finisher.records or {}).values():
+                if record.reason:
+                    logger.info("%s: %s (%s)", record.outcome, record.url, escape_controls(record.detail))
+
+
+class TextFilter(RFPDupeFilter):  # type: ignore[misc]
+    """scrapy-redis's set of fingerprints, for the hashes of texts."""
+
+    def request_fingerprint(self, text_hash: str) -> str:
+        return text_hash[:20]
+
+
+class DedupePipeline(_Pipeline):
+    """Drops a text that any worker has already passed on in this run, so that feeds get each text once.
+
+    The page has been recorded all the same. Which URL a repeated text is stored under is decided when the run ends,
+    so that it does not depend on which worker was first.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._texts = TextFilter(self.job.redis, f"{self.job.heartbeat.prefix}:texts")
+
+    def process_item(self, item: Any) -> Any:
+        if (draft := self.drafts.get(url_of(item) or "")) and draft.version.sha256:
+            seen = [self._texts.request_seen(one) for one in {draft.version.identity, draft.version.sha256}]
+            if any(seen):
+                raise DropItem("another page has the same text")
+        return item
 
 
 class DumpPipeline(_Pipeline):
     def open_spider(self) -> None:
-        if not self.job.options.dry_run:
-            self.job.finisher.outputs.append(self.dump)
-
-    def dump(self, entries: dict[str, PageRecord], summary: Summary) -> None:
-        write_dumps(self.job.environment.data_dir, self.job.ledger, entries, self.job.heartbeat.check_lead)
-        self.job.ledger.note(machine=summary.machine, folder=summary.folder)
+        self.job.finisher.destinations.append(self.job.dumps)
 
 
 class VectorStorePipeline(_Pipeline):
@@ -74,16 +95,23 @@ class VectorStorePipeline(_Pipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.job.options.vector_store or self.job.is_over:
+        job, options = self.job, self.job.options
+        if not options.vector_store or job.is_over:
             raise NotConfigured
         # The OpenAI SDK takes most of a second to import.
-        from sitecrawler.destinations.openai.destination import Destination
+        from sitecrawler.destinations.openai.api import Api
+        from sitecrawler.destinations.openai.destination import OpenAIDestination
 
-        self._destination = Destination(self.job, crawler.settings.getfloat("SITECRAWLER_BACKOFF"))
+        api = Api(job.interrupts.checkpoint, crawler.settings.getfloat("SITECRAWLER_BACKOFF"))
+        self._destination = OpenAIDestination.for_run(api, job.run, job.progress)
+        try:
+            self._destination.check()
+        except BaseException:
+            api.close()
+            raise
 
     def open_spider(self) -> None:
-        self.job.finisher.adopters.append(self._destination.adopt)
-        self.job.finisher.outputs.append(self._destination.publish)
+        self.job.finisher.destinations.append(self._destination)
 
     def close_spider(self) -> None:
-        self._destination.close()
+        self._destination.api.close()

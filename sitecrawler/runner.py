@@ -1,11 +1,13 @@
-"""Runs a job in this process under Scrapy, to its end or to a signal."""
+"""Runs a job in this process under Scrapy, to its end or to a signal, and says how it ended."""
 
 import asyncio
 import gc
 import logging
 import os
 import signal
+import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -14,41 +16,58 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
 from sitecrawler.crawling.job import Job
-from sitecrawler.destinations.dumps import Files
-from sitecrawler.errors import SitecrawlerError, Stopped
+from sitecrawler.crawling.watchdog import watching
+from sitecrawler.errors import BY_NAME, SitecrawlerError, Stopped
+from sitecrawler.model.results import Files
 from sitecrawler.reports.terminal import closing_lines, showing
+from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.system.processes import unwind_on_sigterm
 from sitecrawler.system.terminal import escape_controls, say
 
-_GRACE = 3.5  # seconds from a signal to the exit, whatever is in the way
+_GRACE = 3.5  # seconds from a signal or a stall to the exit, whatever is in the way
 
 
-def project_settings() -> Settings:
-    """This package's settings, whichever Scrapy project the current folder is in."""
-    settings = Settings()
-    settings.setmodule("sitecrawler.settings", "project")
-    return settings
-
-
-def run_job(job: Job, settings: Settings, spider: str = "site") -> None:
-    """Leaves the ending in `job`, which must be open."""
+def run_job(
+    job: Job, settings: Settings, last_words: Callable[[SitecrawlerError], None], spider: type[SiteSpider] = SiteSpider
+) -> None:
+    """`job` must be open. If the crawl cannot be stopped in time, `last_words` is called and the process exits."""
     if job.is_over:
         return
+    if not settings.getpriority("TWISTED_REACTOR_ENABLED"):
+        # Scrapy is faster on asyncio alone, but many components, scrapy-redis's RedisPipeline for one, need Twisted.
+        settings.set("TWISTED_REACTOR_ENABLED", bool(job.components))
     process = AsyncCrawlerProcess(settings)
     # Scrapy filters at its handler, after the cost of making a record for each request.
-    logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
+    for name in ("scrapy", "sitecrawler"):
+        logging.getLogger(name).setLevel(settings["LOG_LEVEL"])
     crawler = process.create_crawler(spider)
     crawl = process.crawl(crawler, job=job)
     # All that the imports made lives to the end, and the collector would go through it again and again.
     gc.freeze()
     gc.set_threshold(20_000)
-    with _stopping_on_signals(job, crawl.get_loop()):
+    loop, patience = crawl.get_loop(), settings.getfloat("SITECRAWLER_STALL_TIMEOUT")
+    with _stopping(job, loop, last_words) as stop, watching(job, loop, patience, stop):
         process.start(install_signal_handlers=False)
     if not crawl.cancelled() and (error := crawl.exception()):
-        job.stop(error)
+        job.interrupts.fail(error)
+    if not job.is_over:
+        reason = getattr(crawler.spider, "close_reason", "")
+        job.interrupts.fail(SitecrawlerError(f"The spider was closed before its end ({reason}). Run again to resume."))
 
 
-def run_command(make_job: Callable[[], Job], settings: Settings, spider: str = "site") -> int:
+def failure_of(job: Job) -> SitecrawlerError | None:
+    """What makes the exit code other than 0, if anything."""
+    error, summary = job.error, job.run.summary
+    if error is not None and not isinstance(error, SitecrawlerError):
+        traceback.print_exception(error, file=sys.stderr)
+        return SitecrawlerError(f"A fault in sitecrawler stopped the crawl: {type(error).__name__}: {error}")
+    if summary and summary.problems:
+        return BY_NAME[summary.problems[0].kind]("\n".join(problem.message for problem in summary.problems))
+    # A signal that comes after the end stops nothing.
+    return None if summary and isinstance(error, Stopped) else error
+
+
+def run_command(make_job: Callable[[], Job], settings: Settings, spider: type[SiteSpider] = SiteSpider) -> int:
     """A crawl for a command line: shows progress and the summary, and gives the exit code."""
 
     def log(line: str) -> None:
@@ -57,56 +76,58 @@ def run_command(make_job: Callable[[], Job], settings: Settings, spider: str = "
             with suppress(OSError), open(settings["LOG_FILE"], "a", encoding="utf-8") as file:  # noqa: PTH123
                 file.write(escape_controls(line) + "\n")
 
-    failure: BaseException | None
+    def log_failure(failure: SitecrawlerError) -> None:
+        log(str(failure) if isinstance(failure, Stopped) else f"Error: {failure}")
+
     unwind_on_sigterm()
     try:
         with make_job() as job, showing(job.progress, log):
-            run_job(job, settings, spider)
-        failure = job.failure()
-        if summary := job.summary:
-            here = job.blank_summary()
-            is_here = job.reused or (summary.machine, summary.folder) == (here.machine, here.folder)
+            run_job(job, settings, log_failure, spider)
+        failure = failure_of(job)
+        if summary := job.run.summary:
+            is_here = job.reused or job.finisher.is_here(summary)
             files = Files.of(job.environment.data_dir, summary.site) if is_here else None
-            for line in closing_lines(summary, job.finisher.entries, files, job.reused):
+            for line in closing_lines(summary, job.finisher.records, files, job.reused):
                 log(line)
     except SitecrawlerError as error:
         failure = error
     except KeyboardInterrupt:
         failure = Stopped("Stopped.", signal.SIGINT)
-    if failure is None:
-        return 0
-    if not isinstance(failure, SitecrawlerError):
-        raise failure
-    log(str(failure) if isinstance(failure, Stopped) else f"Error: {failure}")
-    return failure.exit_code
+    if failure:
+        log_failure(failure)
+    return failure.exit_code if failure else 0
 
 
 @contextmanager
-def _stopping_on_signals(job: Job, loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+def _stopping(
+    job: Job, loop: asyncio.AbstractEventLoop, last_words: Callable[[SitecrawlerError], None]
+) -> Iterator[Callable[[SitecrawlerError], None]]:
+    """Stops the crawl on a signal. Gives the function that does so, which any thread may call."""
     timers: list[threading.Timer] = []
 
-    def leave_now(stopped: Stopped) -> None:
-        # A thread is stuck in a call. Every step is safe against a kill, so only the tidying is worth doing.
+    def leave_now(error: SitecrawlerError) -> None:
+        # Something is stuck in a call. Every step is safe against a kill, so only the tidying is worth doing.
+        first = job.error if isinstance(job.error, SitecrawlerError) else error
         try:
             job.__exit__(None, None, None)
-            say(str(stopped))
+            last_words(first)
         finally:
-            os._exit(stopped.exit_code)
+            os._exit(first.exit_code)
+
+    def stop(error: SitecrawlerError) -> None:
+        if not timers:
+            job.interrupts.error = job.interrupts.error or error
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(job.interrupts.abort)
+            timers.append(threading.Timer(_GRACE, leave_now, [error]))
+            timers[0].start()
 
     def handle(number: int, _: Any) -> None:
-        if not timers:
-            stopped = Stopped(
-                f"Stopped by {signal.Signals(number).name}. Run the same command again to resume.", number
-            )
-            job.error = job.error or stopped
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(job.stop, stopped)
-            timers.append(threading.Timer(_GRACE, leave_now, [stopped]))
-            timers[0].start()
+        stop(Stopped(f"Stopped by {signal.Signals(number).name}. Run the same command again to resume.", number))
 
     previous = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield
+        yield stop
     finally:
         for timer in timers:
             timer.cancel()

@@ -1,43 +1,53 @@
-"""The Python API. A crawl runs in a child process, so it needs nothing of the caller's thread or event loop."""
+"""`sitecrawler.crawl`. It runs in a child process, so it needs nothing of the caller's thread or event loop."""
 
 import json
+import os
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from sitecrawler.config.components import KINDS, import_path
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
+from sitecrawler.config.scrapy_settings import options_from, project_values, warnings_about
 from sitecrawler.crawling.job import Job
 from sitecrawler.custom_scrapers.registry import load_registry
-from sitecrawler.destinations.dumps import Files
-from sitecrawler.errors import BY_NAME, SitecrawlerError
+from sitecrawler.errors import BY_NAME, OptionError, SitecrawlerError
 from sitecrawler.model.records import Summary
-from sitecrawler.model.results import Answer, CrawlResult, Passage
+from sitecrawler.model.results import CrawlResult, Files
 from sitecrawler.state.codec import unpack
 from sitecrawler.system.processes import python_command
 
 
-def crawl(url: str, *, progress: Callable[[float], object] | None = None, **options: Any) -> CrawlResult:
-    """Crawls a site with the options of docs/reference.md.
+def crawl(
+    url: str,
+    *,
+    progress: Callable[[float], object] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> CrawlResult:
+    """Crawls a site with the options of docs/reference.md, and with Scrapy's `settings`.
 
     `progress` is called on this thread with a fraction that starts at 0, never goes back and ends at 1. A failure is
     a SitecrawlerError, whose `result` is set if the run still wrote its results.
     """
-    parsed, environment = Options.parse({"url": url, **options}), Environment.read()
+    overrides = {name: _portable(name, value) for name, value in (settings or {}).items()}
+    given = project_values() | overrides
+    parsed, environment = options_from({"url": url, **options}, given), Environment.read(given)
     report = progress or (lambda _: None)
     report(0.0)
-    if parsed.max_age:
-        # Asked here, since starting Scrapy would take longer than the answer.
+    # Asked here, since starting Scrapy would take longer than the answer. The user's components need Scrapy anyway.
+    if parsed.max_age and not any(map(given.get, KINDS)):
         load_registry.cache_clear()  # a scraper may have been edited since the last call
         with Job(parsed, environment) as job:
-            summary = job.summary
+            summary = job.run.summary
         if summary:
             report(1.0)
-            return _result(summary, environment, {"reused": True})
-    ending = _in_child(parsed, report)
-    result = _result(unpack(Summary, ending["summary"]), environment, ending) if "summary" in ending else None
+            return _result(summary, environment, given, {"reused": True})
+    ending = _in_child(parsed, overrides, report)
+    result = _result(unpack(Summary, ending["summary"]), environment, given, ending) if "summary" in ending else None
     if "error" in ending:
         error = BY_NAME.get(ending["error"], SitecrawlerError)(ending["message"])
         error.result = result
@@ -47,27 +57,36 @@ def crawl(url: str, *, progress: Callable[[float], object] | None = None, **opti
     return result
 
 
-def search(query: str, *, site: str | None = None, vector_store: str | None = None, limit: int = 10) -> list[Passage]:
-    """The passages that best match `query`, from one site if `site` is given."""
-    from sitecrawler.destinations.openai import retrieval
+def _portable(name: str, value: Any) -> Any:
+    """A setting as JSON can carry it to the child process. A class goes as its import path."""
+    if isinstance(value, Mapping):
+        return {_portable(name, key): _portable(name, item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [_portable(name, item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, type) and value.__module__ != "__main__" and "<locals>" not in value.__qualname__:
+        return import_path(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise OptionError(
+        f"Bad {name}: {value!r:.80} cannot reach the crawl, which runs in a process of its own. "
+        "Give plain values, and classes from a module that can be imported."
+    )
 
-    return retrieval.search(query, site, vector_store, limit)
 
-
-def ask(question: str, *, site: str | None = None, vector_store: str | None = None, model: str | None = None) -> Answer:
-    """A model's answer from the store, from one site if `site` is given, with the pages that it cites."""
-    from sitecrawler.destinations.openai import retrieval
-
-    return retrieval.ask(question, site, vector_store, model)
-
-
-def _in_child(options: Options, report: Callable[[float], object]) -> dict[str, Any]:
-    """The child's last word. See child.py."""
+def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[float], object]) -> dict[str, Any]:
+    """The child's last event. See child.py."""
     command, pipe = python_command("sitecrawler.api.child"), subprocess.PIPE
-    with tempfile.TemporaryFile() as log, subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log) as child:
+    order = {"options": options.model_dump(mode="json", exclude_unset=True), "settings": overrides}
+    shows_log = "LOG_LEVEL" in overrides and not overrides.get("LOG_FILE")
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=None if shows_log else log) as child,
+    ):
         assert child.stdin and child.stdout
         try:
-            child.stdin.write(options.model_dump_json(exclude_unset=True).encode() + b"\n")
+            child.stdin.write(json.dumps(order).encode() + b"\n")
             child.stdin.flush()
             for line in child.stdout:
                 event: dict[str, Any] = json.loads(line)
@@ -87,13 +106,13 @@ def _in_child(options: Options, report: Callable[[float], object]) -> dict[str, 
         )
 
 
-def _result(summary: Summary, environment: Environment, ending: dict[str, Any]) -> CrawlResult:
+def _result(summary: Summary, environment: Environment, given: dict[str, Any], ending: dict[str, Any]) -> CrawlResult:
     return CrawlResult(
         summary.site,
         summary.url,
         summary.complete,
         summary.counts,
-        summary.warnings,
+        warnings_about(given) + summary.warnings,
         summary.vector_store,
         summary.redirected_to,
         ending["reused"],

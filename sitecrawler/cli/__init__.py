@@ -13,7 +13,7 @@ from sitecrawler import __version__
 from sitecrawler.cli.crawl_options import crawl_options
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options, duration
-from sitecrawler.errors import SitecrawlerError
+from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.system.processes import unwind_on_sigterm
 from sitecrawler.system.terminal import escape_controls, say
 
@@ -40,13 +40,20 @@ def sitecrawler() -> None:
 @sitecrawler.command()
 @click.argument("url")
 @crawl_options
-def crawl(**given: Any) -> None:
+@click.option(
+    "--set", "-s", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting. Repeat it for more."
+)
+def crawl(settings: tuple[str, ...], **given: Any) -> None:
     """Crawl a site into the dumps, and into a vector store if one is named."""
-    options = Options.parse({name: value for name, value in given.items() if value is not None})
-    from sitecrawler.crawling.job import Job
-    from sitecrawler.runner import project_settings, run_command
+    arguments = {name: value for name, value in given.items() if value is not None}
+    Options.parse(arguments)  # so that a mistake is named before Scrapy is imported
+    if malformed := [pair for pair in settings if "=" not in pair]:
+        raise OptionError(f"Bad --set {malformed[0]!r}: expected NAME=VALUE.")
+    from sitecrawler.runner import run_command
+    from sitecrawler.spiders.configure import make_job, project_settings
 
-    sys.exit(run_command(lambda: Job(options, Environment.read(), typed_by_user=True), project_settings()))
+    scrapy_settings = project_settings(dict(pair.split("=", 1) for pair in settings))
+    sys.exit(run_command(lambda: make_job(arguments, scrapy_settings, typed_by_user=True), scrapy_settings))
 
 
 @sitecrawler.command()
@@ -57,9 +64,17 @@ def crawl(**given: Any) -> None:
 @_as_json
 def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: bool) -> None:
     """Show what would be extracted from pages and PDFs."""
-    from sitecrawler.cli.parse import parse_all
+    from sitecrawler.api.parse import Parsed, parse_all
+    from sitecrawler.cli.parse import print_parsed
 
-    sys.exit(0 if parse_all(sources, url, options, as_json) else 1)
+    failures = []
+
+    def show(parsed: Parsed) -> None:
+        print_parsed(parsed, as_json, titled=len(sources) > 1)
+        failures.append(parsed.failed)
+
+    parse_all(sources, url, options, not as_json, show)
+    sys.exit(1 if any(failures) else 0)
 
 
 @sitecrawler.command()
@@ -67,7 +82,8 @@ def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: b
 @_as_json
 def status(site: str | None, as_json: bool) -> None:
     """Show each site's last run. Exits 1 if one failed, was interrupted or is overdue."""
-    from sitecrawler.cli.status import statuses, table
+    from sitecrawler.api.status import statuses
+    from sitecrawler.cli.status import table
 
     found = statuses(Environment.read(), site)
     _show([json.dumps([vars(one) for one in found], indent=1)] if as_json else table(found))
@@ -78,9 +94,11 @@ def status(site: str | None, as_json: bool) -> None:
 @click.argument("url")
 def why(url: str) -> None:
     """Tell one URL's story, from where it was found to its file's status."""
-    from sitecrawler.cli.why import story
+    from sitecrawler.api.why import stories
+    from sitecrawler.cli.why import story_lines
 
-    _show(story(Environment.read(), url))
+    url = Options.parse({"url": url}).start_url
+    _show(story_lines(url, stories(Environment.read(), url)))
 
 
 @sitecrawler.command()
@@ -89,9 +107,9 @@ def why(url: str) -> None:
 @click.option("--limit", default=5, show_default=True, help="Most passages.")
 def search(query: str, vector_store: str | None, site: str | None, limit: int) -> None:
     """Find passages in a vector store, with their pages' URLs."""
-    from sitecrawler.destinations.openai import retrieval
+    from sitecrawler.api import search as api
 
-    passages = retrieval.search(query, site, vector_store, limit)
+    passages = api.search(query, site=site, vector_store=vector_store, limit=limit)
     for passage in passages:
         source, words = passage.source, " ".join(passage.text.removeprefix(passage.url or "").split())
         moved = f" ({source.site} redirects to {source.redirected_to})" if source.redirected_to else ""
@@ -111,9 +129,9 @@ def search(query: str, vector_store: str | None, site: str | None, limit: int) -
 @click.option("--model", help="By default, SITECRAWLER_MODEL.")
 def ask(question: str, vector_store: str | None, site: str | None, model: str | None) -> None:
     """Have a model answer from a vector store, citing pages."""
-    from sitecrawler.destinations.openai import retrieval
+    from sitecrawler.api import search as api
 
-    answer = retrieval.ask(question, site, vector_store, model)
+    answer = api.ask(question, site=site, vector_store=vector_store, model=model)
     _show([answer.text, "", "Sources:" if answer.sources else "The answer cites no page."])
     _show(f"  {source.url or source.title}" for source in answer.sources)
 
@@ -124,8 +142,11 @@ def ask(question: str, vector_store: str | None, site: str | None, model: str | 
 def cleanup(older_than: str, dry_run: bool) -> None:
     """Remove files that no run has confirmed lately, with their pages."""
     from sitecrawler.api import maintenance
+    from sitecrawler.reports.terminal import cleanup_lines
 
-    _show(maintenance.cleanup(Environment.read(), duration("--older-than", older_than), dry_run))
+    _show(
+        cleanup_lines(maintenance.cleanup(Environment.read(), duration("--older-than", older_than), dry_run), dry_run)
+    )
 
 
 @sitecrawler.command()
@@ -136,8 +157,11 @@ def cleanup(older_than: str, dry_run: bool) -> None:
 def forget(site: str, vector_store: str | None, dry_run: bool, force: bool) -> None:
     """Remove a site from its stores, from Redis and from the data folder."""
     from sitecrawler.api import maintenance
+    from sitecrawler.reports.terminal import removal_line
 
-    _show(maintenance.forget(Environment.read(), site, vector_store, dry_run, force))
+    forgot = "Would forget" if dry_run else "Forgot"
+    events = maintenance.forget(Environment.read(), site, vector_store, dry_run, force)
+    _show(f"{forgot} {event}" if isinstance(event, str) else removal_line(event, dry_run) for event in events)
 
 
 @sitecrawler.command()

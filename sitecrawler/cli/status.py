@@ -1,43 +1,8 @@
-"""`sitecrawler status`."""
+"""Prints `sitecrawler status`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from sitecrawler.config.environment import Environment
-from sitecrawler.items import timestamp
-from sitecrawler.model.records import Summary
-from sitecrawler.state.connection import connect, now
-from sitecrawler.state.heartbeat import Heartbeat
-from sitecrawler.state.journal import Journal, stores_of
-from sitecrawler.state.ledger import Ledger, site_names
-from sitecrawler.state.sites import known_site
-
-
-@dataclass
-class Status:
-    site: str
-    url: str
-    state: str  # running, interrupted, failed, ok, or waiting for its first run
-    overdue: bool
-    last_run: str | None
-    complete: bool
-    pages: int
-    pdfs: int
-    files: int
-    machine: str | None
-    folder: str | None
-    every: float | None
-    problems: list[str]
-
-    @property
-    def is_well(self) -> bool:
-        return not self.overdue and self.state not in ("failed", "interrupted")
-
-
-def statuses(environment: Environment, site: str | None) -> list[Status]:
-    with connect(environment) as redis:
-        names = [known_site(redis, site)] if site else site_names(redis)
-        return [_status(Ledger(redis, name), environment) for name in names]
+from sitecrawler.api.status import Status
 
 
 def table(found: list[Status]) -> Iterator[str]:
@@ -53,34 +18,3 @@ def table(found: list[Status]) -> Iterator[str]:
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
     yield from (f"\n{one.site}: {problem}" for one in found for problem in one.problems)
-
-
-def _status(ledger: Ledger, environment: Environment) -> Status:
-    notes, last = ledger.notes(), ledger.last_run()
-    run = last or Summary(ledger.site, notes.get("url", ""))
-    reused_at, every = float(notes.get("reused_at", 0)), float(notes.get("every", 0))
-    problems = [problem.message for problem in run.problems] if run.finished_at > reused_at else []
-    if "refused" in notes and float(notes["refused_at"]) > reused_at:
-        problems = [notes["refused"]]
-    state = "failed" if problems else "ok" if last else "waiting"
-    if ledger.has_unfinished_run():
-        state = "running" if Heartbeat(ledger.redis, ledger.site, environment.private_dir).others() else "interrupted"
-    since = max(run.finished_at, reused_at) or float(notes.get("scheduled_since") or 0)
-    # Half an interval's grace, for a job that waits in scrapyd's queue.
-    overdue = bool(every) and state != "running" and now(ledger.redis) - since > 1.5 * every
-    files = [file for store in stores_of(ledger) for file in Journal(ledger, store).all().values()]
-    return Status(
-        ledger.site,
-        run.url,
-        state,
-        overdue,
-        timestamp(run.finished_at) if last else None,
-        run.complete,
-        run.pages,
-        run.pdfs,
-        sum(file.state == "completed" for file in files),
-        notes.get("machine"),
-        notes.get("folder"),
-        every or None,
-        problems,
-    )

@@ -1,84 +1,41 @@
-"""`sitecrawler why`. It answers from Redis alone, and makes no request."""
+"""Prints `sitecrawler why`."""
 
-import json
 from collections.abc import Iterator
 
-from sitecrawler.config.environment import Environment
-from sitecrawler.config.options import Options
-from sitecrawler.discovery import urls
-from sitecrawler.discovery.directives import AGENT
-from sitecrawler.discovery.robots_txt import read_robots
-from sitecrawler.discovery.scope import OTHER_SITE, Scope
-from sitecrawler.discovery.traps import Traps
-from sitecrawler.items import timestamp
-from sitecrawler.model.records import PageRecord, Summary
-from sitecrawler.state.connection import connect
-from sitecrawler.state.journal import WHOLE_SITE, Journal, stores_of
-from sitecrawler.state.ledger import Ledger, site_names
-
-_MOST_STEPS = 10
+from sitecrawler.api.why import Story
+from sitecrawler.model.documents import timestamp
 
 
-def story(environment: Environment, typed: str) -> list[str]:
-    url = Options.parse({"url": typed}).start_url
-    with connect(environment) as redis:
-        ledgers = [Ledger(redis, name) for name in site_names(redis)]
-        runs = [(ledger, last, ledger.entry(urls.key(url))) for ledger in ledgers if (last := ledger.last_run())]
-        told = [(ledger, list(_met(ledger, last, entry))) for ledger, last, entry in runs if entry]
-        told = told or [(ledger, facts) for ledger, last, _ in runs if (facts := _never_met(ledger, last, url))]
-    if not told:
-        return [f"{url} was never met: it is outside the scope of every site that has been crawled here."]
-    return [
-        url,
-        *(f"  {name + ':':13}{fact}" for ledger, facts in told for name, fact in [("site", ledger.site), *facts]),
-    ]
+def story_lines(url: str, stories: list[Story]) -> Iterator[str]:
+    yield url if stories else f"{url} was never met: it is outside the scope of every site that has been crawled here."
+    for story in stories:
+        yield from (f"  {name + ':':13}{fact}" for name, fact in _facts(story))
 
 
-def _met(ledger: Ledger, last: Summary, entry: PageRecord) -> Iterator[tuple[str, str]]:
-    yield "outcome", entry.outcome + (f" ({entry.detail})" if entry.detail else "")
-    if entry.checked_at:
-        yield "requested", timestamp(entry.checked_at)
-    if entry.via:
-        yield "found on", "  <-  ".join(_trail(ledger, entry.via))
+def _facts(story: Story) -> Iterator[tuple[str, str]]:
+    last, record = story.last_run, story.record
+    yield "site", last.site
+    if not record:
+        yield "outcome", f"never met: no page or sitemap of the run at {timestamp(last.finished_at)} led to it"
+        yield "rule", str(story.rule or "none would keep it out")
+        yield from (("cut short by", limit) for limit in last.cut_by)
+        return
+    yield "outcome", record.outcome + (f" ({record.detail})" if record.detail else "")
+    if record.checked_at:
+        yield "requested", timestamp(record.checked_at)
+    if story.trail:
+        yield "found on", "  <-  ".join(story.trail)
     else:
-        yield "found", "as the start URL" if entry.depth == 0 else "in an earlier run"
-    if entry.depth is not None:
-        yield "depth", str(entry.depth)
-    yield from (("linked from", page) for page in entry.linked_from or () if page != entry.via)
-    if snapshot := entry.snapshot:
-        yield "parser", f"{snapshot.parser or 'unknown'}{' (a custom scraper)' * snapshot.scraped}"
-        yield "text", f"{snapshot.length:,} characters, {'kept' if entry.stored else 'not kept'}"
-    wanted = (urls.key(entry.url), WHOLE_SITE) if entry.stored else (urls.key(entry.url),)
-    files = [
-        (store, f) for store in stores_of(ledger) for f in Journal(ledger, store).all().values() if f.key in wanted
-    ]
-    yield from (("file", f"{file.id} in {store}, {file.state}") for store, file in files)
-    if reason := last.upload_failures.get(entry.url):
+        yield "found", "as the start URL" if record.depth == 0 else "in an earlier run"
+    if record.depth is not None:
+        yield "depth", str(record.depth)
+    yield from (("linked from", page) for page in record.linked_from or () if page != record.via)
+    if version := record.version:
+        yield "parser", f"{version.parser or 'unknown'}{' (a custom scraper)' * version.scraped}"
+        yield from (("edited by", editor) for editor in version.edited_by or ())
+        yield "text", f"{version.length:,} characters, {'kept' if record.stored else 'not kept'}"
+    yield from (("file", f"{file.id} in {store}, {file.state}") for store, file in story.files)
+    if reason := last.upload_failures.get(record.url):
         yield "file", f"failed: {reason}"
-    elif entry.stored and not files:
+    elif record.stored and not story.files:
         yield "file", "none: no run has put it in a vector store"
-
-
-def _trail(ledger: Ledger, url: str | None) -> list[str]:
-    steps: list[str] = []
-    while url and len(steps) < _MOST_STEPS:
-        steps.append(url)
-        entry = ledger.entry(urls.key(url))
-        url = entry.via if entry else None
-    return steps
-
-
-def _never_met(ledger: Ledger, last: Summary, url: str) -> list[tuple[str, str]]:
-    notes, start = ledger.notes(), ledger.entry(last.start_key)
-    options = Options.parse(json.loads(notes["options"]))
-    scope: Scope = options.scope_at(start.url if start else options.start_url)
-    rule, site = scope.refusal(url), urls.site_of(url)
-    if not scope.on_site(url) and site not in scope.pdf_hosts and not f".{site}".endswith(f".{scope.site}"):
-        return []
-    if rule == OTHER_SITE:
-        rule = "scope: a subdomain is taken only with scope=subdomains"
-    if not rule and options.robots and not read_robots(notes.get(f"robots:{site}", "")).can_fetch(url, AGENT):
-        rule = "robots: robots.txt disallows it"
-    facts = [("outcome", f"never met: no page or sitemap of the run at {timestamp(last.finished_at)} led to it")]
-    facts.append(("rule", rule or (options.traps and Traps().judge_link(url)) or "none would keep it out"))
-    return facts + [("cut short by", limit) for limit in last.cut_by]

@@ -1,36 +1,33 @@
-"""`scrapy crawl`, with an exit code that tells the truth. Scrapy's own exits 0 however a crawl went."""
+"""`scrapy crawl`."""
 
 import argparse
 import os
 import sys
+from functools import partial
 from importlib.machinery import PathFinder
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.spiderloader import get_spider_loader
 
-from sitecrawler.runner import run_command
-from sitecrawler.spiders.site import make_job
+from sitecrawler.commands import run_spider
 
 
 class Command(crawl.Command):
     requires_crawler_process = False
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        # scrapyd runs this command too, but with a URL that came over the network.
-        typed = "_job" not in opts.spargs
-        if not typed:
+        if "_job" in opts.spargs:
             _prefer_the_egg()
-        settings = self.settings
-        assert settings is not None
-        names = get_spider_loader(settings).list()
-        if len(args) != 1 or args[0] not in names:
-            raise UsageError(f"name one spider, as in: scrapy crawl {names[0]} -a url=example.com")
-        self.exitcode = run_command(lambda: make_job(opts.spargs, settings, typed_by_user=typed), settings, args[0])
+        assert self.settings is not None
+        loader = get_spider_loader(self.settings)
+        if len(args) != 1 or args[0] not in loader.list():
+            raise UsageError("name one spider, as in: scrapy crawl site -a url=example.com")
+        run_spider(self, loader.load(args[0]), opts, partial(super().run, args, opts))
 
 
 def _prefer_the_egg() -> None:
-    """Starts this process again from the deployed egg, if an installed copy of the package has shadowed it."""
+    """Starts this process again from scrapyd's egg, if an installed copy of the package has shadowed it."""
     eggs = [entry for entry in sys.path if entry.endswith(".egg") and PathFinder.find_spec("sitecrawler", [entry])]
     if eggs and not __file__.startswith(tuple(eggs)):
         path = os.pathsep.join(filter(None, [eggs[0], os.environ.get("PYTHONPATH")]))

@@ -3,11 +3,12 @@
 import json
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.addresses import typed_as_local
 from sitecrawler.errors import OptionError
 
 NAMES = (
@@ -35,6 +36,7 @@ class Environment:
     scrapers: str | None = None
     browser: str | None = None
     headers: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+    trusted_url: str | None = None  # a start URL whose host and port may be private: see `typed_at_a_shell`
 
     @classmethod
     def read(cls, source: Variables = os.environ) -> Self:
@@ -47,6 +49,10 @@ class Environment:
             browser=source.get("SITECRAWLER_BROWSER") or None,
             headers=_headers(source.get("SITECRAWLER_HEADERS") or {}),
         )
+
+    def typed_at_a_shell(self, url: str) -> Self:
+        """A person who types a plainly local URL means it. One that comes through an app may be a stranger's."""
+        return replace(self, trusted_url=url if typed_as_local(url) else None)
 
     @property
     def private_dir(self) -> Path:

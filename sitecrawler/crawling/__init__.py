@@ -1,1 +1,1 @@
-"""What the spider does with one lease: fetch, read, and decide what to queue next."""
+"""One worker's part in a run: from a lease to its result, and as the leader, from the results to the destinations."""

@@ -1,71 +1,64 @@
-"""Reads a response in a crawl: from the ledger after a 304, and otherwise afresh, with validators for the next run."""
+"""Conditional GET: sends the validators of the ledger's copy of a page, and gives that copy when the answer is 304."""
 
-import hashlib
 import json
 import time
 from dataclasses import replace
+from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitecrawler import extraction
-from sitecrawler.crawling.extractor import Extractor
-from sitecrawler.crawling.job import job_of
-from sitecrawler.discovery.scope import Scope
+from sitecrawler.custom_scrapers.registry import Registry
 from sitecrawler.download.requests import header
-from sitecrawler.model.records import PageRecord, PageVersion
-from sitecrawler.parser_pool.messages import NEEDS_JAVASCRIPT, ParseResult
+from sitecrawler.extraction import formats
+from sitecrawler.model.reasons import Code
+from sitecrawler.model.records import Kind, PageRecord, PageVersion
+from sitecrawler.parser_pool.messages import ParseResult
+from sitecrawler.state.run import Run
+from sitecrawler.system.sources import short_hash
 
-
-class CopyUnusable(Exception):
-    """A 304 came, but the ledger's copy cannot stand for the page."""
+# Of all that decides what a run finds, these bear on how one response is read.
+_READING = ("keep_links", "render", "robots", "components")
 
 
 class ConditionalGet:
-    def __init__(self, crawler: Crawler) -> None:
-        self._job = job = job_of(crawler)
-        options = job.options
-        self.extractor = Extractor(
-            options, job.environment, crawler.settings, crawler.engine.download_async, job.interrupts
-        )
+    def __init__(self, run: Run, registry: Registry, content: dict[str, Any], enabled: bool) -> None:
+        self._run = run
+        self._registry = registry
+        self._enabled = enabled
         # Under focus the stored links are the model's picks, which all the content options bear on.
-        shaping = (
-            job.content if options.focus else [extraction.VERSION, options.keep_links, options.render, options.robots]
-        )
-        self._recipe = hashlib.sha256(json.dumps(shaping, sort_keys=True).encode()).hexdigest()[:8]
+        shaping = content if run.options.focus else {name: content[name] for name in _READING}
+        self._recipe = short_hash([json.dumps(shaping, sort_keys=True)])[:8]
 
-    def reusable(self, known: PageRecord | None, is_start: bool) -> PageVersion | None:
+    def held(self, known: PageRecord | None, is_start: bool) -> PageVersion | None:
         """The copy in the ledger, if a 304 would prove it right."""
-        held = known.snapshot if known else None
-        if known and held and (held.etag or held.modified) and held.recipe == self._recipe_for(known.url, is_start):
-            return held
-        return None
+        if not (self._enabled and known and (copy := known.version) and (copy.etag or copy.modified)):
+            return None
+        return copy if copy.recipe == self._recipe_for(known.url, copy.kind, is_start) else None
 
-    async def read(self, response: Response, scope: Scope, is_start: bool) -> ParseResult:
-        # A 304 need not repeat this header, so it could not show that one was lifted.
-        has_directives = "X-Robots-Tag" in response.headers
-        if response.status == 304:
-            held: PageVersion = response.meta["held"]
-            text, links = self._job.run.recall(held.sha256, held.links)
-            if has_directives or (held.sha256 and text is None and not held.noindex) or (held.links and not links):
-                raise CopyUnusable
-            return ParseResult(replace(held, fetched_at=int(time.time())), text or "", links=links)
-        reading = await self.extractor.extract(response, scope, footer=is_start)
-        # A JavaScript shell stays the same while its content changes.
-        if not (has_directives or reading.rendered or reading.snapshot.note == NEEDS_JAVASCRIPT):
-            self._keep_validators(reading.snapshot, response, is_start)
-        return reading
+    def recall(self, response: Response) -> ParseResult | None:
+        """The copy that a 304 stands for. None if it cannot be used, and the page must be fetched whole."""
+        held: PageVersion = response.meta["held"]
+        text, links = self._run.recall(held.sha256, held.links)
+        is_lost = (held.sha256 and text is None and not held.noindex) or (held.links and not links)
+        if is_lost or "X-Robots-Tag" in response.headers:
+            return None
+        return ParseResult(replace(held, fetched_at=int(time.time())), text or "", links=links)
 
-    def _recipe_for(self, url: str, is_start: bool) -> str:
-        scraper = self._job.registry.find(url)
-        return self._recipe + (scraper.source_hash if scraper else "") + ("+footer" if is_start else "")
-
-    def _keep_validators(self, snapshot: PageVersion, response: Response, is_start: bool) -> None:
+    def keep_validators(self, parsed: ParseResult, response: Response, is_start: bool) -> None:
+        version = parsed.version
+        # A 304 need not repeat X-Robots-Tag, so it could not show that one was lifted. And a JavaScript shell stays
+        # the same while its content changes.
+        if "X-Robots-Tag" in response.headers or parsed.rendered or version.is_empty_for(Code.NEEDS_JAVASCRIPT):
+            return
         etag, modified = header(response, "ETag"), header(response, "Last-Modified")
-        snapshot.etag = etag if _is_sendable(etag) else None
+        version.etag = etag if _is_sendable(etag) else None
         # A date counts whole seconds, so one from this very second would hide a further edit within it.
-        snapshot.modified = modified if _is_sendable(modified) and modified != header(response, "Date") else None
-        snapshot.recipe = self._recipe_for(response.url, is_start)
+        version.modified = modified if _is_sendable(modified) and modified != header(response, "Date") else None
+        version.recipe = self._recipe_for(response.url, version.kind, is_start)
+
+    def _recipe_for(self, url: str, kind: Kind, is_start: bool) -> str:
+        scraper = self._registry.find(url)
+        return self._recipe + formats.versions(kind) + (scraper.source_hash if scraper else "") + "+footer" * is_start
 
 
 def _is_sendable(value: str) -> bool:

@@ -1,40 +1,53 @@
-"""The parts that all of one worker's visits share."""
+"""The parts that all of one worker's leases share."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 
 from sitecrawler.crawling.conditional import ConditionalGet
+from sitecrawler.crawling.draft import Drafts
+from sitecrawler.crawling.extractor import Extractor
 from sitecrawler.crawling.frontier import Frontier
-from sitecrawler.crawling.job import job_of
+from sitecrawler.crawling.job import Job
 from sitecrawler.crawling.seeds import Seeds
 from sitecrawler.discovery.scope import Scope
+from sitecrawler.middlewares.robots import RobotsMiddleware
 from sitecrawler.model.records import SiteProfile
 from sitecrawler.scheduler import SiteScheduler
+from sitecrawler.system.services import require
 
 if TYPE_CHECKING:
-    from sitecrawler.focus.picker import Focus
+    from sitecrawler.focus.picker import Focus  # it imports the OpenAI SDK, which takes a second
 
 
 class CrawlContext:
-    def __init__(self, crawler: Crawler, focus: "Focus | None") -> None:
-        self.crawler = crawler
-        self.job = job_of(crawler)
+    def __init__(self, crawler: Crawler, job: Job, focus: "Focus | None") -> None:
+        self.run, self.options, self.scope_at = job.run, job.options, job.scope_at
         self.focus = focus
-        self.reader = ConditionalGet(crawler)
-        self.frontier = Frontier(SiteScheduler.of(crawler).df, self.job.options)
-        self.seeds = Seeds(crawler, self.reader, self.frontier)
+        self.fetch = crawler.engine.download_async
+        self.drafts = require(crawler, Drafts)
+        self.extractor = Extractor(job.options, job.environment, crawler.settings, self.fetch, job.interrupts)
+        # The HTTP cache would store a 304, and give it to a later request that has no copy to go by.
+        is_conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
+        self.conditional = ConditionalGet(job.run, job.registry, job.content, is_conditional)
+        self.frontier = Frontier(SiteScheduler.of(crawler).df, job.options)
+        robots = crawler.get_downloader_middleware(RobotsMiddleware) or RobotsMiddleware(False, self.fetch, None)
+        self.seeds = Seeds(job.run, self.fetch, robots, self.extractor)
+        self._profile: SiteProfile | None = None
+        self._scope = self.scope_at(job.options.start_url)
 
-    @cached_property
-    def facts(self) -> SiteProfile:
-        """There is no request but the start page's until these are known."""
-        return self.job.run.facts() or SiteProfile(self.job.options.start_url)
+    @property
+    def profile(self) -> SiteProfile:
+        """Until some worker has read the start page, the site is taken to be where the start URL is."""
+        self._profile = self._profile or self.run.profile()
+        return self._profile or SiteProfile(self.options.start_url)
 
-    @cached_property
+    @property
     def scope(self) -> Scope:
-        return self.job.options.scope_at(self.facts.root)
+        if (root := self.profile.root) != self._scope.root:
+            self._scope = self.scope_at(root)
+        return self._scope
 
-    def share(self, facts: SiteProfile) -> None:
-        self.job.run.share(facts)
-        self.facts = facts
+    def share(self, profile: SiteProfile) -> None:
+        self.run.share(profile)
+        self._profile = profile

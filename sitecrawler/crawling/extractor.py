@@ -2,8 +2,11 @@
 
 import re
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
@@ -18,10 +21,13 @@ from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.relay import Rendering
 from sitecrawler.download.requests import Fetch, header
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.extraction.pdf import is_pdf
-from sitecrawler.parser_pool.messages import NEEDS_JAVASCRIPT, ParseRequest, ParseResult
+from sitecrawler.extraction.formats import media_type_of
+from sitecrawler.model.reasons import Code, Reason, too_large
+from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
 from sitecrawler.parser_pool.pool import ParserBroke, Pool
 from sitecrawler.system.interrupts import Interrupts
+
+T = TypeVar("T")
 
 
 class Extractor:
@@ -37,30 +43,34 @@ class Extractor:
 
     async def extract(self, response: Response, scope: Scope, footer: bool) -> ParseResult:
         options, scraper = self._options, load_registry(self._environment.scrapers).find(response.url)
-        tags = None if options.focus is None else list(options.focus) if isinstance(options.focus, dict) else []
         robots = [value.decode(errors="replace") for value in response.headers.getlist("X-Robots-Tag")]
-        order = ParseRequest(
+        request = ParseRequest(
             response.body,
-            header(response, "Content-Type"),
+            _content_type(response),
             response.url,
             options.keep_links,
             footer,
-            robots if options.robots else None,
-            self._environment.scrapers,
-            tags,
-            re.findall(r"(?i)\burl\s*=\s*['\"]?([^'\"]+)", header(response, "Refresh")),
+            anchors=options.focus is not None,
+            robots=robots if options.robots else None,
+            scrapers=self._environment.scrapers,
+            focus_tags=None
+            if options.focus is None
+            else list(options.focus)
+            if isinstance(options.focus, dict)
+            else [],
+            more_links=re.findall(r"(?i)\burl\s*=\s*['\"]?([^'\"]+)", header(response, "Refresh")),
         )
-        wants_browser = options.render == "always" or (scraper and scraper.render)
-        if (
-            wants_browser
-            and not is_pdf(order.body)
-            and not order.content_type.startswith(("text/plain", "text/markdown"))
-        ):
-            return await self._render(response, order, scope)
-        reading = await self._parse(order)
-        if reading.snapshot.note == NEEDS_JAVASCRIPT and self._renderer:
-            return await self._render(response, order, scope)
-        return reading
+        if (options.render == "always" or (scraper and scraper.render)) and request.format.runs_scripts:
+            return await self._render(response, request, scope)
+        parsed = await self._parse(request)
+        if parsed.version.is_empty_for(Code.NEEDS_JAVASCRIPT) and self._renderer:
+            return await self._render(response, request, scope)
+        return parsed
+
+    async def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Runs another parser, such as the sitemaps', in a parser process."""
+        with self._parsing():
+            return await self.pool.call(function, *arguments)
 
     async def close(self) -> None:
         await self.pool.close()
@@ -72,29 +82,42 @@ class Extractor:
         program = self._options.render != "never" and find_browser(self._environment.browser)
         return Renderer(program, self._user_agent, self._fetch, self._interrupts) if program else None
 
-    async def _parse(self, order: ParseRequest) -> ParseResult:
+    @contextmanager
+    def _parsing(self) -> Iterator[None]:
         try:
-            with self._interrupts.allowed():
-                reading = await self.pool.read(order)
+            with self._interrupts.timed_wait():
+                yield
         except ParserBroke as error:
-            raise NotFetched(str(error)) from None
-        reading.snapshot.fetched_at = int(time.time())
-        return reading
+            raise NotFetched(Reason(Code.PARSER_FAILED, str(error))) from None
 
-    async def _render(self, response: Response, order: ParseRequest, scope: Scope) -> ParseResult:
+    async def _parse(self, request: ParseRequest) -> ParseResult:
+        with self._parsing():
+            parsed = await self.pool.parse(request)
+        parsed.version.fetched_at = int(time.time())
+        return parsed
+
+    async def _render(self, response: Response, request: ParseRequest, scope: Scope) -> ParseResult:
         if not self._renderer:
             remedy = "render is never" if self._options.render == "never" else HOW_TO_INSTALL
-            raise NotFetched(f"its scraper asks for the browser: {remedy}")
-        rendering = Rendering(response, decode(order.body, order.content_type), scope.on_site)
+            raise NotFetched(Reason(Code.BROWSER_FAILED, f"its scraper asks for the browser: {remedy}"))
+        rendering = Rendering(response, decode(request.body, request.content_type), scope.on_site)
         await self._renderer.render(rendering)
-        # The mark outranks whatever charset the page declares.
-        body, limit = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_page_size
-        if len(body) > limit:
-            raise Skipped(f"max_size: larger than {limit:,} bytes once rendered")
-        reading = await self._parse(
-            replace(order, body=body, content_type="text/html", rendered=True, more_links=rendering.navigations)
+        # A byte order mark outranks whatever charset the page declares.
+        body, most = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_page_size
+        if len(body) > most:
+            raise Skipped(too_large(most, " once rendered"))
+        parsed = await self._parse(
+            replace(request, body=body, content_type="text/html", rendered=True, more_links=rendering.navigations)
         )
-        reading.rendered, reading.trouble = True, rendering.trouble
-        if reading.snapshot.note == NEEDS_JAVASCRIPT:
-            reading.snapshot.note = "the page has no text, even with its JavaScript run"
-        return reading
+        parsed.rendered, parsed.trouble = True, rendering.trouble
+        if parsed.version.is_empty_for(Code.NEEDS_JAVASCRIPT):
+            parsed.version.no_text = Reason(Code.NO_TEXT, "the page has no text, even with its JavaScript run")
+        return parsed
+
+
+def _content_type(response: Response) -> str:
+    """A middleware that gives a response a new body states its encoding, which outranks what the page declares."""
+    content_type = header(response, "Content-Type")
+    if stated := getattr(response, "_encoding", None):
+        return f"{media_type_of(content_type)}; charset={stated}"
+    return content_type

@@ -1,133 +1,162 @@
-"""The leader's duties: end the crawl phase, settle the run, and bring every output up to the ledger.
+"""The leader's duties: end the crawl phase, reconcile the run with the ledger, and sync every destination.
 
 Each step can be done again, so a worker that takes the lead from a dead one starts at the run's recorded phase.
 """
 
 import math
+import socket
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol, get_args
 
-from sitecrawler.destinations.dumps import ensure_dumps
+from sitecrawler.destinations.base import Destination, SiteView
+from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.reasons import Code, limit
+from sitecrawler.model.records import FetchResult, Lane, PageRecord, Summary
 from sitecrawler.reconcile.downloads import rehome_downloads
 from sitecrawler.reconcile.graph import walk
 from sitecrawler.reconcile.outcomes import RunData, reconcile
 from sitecrawler.reconcile.rechecks import rechecks
 from sitecrawler.reconcile.summarise import summarise
-from sitecrawler.reports.report import write_report
+from sitecrawler.reports.report import has_report_of, write_report
 from sitecrawler.state.codec import unpack
 from sitecrawler.state.connection import now
 from sitecrawler.state.journal import Journal
+from sitecrawler.state.run import Run
+from sitecrawler.system.interrupts import Interrupts
 
-if TYPE_CHECKING:
-    from sitecrawler.crawling.job import Job
+_LANE_LIMITS = {"sitemap": Code.MAX_SITEMAPS, "page": Code.MAX_PAGES, "file": Code.MAX_PDFS}
+
+
+class UserPipelines(Protocol):
+    """The user's pipelines, for stored pages that this run did not fetch."""
+
+    def is_behind(self, record: PageRecord) -> bool:
+        """Whether the page is stored as other pipelines, or none, left it."""
+
+    def catch_up(self, record: PageRecord) -> FetchResult | None:
+        """Passes its stored text through them, and changes its version. Gives a result if they drop it."""
 
 
 class Finisher:
-    def __init__(self, job: "Job") -> None:
-        self._job = job
-        # Each adds to the known pages those that an output holds and the ledger lacks.
-        self.adopters: list[Callable[[dict[str, PageRecord]], None]] = []
-        self.outputs: list[Callable[[dict[str, PageRecord], Summary], None]] = []
-        self.entries: dict[str, PageRecord] | None = None  # the run's outcomes, if this worker published them
+    def __init__(
+        self, run: Run, folder: Path, interrupts: Interrupts, scope_at: Callable[[str], Scope], content_hash: str
+    ) -> None:
+        self.destinations: list[Destination] = []
+        self.pipelines: UserPipelines | None = None
+        self.records: dict[str, PageRecord] | None = None  # the run's outcomes, if this worker has them
+        self._run = run
+        self._ledger = run.ledger
+        self._options = run.options
+        self._folder = folder
+        self._interrupts = interrupts
+        self._scope_at = scope_at
+        self._content_hash = content_hash
 
     def lead(self, phase: str) -> None:
-        job = self._job
-        entries = job.ledger.entries() if self.entries is None else self.entries
-        if phase == "crawl" and self._queue_rechecks(entries):
-            # A dry run has one worker, and what it adopts is written nowhere else.
-            self.entries = entries if job.options.dry_run else None
-            job.run.begin_recheck()
+        records = self._ledger.records() if self.records is None else self.records
+        if phase == "crawl" and self._queue_rechecks(records):
+            # A dry run has one worker, and the pages that it recovers are written nowhere else.
+            self.records = records if self._options.dry_run else None
+            self._run.begin_recheck()
             return
         if phase == "publish":
-            summary = unpack(Summary, job.run.get("summary"))
+            summary = unpack(Summary, self._run.get("summary"))
         else:
-            entries, summary = self._settle(entries)
-        self._publish(entries, summary)
+            records, summary = self._reconcile(records)
+        self._publish(records, summary)
 
-    def reuse(self, max_age: float) -> Summary | None:
-        """The summary of a run that makes this one needless, after renewing its files' times."""
-        job = self._job
-        summary = job.ledger.fresh(self._destination, job.content_hash, max_age)
-        if summary:
-            self.entries = job.ledger.entries()
-            if job.options.vector_store and summary.vector_store:
-                Journal(job.ledger, summary.vector_store).confirm(self.entries, summary.start_key, job.options.url)
-            self.copy_here(summary)
-            job.ledger.note(reused_at=now(job.redis))
-        return summary
+    def reuse(self, max_age: float) -> bool:
+        """Ends with the summary of a recent run, if there is one that makes this one needless."""
+        if not (summary := self._ledger.fresh(self._delivery, self._content_hash, max_age)):
+            return False
+        self.records = self._ledger.records()
+        if self._options.vector_store and summary.vector_store:
+            Journal(self._ledger, summary.vector_store).confirm(self.records, summary.start_key, self._options.url)
+        self.copy_here(summary)
+        self._ledger.note(reused_at=now(self._ledger.redis))
+        self._run.summary = summary
+        return True
 
     def copy_here(self, summary: Summary) -> None:
         """Writes the dumps and the reports in this data folder, if it lacks those of that run."""
-        job = self._job
-        self.entries = self.entries or job.ledger.entries()
-        if ensure_dumps(job.environment.data_dir, job.ledger, self.entries, summary):
-            write_report(job.environment.data_dir, summary, self.entries)
+        if not has_report_of(self._folder, summary):
+            self.records = self.records or self._ledger.records()
+            Dumps(self._folder, self._ledger).write(SiteView(self._ledger, self.records))
+            write_report(self._folder, summary, self.records)
+
+    def is_here(self, summary: Summary) -> bool:
+        """Whether that run wrote its files in this data folder."""
+        return (summary.machine, summary.folder) == (socket.gethostname(), str(self._folder))
 
     @property
-    def _destination(self) -> str:
-        options = self._job.options
-        return f"{options.upload} {options.vector_store}" if options.vector_store else ""
+    def _delivery(self) -> str:
+        return f"{self._options.upload} {self._options.vector_store}" if self._options.vector_store else ""
 
     def _scope(self) -> Scope:
-        facts = self._job.run.facts()
-        scope = self._job.options.scope_at(facts.root if facts else self._job.options.start_url)
-        return replace(scope, former_homes=tuple(self._job.ledger.notes().get("led_to", "").split()))
+        profile = self._run.profile()
+        scope = self._scope_at(profile.root if profile else self._options.start_url)
+        return replace(scope, former_homes=tuple(self._ledger.notes().get("led_to", "").split()))
 
     def _queue_rechecks(self, known: dict[str, PageRecord]) -> bool:
-        job = self._job
-        if not job.run.facts():
+        run, options = self._run, self._options
+        if not run.profile():
             return False
-        for adopt in self.adopters:
-            adopt(known)
-        moment = math.inf if job.options.force else now(job.redis)
-        tasks = rechecks(known, job.run.seen(), self._scope(), job.options.depth, moment) if known else []
-        job.run.offer(tasks)
+        for destination in self.destinations:
+            destination.recover(known)
+        has_new_pipelines = self.pipelines and any(map(self.pipelines.is_behind, known.values()))
+        moment = math.inf if options.force or has_new_pipelines else now(self._ledger.redis)
+        tasks = rechecks(known, run.seen(), self._scope(), options.depth, moment) if known else []
+        run.offer(tasks)
         # A leader that died may have queued some already.
-        return bool(tasks or job.run.waiting("page") or job.run.waiting("pdf"))
+        return bool(tasks or run.waiting("page") or run.waiting("file"))
 
-    def _settle(self, known: dict[str, PageRecord]) -> tuple[dict[str, PageRecord], Summary]:
-        job, run, scope = self._job, self._job.run, self._scope()
-        results, unfetched, cut = run.results(), run.capped(), run.get("cut")
-        for lane in ("sitemap", "page", "pdf"):
-            unfetched |= dict.fromkeys(run.waiting(lane), cut or f"max_{lane}s")
+    def _reconcile(self, known: dict[str, PageRecord]) -> tuple[dict[str, PageRecord], Summary]:
+        run, options, scope = self._run, self._options, self._scope()
+        results, unfetched, cut = run.results(), run.capped(), run.cut_by()
+        for lane in get_args(Lane):
+            unfetched |= dict.fromkeys(run.waiting(lane), cut or limit(_LANE_LIMITS[lane]))
         graph = walk(results, scope, run.links, known)
         rehome_downloads(results, graph.met, known)
-        options = job.options
-        findings = RunData(
-            known, results, graph.met, unfetched, scope, options.depth, options.force, int(now(job.redis))
+        moment = int(now(self._ledger.redis))
+        data = RunData(known, results, graph.met, unfetched, scope, options.depth, options.force, moment)
+        reconciled = reconcile(data)
+        if self.pipelines and not reconciled.failure:
+            kept = {key: record for key, record in reconciled.records.items() if record.outcome == "kept"}
+            behind = [key for key, record in kept.items() if not record.held_back and self.pipelines.is_behind(record)]
+            results |= {key: dropped for key in behind if (dropped := self.pipelines.catch_up(known[key]))}
+            reconciled = reconcile(data) if behind else reconciled
+        summary = Summary(
+            options.site, options.start_url, run.heartbeat.run_id, int(run.started_at), dry_run=options.dry_run
         )
-        settled, summary = reconcile(findings), job.blank_summary()
-        summarise(summary, findings, settled, options, graph.other_pdf_hosts)
-        summary.model_calls, summary.model_tokens = (
-            int(run.get(name) or 0) for name in ("model_calls", "model_tokens")
-        )
+        summarise(summary, data, reconciled, options, graph.other_pdf_hosts)
+        summary.model_calls, summary.model_tokens = int(run.get("model_calls") or 0), int(run.get("model_tokens") or 0)
         if not options.dry_run:
-            job.check()
+            self._interrupts.checkpoint()
             if any(summary.counts[outcome] for outcome in ("added", "changed", "removed")):
-                job.ledger.mark_stale()
-            if not settled.failure:
+                self._ledger.mark_stale()
+            if not reconciled.failure:
                 homes = {*scope.former_homes, scope.site} if summary.redirected_to else set(scope.former_homes)
-                job.ledger.note(home=scope.site, led_to=" ".join(sorted(homes)))
-            run.commit(settled.entries, summary)
-        return settled.entries, summary
+                self._ledger.note(home=scope.site, led_to=" ".join(sorted(homes)))
+            run.commit(reconciled.records, summary)
+        return reconciled.records, summary
 
-    def _publish(self, entries: dict[str, PageRecord], summary: Summary) -> None:
-        job, blank = self._job, self._job.blank_summary()
-        summary.machine, summary.folder = blank.machine, blank.folder
-        for output in () if summary.site_failed else self.outputs:
-            job.check()
-            output(entries, summary)
-        summary.finished_at = int(now(job.redis))
-        if not job.options.dry_run:
-            job.heartbeat.check_lead()
-            job.ledger.sweep(entries)
-            write_report(job.environment.data_dir, summary, entries)
+    def _publish(self, records: dict[str, PageRecord], summary: Summary) -> None:
+        ledger = self._ledger
+        summary.machine, summary.folder = socket.gethostname(), str(self._folder)
+        for destination in () if summary.site_failed else self.destinations:
+            self._interrupts.checkpoint()
+            destination.sync(SiteView(ledger, records), summary)
+        summary.finished_at = int(now(ledger.redis))
+        if not self._options.dry_run:
+            self._run.heartbeat.check_lead()
+            ledger.sweep(records)
+            write_report(self._folder, summary, records)
             if summary.problems or summary.uploaded or summary.deleted:
-                job.ledger.mark_stale()
+                ledger.mark_stale()
             if not (summary.problems or summary.model_misses):
-                job.ledger.mark_fresh(self._destination, job.content_hash, summary)
-        job.run.finish(summary)
-        self.entries, job.summary = entries, summary
+                ledger.mark_fresh(self._delivery, self._content_hash, summary)
+        self.records = records
+        self._run.finish(summary)

@@ -4,11 +4,12 @@ from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, lane_for
 from sitecrawler.discovery.traps import Traps
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import PageVersion, QueuedRequest
 from sitecrawler.scheduler import SeenFilter
 from sitecrawler.state.run import LeaseResult
 
-NOFOLLOW = "robots: the page that links to it says nofollow"
+NOFOLLOW = Reason(Code.NOFOLLOW, "robots: the page that links to it says nofollow")
 
 
 def _levels(url: str) -> int:
@@ -18,6 +19,7 @@ def _levels(url: str) -> int:
 class Frontier:
     def __init__(self, seen: SeenFilter, options: Options) -> None:
         self._seen = seen
+        self._refused: set[str] = set()
         self._depth_limit = options.depth
         self._traps = Traps() if options.traps else None
 
@@ -31,9 +33,13 @@ class Frontier:
         """Adds to `done` the requests for the links of the page at `url`."""
         if not self.leads_on(task):
             return
-        is_echo = task.via and page.skeleton == task.via_text and _levels(url) > _levels(task.via)
+        is_echo = task.via and page.fingerprint == task.via_fingerprint and _levels(url) > _levels(task.via)
         echoes, traps = task.echoes + 1 if is_echo else 0, self._traps
-        stop = traps and page.skeleton and traps.judge_page(url, page.shape or page.skeleton, task.via, echoes)
+        stop = (
+            traps
+            and page.fingerprint
+            and traps.judge_page(url, page.series_fingerprint or page.fingerprint, task.via, echoes)
+        )
         stop = NOFOLLOW if page.nofollow else stop
         for link in self._unseen(links, scope):
             key = urls.key(link)
@@ -42,7 +48,9 @@ class Frontier:
                 done.capped[key] = rule
             else:
                 self._queue(
-                    QueuedRequest(key, link, task.depth + 1, lane_for(link, scope), "link", url, page.skeleton, echoes),
+                    QueuedRequest(
+                        key, link, task.depth + 1, lane_for(link, scope), "link", url, page.fingerprint, echoes
+                    ),
                     done,
                 )
 
@@ -52,11 +60,11 @@ class Frontier:
             self._queue(QueuedRequest(urls.key(link), link, 1, lane_for(link, scope)), done)
 
     def _unseen(self, links: list[str], scope: Scope) -> list[str]:
-        unseen = self._seen.unseen(links)
-        refused = {link for link in unseen if scope.refusal(link)}
-        self._seen.note(refused)
-        return [link for link in unseen if link not in refused]
+        """The links that are in scope, and that this worker has not queued before."""
+        unseen = [link for link in self._seen.unseen(links) if link not in self._refused]
+        self._refused.update(link for link in unseen if scope.refusal(link))
+        return [link for link in unseen if link not in self._refused]
 
     def _queue(self, task: QueuedRequest, done: LeaseResult) -> None:
-        self._seen.note([task.url])
+        self._seen.note(task.url)
         done.tasks.append(task)

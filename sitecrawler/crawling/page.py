@@ -1,148 +1,168 @@
-"""One lease, from its first answer to its results."""
+"""One page's lease, from its first answer to its results."""
 
-from dataclasses import dataclass
-from http import HTTPStatus
-from typing import TYPE_CHECKING
-
+from scrapy import Request
 from scrapy.http import Response
 
-from sitecrawler.crawling.conditional import CopyUnusable
+from sitecrawler.crawling.context import CrawlContext
+from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login
+from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
+from sitecrawler.download.requests import header
 from sitecrawler.extraction.document import Unreadable
-from sitecrawler.extraction.pdf import is_pdf
-from sitecrawler.model.records import Kind, PageRecord, PageVersion, QueuedRequest, SiteProfile, Verdict
+from sitecrawler.extraction.formats import find_format
+from sitecrawler.items import Document
+from sitecrawler.model.reasons import Code, Reason, http_error, limit
+from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile, Verdict
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.run import LeaseResult
 
-if TYPE_CHECKING:
-    from sitecrawler.crawling.context import CrawlContext
-
-
-@dataclass(slots=True)
-class Visited:
-    """The item that the spider yields. The record pipeline turns it into a Document, or drops it."""
-
-    done: LeaseResult
-    reading: ParseResult | None = None
-    entry: PageRecord | None = None  # the page as this worker sees it, if it has text to offer
-
 
 class PageFetch:
-    def __init__(self, context: "CrawlContext", task: QueuedRequest, known: PageRecord | None) -> None:
-        self.route = RedirectChain(context, task, known)
+    def __init__(self, context: CrawlContext, task: QueuedRequest, known: PageRecord | None) -> None:
+        self._chain = RedirectChain(context, task, known)
         self._context = context
         self._task = task
         self._is_start = task.role == "start"
+        self._is_answered = False
+        self._yielded: tuple[Draft, FetchResult] | None = None
 
-    async def finish(self, answer: Download) -> Visited:
-        try:
-            response = await self.route.arrive(answer)
-            return await self._read(response) if response else Visited(self.route.done)
-        except NotFetched as error:
-            self.route.done.counts = error.verdict != "barred"
-            return self._fail(error.verdict, str(error))
-        except Unreadable as error:
-            return self._fail("unreadable", str(error))
+    def first_request(self) -> Request:
+        return self._chain.request()
 
-    def _fail(self, verdict: Verdict, detail: str) -> Visited:
-        result, known = self.route.result(verdict, detail), self.route.known
+    async def read(self, answer: Download) -> Document | None:
+        """The page, if it has something to store. It is called again if a spider middleware retries the request."""
+        self._withdraw()
+        self._chain.rewind()
+        self._is_answered = False
+        await self._arrive(answer)
+        self._is_answered = True
+        return self._yielded[0].document if self._yielded else None
+
+    def fail(self, verdict: Verdict, reason: Reason) -> None:
+        self._withdraw()
+        self._is_answered = True
+        result, known = self._chain.result(verdict, reason), self._chain.known
+        self._chain.done.counts = verdict not in ("disallowed", "excluded")
         # The pages behind one that is down are still there.
-        if verdict == "failed" and known and known.snapshot and self._task.role in ("link", "known"):
-            result.links = known.snapshot.links
-            links = self._context.job.run.recall("", result.links)[1]
-            self._follow(PageVersion(nofollow=known.snapshot.nofollow), links, self._context.scope)
-        return Visited(self.route.done)
+        if verdict == "failed" and known and known.version and self._task.role in ("link", "known"):
+            result.links = known.version.links
+            links = self._context.run.recall("", result.links)[1]
+            self._follow(PageVersion(nofollow=known.version.nofollow), links, self._context.scope)
 
-    async def _read(self, response: Response) -> Visited:
-        context, route, status = self._context, self.route, response.status
-        if status in (404, 410):
-            return self._fail("gone", _status_line(status))
-        if status not in (200, 203, 204) and not (status == 304 and response.meta.get("held")):
-            return self._fail("failed", _status_line(status))
-        scope = context.job.options.scope_at(route.url) if self._is_start else context.scope
-        kind: Kind = response.meta["held"].kind if status == 304 else "pdf" if is_pdf(response.body) else "page"
-        self._charge(kind, scope)
+    def end(self, cut_off: bool) -> LeaseResult | None:
+        """What the lease brought, now that the pipelines are done. None if it did not get that far."""
+        if yielded := self._withdraw():
+            draft, result = yielded
+            if draft.is_open and cut_off:
+                return None
+            if draft.is_open:
+                draft.drop("dropped by a spider middleware")
+            if draft.dropped_for:
+                result.version = draft.remains()
+        return self._chain.done if self._is_answered else None
+
+    def _withdraw(self) -> tuple[Draft, FetchResult] | None:
+        yielded, self._yielded = self._yielded, None
+        if yielded:
+            self._context.drafts.pop(yielded[0].url, None)
+        return yielded
+
+    async def _arrive(self, answer: Download) -> None:
         try:
-            reading = await context.reader.read(response, scope, self._is_start)
-        except CopyUnusable:
-            return await self.finish(await route.fetch(route.request(whole=True)))
-        if not self._is_start and (not_found := context.facts.not_found) and not_found.matches(route.url, reading.text):
+            if response := await self._chain.follow(answer):
+                await self._read(response)
+        except NotFetched as error:
+            self.fail(error.verdict, error.reason)
+        except Unreadable as error:
+            self.fail("unreadable", Reason(Code.UNREADABLE, str(error)))
+
+    async def _read(self, response: Response) -> None:
+        context, chain, status = self._context, self._chain, response.status
+        held: PageVersion | None = response.meta.get("held") if status == 304 else None
+        if status not in (200, 203, 204) and not held:
+            return self.fail("gone" if status in (404, 410) else "failed", http_error(status))
+        scope = context.scope_at(chain.url) if self._is_start else context.scope
+        if held:
+            self._charge(held.lane, scope)
+            if not (parsed := context.conditional.recall(response)):
+                return await self._arrive(await chain.fetch(chain.request(whole=True)))
+        else:
+            body_format = find_format(response.body, header(response, "Content-Type"))
+            self._charge("file" if body_format and body_format.is_file else "page", scope)
+            parsed = await context.extractor.extract(response, scope, footer=self._is_start)
+            context.conditional.keep_validators(parsed, response, self._is_start)
+        not_found = None if self._is_start else context.profile.not_found
+        if not_found and is_soft_404(not_found, chain.url, parsed.text):
             # An application shows that page for any data that it cannot get.
-            if reading.trouble:
-                return self._fail("failed", f"the page needs {reading.trouble}")
-            return self._fail("gone", "the site's not-found page")
-        if doubt := self._doubt(reading, scope):
-            return self._fail("failed", doubt)
-        return await self._accept(reading, scope, fresh=status != 304)
+            if parsed.trouble:
+                return self.fail("failed", Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}"))
+            return self.fail("gone", Reason(Code.SOFT_404, "the site's not-found page"))
+        if doubt := self._doubt(parsed, scope):
+            return self.fail("failed", doubt)
+        return await self._accept(parsed, scope, fresh=not held)
 
-    def _charge(self, kind: Kind, scope: Scope) -> None:
-        if kind == "page" and not scope.on_site(self.route.url) and self._task.role != "recheck":
-            raise Skipped("pdf_hosts: only PDFs are taken from this host")
-        if kind != self._task.lane and not self._context.job.run.recharge(self._task.key, kind):
-            raise Skipped(f"max_{kind}s")
+    def _charge(self, lane: Lane, scope: Scope) -> None:
+        """Counts the request towards the limit that its bytes, and not its URL, call for."""
+        if lane == "page" and not scope.on_site(self._chain.url) and self._task.role != "recheck":
+            raise Skipped(Reason(Code.ONLY_PDFS, "pdf_hosts: only PDFs are taken from this host"))
+        if lane != self._task.lane and not self._context.run.recharge(self._task.key, lane):
+            raise Skipped(limit(Code.MAX_PAGES if lane == "page" else Code.MAX_PDFS))
 
-    def _doubt(self, reading: ParseResult, scope: Scope) -> str:
+    def _doubt(self, parsed: ParseResult, scope: Scope) -> Reason | None:
         """Why this is not the page that was asked for, if it is not."""
-        held = self.route.known and self.route.known.snapshot
-        if is_challenge(reading.snapshot.title, reading.text):
-            return f"a block page: {reading.snapshot.title}"
-        is_listing = reading.links and not reading.text
-        if reading.trouble and not is_listing and is_error_screen(reading.text, held.length if held else 0):
-            return f"the page needs {reading.trouble}"
-        if self._is_start and is_login(scope.start, scope.root, reading.text) and not self._context.job.options.force:
+        held = self._chain.known and self._chain.known.version
+        if is_challenge(parsed.version.title, parsed.text):
+            return Reason(Code.BLOCK_PAGE, f"a block page: {parsed.version.title}")
+        is_listing = parsed.links and not parsed.text
+        if parsed.trouble and not is_listing and is_error_screen(parsed.text, held.length if held else 0):
+            return Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}")
+        if self._is_start and is_login(scope.start, scope.root, parsed.text) and not self._context.options.force:
             login = scope.root.partition("?")[0]
-            return f"it leads to a login page, {login}: see SITECRAWLER_HEADERS, or if it is none, run with force"
+            message = f"it leads to a login page, {login}: see SITECRAWLER_HEADERS, or if it is none, run with force"
+            return Reason(Code.LOGIN_PAGE, message)
         if self._is_start and self._is_detour(scope):
-            return f"it redirects for now to another site, {scope.root}: if the site has moved there, run with force"
-        if self._is_start and not reading.text and len(reading.links) == 1 and not scope.on_site(reading.links[0]):
-            return f"it has no text, and leads only to {reading.links[0]}: crawl that instead"
-        return "" if reading.links else reading.error
+            message = f"it redirects for now to another site, {scope.root}: if the site has moved there, run with force"
+            return Reason(Code.TEMPORARY_REDIRECT, message)
+        if self._is_start and not parsed.text and len(parsed.links) == 1 and not scope.on_site(parsed.links[0]):
+            return Reason(Code.NO_TEXT, f"it has no text, and leads only to {parsed.links[0]}: crawl that instead")
+        return Reason(Code.SCRAPER_FAILED, parsed.error) if parsed.error and not parsed.links else None
 
     def _is_detour(self, scope: Scope) -> bool:
         """Whether a temporary redirect, as to a status page, would move a site that is already stored."""
-        job, hops = self._context.job, self.route.done.results.values()
-        if (
-            job.options.force
-            or scope.site == urls.site_of(scope.start)
-            or all(hop.verdict != "diverted" for hop in hops)
-        ):
+        context, hops = self._context, self._chain.done.results.values()
+        if context.options.force or scope.site == urls.site_of(scope.start):
             return False
-        return job.ledger.notes().get("home", scope.site) != scope.site
+        is_temporary = any(hop.verdict == "temporary_redirect" for hop in hops)
+        return is_temporary and context.run.ledger.notes().get("home", scope.site) != scope.site
 
-    async def _accept(self, reading: ParseResult, scope: Scope, fresh: bool) -> Visited:
-        context, route, snapshot = self._context, self.route, reading.snapshot
+    async def _accept(self, parsed: ParseResult, scope: Scope, fresh: bool) -> None:
+        context, chain, version = self._context, self._chain, parsed.version
+        leads_on = context.frontier.leads_on(self._task)
         # A scraper's links are followed even if another of its parts is wrong.
-        result = route.result("failed" if reading.error else "read", reading.error)
-        if context.focus and fresh and not reading.error:
-            leads_on = context.frontier.leads_on(self._task)
-            result.missed = await context.focus.apply(reading, route.url, scope if leads_on else None, route.known)
-        result.snapshot = None if reading.error else snapshot
-        result.links = "" if self._task.role == "recheck" else snapshot.links
-        if self._is_start and (reading.text or reading.links or snapshot.infos):
-            await self._open_site(reading, scope)
-        self._follow(snapshot, reading.links, scope)
-        if self._is_start and reading.links and context.frontier.leads_on(self._task):
-            context.seeds.rotate([] if snapshot.nofollow else reading.links, scope, route.done)
-        if reading.error or snapshot.noindex or not (reading.text or snapshot.infos):
-            return Visited(route.done, reading)
-        first_seen = (route.known and route.known.first_seen) or result.at
-        entry = PageRecord(route.url, "added", snapshot=snapshot, depth=self._task.depth, first_seen=first_seen)
-        return Visited(route.done, reading, entry)
-
-    async def _open_site(self, reading: ParseResult, scope: Scope) -> None:
-        context = self._context
-        goes_on = context.frontier.leads_on(self._task)
-        context.share(SiteProfile(self.route.url, await context.seeds.probe(scope, reading) if goes_on else None))
-        if goes_on and context.job.options.uses_sitemaps:
-            await context.seeds.find_sitemaps(scope, self.route.done)
+        if parsed.error:
+            result = chain.result("failed", Reason(Code.SCRAPER_FAILED, parsed.error))
+        else:
+            result = chain.result("read")
+            result.version = version
+            if context.focus and fresh:
+                result.missed = await context.focus.apply(parsed, chain.url, scope if leads_on else None, chain.known)
+        context.run.keep_links(version.links, parsed.packed_links)
+        result.links = "" if self._task.role == "recheck" else version.links
+        if self._is_start and (parsed.text or parsed.links or version.infos):
+            context.share(SiteProfile(chain.url, await context.seeds.probe(scope, parsed) if leads_on else None))
+            if leads_on and context.options.uses_sitemaps:
+                await context.seeds.find_sitemaps(scope, chain.done)
+        self._follow(version, parsed.links, scope)
+        if self._is_start and parsed.links and leads_on:
+            context.seeds.rotate([] if version.nofollow else parsed.links, scope, chain.done)
+        if (parsed.text or version.infos) and not (parsed.error or version.noindex):
+            first_seen = (chain.known and chain.known.first_seen) or result.at
+            record = PageRecord(chain.url, "added", version=version, depth=self._task.depth, first_seen=first_seen)
+            context.drafts[chain.url] = draft = Draft(record, parsed.text, parsed.packed_text)
+            self._yielded = draft, result
 
     def _follow(self, page: PageVersion, links: list[str], scope: Scope) -> None:
-        self._context.frontier.follow(self._task, self.route.url, page, links, scope, self.route.done)
-
-
-def _status_line(status: int) -> str:
-    return f"HTTP {status} {HTTPStatus(status).phrase}" if status in list(HTTPStatus) else f"HTTP {status}"
+        self._context.frontier.follow(self._task, self._chain.url, page, links, scope, self._chain.done)

@@ -1,33 +1,34 @@
-"""Fetches and reads one URL outside any crawl, for `parse`. The address guard and the limits still hold."""
+"""Fetches and reads one URL outside any crawl, for `parse`. The SSRF guard and the limits still hold."""
 
-from scrapy import Request
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
+from sitecrawler.config.scrapy_settings import project_values
 from sitecrawler.crawling.extractor import Extractor
-from sitecrawler.discovery.addresses import typed_as_local
-from sitecrawler.download.client import Client
 from sitecrawler.download.failures import NotFetched
+from sitecrawler.download.handler import GuardedHandler
 from sitecrawler.download.requests import follow_redirects, make_request
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.middlewares.headers import HeadersMiddleware
 from sitecrawler.parser_pool.messages import ParseResult
-from sitecrawler.runner import project_settings
 from sitecrawler.system.interrupts import Interrupts
+from sitecrawler.system.services import provide
 
 
 async def read_url(options: Options, environment: Environment) -> tuple[str, ParseResult]:
     """The URL at which its redirects end, and what is there."""
-    settings, url = project_settings(), options.start_url
-    client = Client(options, url if typed_as_local(url) else None, settings.getfloat("DOWNLOAD_TIMEOUT"))
-    headers = HeadersMiddleware(settings, environment, url)
+    crawler, interrupts, url = Crawler(Spider, project_values()), Interrupts(), options.start_url
+    provide(crawler, options, environment.typed_at_a_shell(url), interrupts)
+    handler, headers = GuardedHandler(crawler), HeadersMiddleware.from_crawler(crawler)
 
     async def fetch(request: Request) -> Response:
         headers.process_request(request)
-        return await client.fetch(request)
+        return await handler.download_request(request)
 
-    extractor = Extractor(options, environment, settings, fetch, Interrupts())
+    extractor = Extractor(options, environment, crawler.settings, fetch, interrupts)
     try:
         response = await follow_redirects(fetch, await fetch(make_request(url, {})), {}, lambda _: True)
         if response.status != 200:
@@ -37,4 +38,4 @@ async def read_url(options: Options, environment: Environment) -> tuple[str, Par
         raise Unreadable(str(error)) from None
     finally:
         await extractor.close()
-        await client.close()
+        await handler.close()

@@ -1,20 +1,20 @@
 """Finds the scraper for a URL."""
 
-import hashlib
 import importlib
 import inspect
 import runpy
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from sitecrawler.custom_scrapers import custom_scraper_map
 from sitecrawler.discovery import urls
 from sitecrawler.errors import OptionError
+from sitecrawler.system.processes import extend_path
+from sitecrawler.system.sources import short_hash, source_of
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ class Registry:
 
     @property
     def source_hash(self) -> str:
-        return _hash(f"{name} {scraper.source_hash}" for scrapers in self.maps for name, scraper in scrapers.items())
+        return short_hash(
+            f"{name} {scraper.source_hash}" for scrapers in self.maps for name, scraper in scrapers.items()
+        )
 
 
 @cache
@@ -62,7 +64,7 @@ def load_registry(spec: str | None) -> Registry:
 
 def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
     folder, before = path.absolute().parent, set(sys.modules)
-    _extend_path(folder)
+    extend_path(folder)
     # Run from its source each time: cached bytecode can miss an edit made within the same second.
     names = runpy.run_path(str(path), run_name="sitecrawler_user_scrapers")
     files = {name: getattr(module, "__file__", None) for name, module in sys.modules.copy().items()}
@@ -71,19 +73,14 @@ def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
         for name, file in sorted(files.items())
         if file and name not in before and Path(file).is_relative_to(folder) and "site-packages" not in file
     ]
-    return names, _hash([path.read_bytes().hex(), *(_source(sys.modules[name]) for name in beside)])
+    return names, short_hash([path.read_bytes().hex(), *(source_of(sys.modules[name]) for name in beside)])
 
 
 def _import(name: str) -> tuple[Mapping[str, Any], str]:
-    _extend_path(Path.cwd())
+    extend_path(Path.cwd())
     module, package = importlib.import_module(name), name.partition(".")[0]
     family = sorted(other for other in sys.modules if other.partition(".")[0] == package)
-    return vars(module), _hash(_source(sys.modules[other]) for other in family)
-
-
-def _extend_path(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    return vars(module), short_hash(source_of(sys.modules[other]) for other in family)
 
 
 def _checked(scrapers: object, origin: str, source: str) -> dict[str, Scraper]:
@@ -97,15 +94,6 @@ def _checked(scrapers: object, origin: str, source: str) -> dict[str, Scraper]:
         if not callable(function):
             raise OptionError(f"{origin}: the value for {domain} is not a function.")
         host = urls.hostname(url).removesuffix(".")
-        own_source = source or _source(inspect.getmodule(function))
-        found[wildcard + host if wildcard else host.removeprefix("www.")] = Scraper(function, _hash([own_source]))
+        own_source = source or source_of(inspect.getmodule(function))
+        found[wildcard + host if wildcard else host.removeprefix("www.")] = Scraper(function, short_hash([own_source]))
     return found
-
-
-def _source(module: ModuleType | None) -> str:
-    loader = getattr(module, "__loader__", None)
-    return (loader.get_source(module.__name__) or "") if module and loader and hasattr(loader, "get_source") else ""
-
-
-def _hash(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]

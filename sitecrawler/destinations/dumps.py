@@ -1,73 +1,68 @@
-"""SITE.json, SITE.jsonl and SITE.txt, streamed from the ledger."""
+"""SITE.json, SITE.jsonl and SITE.txt."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+import os
+import socket
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Self
 
+from sitecrawler.destinations.base import SiteView
 from sitecrawler.items import Document
 from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.results import Files, Removal
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
-
-
-@dataclass(frozen=True)
-class Files:
-    """A site's files in the data folder."""
-
-    json: Path
-    jsonl: Path
-    txt: Path
-    report_json: Path
-    report_html: Path
-
-    @classmethod
-    def of(cls, folder: Path, site: str) -> Self:
-        return cls(*(folder / f"{site}.{end}" for end in ("json", "jsonl", "txt", "report.json", "report.html")))
-
-
-def documents(ledger: Ledger, entries: Mapping[str, PageRecord]) -> Iterator[Document]:
-    """Pages and then PDFs, each in the order of their URLs. A page with infos alone has an empty text."""
-    chosen = [
-        (entry.snapshot.kind, key, entry.snapshot.sha256)
-        for key, entry in entries.items()
-        if entry.snapshot
-        and (entry.stored or (entry.snapshot.infos and not (entry.snapshot.sha256 or entry.snapshot.noindex)))
-    ]
-    chosen.sort()
-    for (_, key, sha256), text in zip(chosen, ledger.texts(sha256 for *_, sha256 in chosen), strict=True):
-        if text or not sha256:
-            yield Document.of(entries[key], text or "")
 
 
 def as_text(document: Document) -> str:
     return f"{document.url}\n{'=' * min(len(document.url), 100)}\n\n{document.text}\n\n\n"
 
 
-def write_dumps(folder: Path, ledger: Ledger, entries: Mapping[str, PageRecord], check: Callable[[], None]) -> None:
-    """`check` raises if the files must not be replaced after all."""
-    files, opening = Files.of(folder, ledger.site), "[\n"
-    with replacing(files.json) as pairs, replacing(files.jsonl) as lines, replacing(files.txt) as plain:
-        for document in documents(ledger, entries):
-            lines.write(_json(document.record()) + "\n")
-            if document.text:
-                pairs.write(opening + _json([document.text, document.url]))
-                plain.write(as_text(document))
-                opening = ",\n"
-        pairs.write("[]\n" if opening == "[\n" else "\n]\n")
-        check()
+class Dumps:
+    def __init__(
+        self, folder: Path, ledger: Ledger, check_lead: Callable[[], None] = lambda: None, *, dry_run: bool = False
+    ) -> None:
+        """`check_lead` raises if the files must not be replaced after all."""
+        self.files = Files.of(folder, ledger.site)
+        self._folder = folder
+        self._ledger = ledger
+        self._check_lead = check_lead
+        self._dry_run = dry_run
 
+    def check(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        try:
+            tempfile.TemporaryFile(dir=self._folder).close()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(self._folder)) from None
 
-def ensure_dumps(folder: Path, ledger: Ledger, entries: Mapping[str, PageRecord], summary: Summary) -> bool:
-    """Writes the dumps unless the folder has those of that run. True if it wrote them."""
-    files = Files.of(folder, ledger.site)
-    if all(path.exists() for path in vars(files).values()):
-        with files.report_json.open(encoding="utf-8") as report:
-            if f'"run": "{summary.run}"' in report.read(10_000):
-                return False
-    write_dumps(folder, ledger, entries, lambda: None)
-    return True
+    def recover(self, known: dict[str, PageRecord]) -> None:
+        """The dumps are the user's to edit or move, so they are never read back."""
+
+    def sync(self, site: SiteView, summary: Summary) -> None:
+        if not self._dry_run:
+            self.write(site)
+            self._ledger.note(machine=socket.gethostname(), folder=str(self._folder))
+
+    def remove(self) -> Iterator[Removal]:
+        """With the reports."""
+        for path in filter(Path.exists, vars(self.files).values()):
+            if not self._dry_run:
+                path.unlink()
+            yield Removal(str(path))
+
+    def write(self, site: SiteView) -> None:
+        files, opening = self.files, "[\n"
+        with replacing(files.json) as pairs, replacing(files.jsonl) as lines, replacing(files.txt) as plain:
+            for document in site.documents():
+                lines.write(_json(document.as_dict()) + "\n")
+                if document.text:
+                    pairs.write(opening + _json([document.text, document.url]))
+                    plain.write(as_text(document))
+                    opening = ",\n"
+            pairs.write("[]\n" if opening == "[\n" else "\n]\n")
+            self._check_lead()
 
 
 def _json(value: object) -> str:

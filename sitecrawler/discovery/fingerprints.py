@@ -13,12 +13,12 @@ _RUNS = re.compile(r"\d+|[^\W\d]+")
 _DATE_PART = re.compile(r"[0-2]?\d|3[01]|[12]\d{3}(?:[01]\d[0-3]\d)?|st|nd|rd|th")
 
 
-def skeleton(text: str) -> str:
+def fingerprint(text: str) -> str:
     """Blind to times and ids, such as a block page quotes, but not to prices and counts."""
     return _hash(_TIME_OR_ID.sub("", text) if len(text) < _LONGEST_STOCK_PAGE else text)
 
 
-def shape(text: str, url: str) -> str:
+def series_fingerprint(text: str, url: str) -> str:
     """Blind to dates and to the page's own number, so that a calendar repeats itself and a series of results does not.
 
     Empty where the URL has no number, and so belongs to no series.

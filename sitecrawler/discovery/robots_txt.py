@@ -5,7 +5,9 @@ import re
 from protego import Protego
 
 from sitecrawler.discovery.directives import AGENT
+from sitecrawler.model.reasons import Code, Reason
 
+DISALLOWED = Reason(Code.ROBOTS_TXT, "robots: robots.txt disallows it")
 _GROUP = re.compile(r"^([ \t]*user-agent[ \t]*:[ \t]*)([\w-]+)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 

@@ -2,16 +2,18 @@
 
 import fnmatch
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.records import Lane
 
-OTHER_SITE = "scope: on another site"
-OTHER_PDF_HOST = "pdf_hosts: a PDF on another host"
-NOT_A_PAGE = "not a page or a PDF"
+OTHER_SITE = Reason(Code.OTHER_SITE, "scope: on another site")
+OTHER_PDF_HOST = Reason(Code.OTHER_PDF_HOST, "pdf_hosts: a PDF on another host")
+NOT_A_PAGE = Reason(Code.FILE_TYPE, "not a page or a PDF")
 
 _FILE_TYPES = frozenset(
     """png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps css js mjs wasm woff woff2 ttf otf eot
@@ -56,6 +58,7 @@ class Scope:
     exclude: tuple[str, ...] = ()
     pdf_hosts: tuple[str, ...] = ()
     former_homes: tuple[str, ...] = ()  # the sites that the start URL redirected to in earlier runs
+    spider_rules: Callable[[str], bool] | None = None  # whether the `rules` of a subclass allow a URL
 
     @cached_property
     def site(self) -> str:
@@ -82,26 +85,28 @@ class Scope:
         """Whether `url` is where the site was before the start URL's redirect moved it."""
         return urls.site_of(url) in (urls.site_of(self.start), *self.former_homes) and not self.on_site(url)
 
-    def refusal(self, url: str) -> str | None:
+    def refusal(self, url: str) -> Reason | None:
         """The rule that keeps `url` out, if any."""
         if not self.on_site(url):
             if urls.site_of(url) not in self.pdf_hosts:
                 return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
         elif self.kind == "path" and not _within(url, self.path) and not self._is_wanted_pdf(url):
-            return f"scope: outside {self.path}/"
+            return Reason(Code.OUTSIDE_PATH, f"scope: outside {self.path}/")
         _, _, path, _ = urls.split(url)
         if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES and not _ABOUT_A_LIBRARY.search(path):
             return NOT_A_PAGE
         if len(url) > urls.MAX_LENGTH:
-            return f"the URL is longer than {urls.MAX_LENGTH} characters"
+            return Reason(Code.URL_TOO_LONG, f"the URL is longer than {urls.MAX_LENGTH} characters")
         return self.filtered(url)
 
     def _is_wanted_pdf(self, url: str) -> bool:
         """A section's PDFs often lie in one folder for the whole site."""
         return self.site in self.pdf_hosts and looks_like_pdf(url)
 
-    def filtered(self, url: str) -> str | None:
-        """Which of `include` and `exclude` keeps `url` out, if either."""
+    def filtered(self, url: str) -> Reason | None:
+        """The user's own rule that keeps `url` out, if any. Unlike a narrower scope, it also removes a stored page."""
+        if self.spider_rules and not self.spider_rules(url):
+            return Reason(Code.SPIDER_RULES, "rules: none of the spider's rules allows it")
         if not (self.include or self.exclude):
             return None
         _, _, path, query = urls.split(url)
@@ -109,9 +114,9 @@ class Scope:
         forms = {path, whole, unquote(path), unquote(whole)}
         include, exclude = self._globs
         if self.exclude and any(map(exclude.fullmatch, forms)):
-            return "exclude: it matches a glob"
+            return Reason(Code.EXCLUDE, "exclude: it matches a glob")
         if self.include and not any(map(include.fullmatch, forms)):
-            return "include: it matches no glob"
+            return Reason(Code.INCLUDE, "include: it matches no glob")
         return None
 
     def respell(self, url: str) -> str:
@@ -121,6 +126,6 @@ class Scope:
         return urls.origin(self.root) + url[len(urls.origin(url)) :]
 
 
-def lane_for(url: str, scope: Scope) -> Literal["page", "pdf"]:
+def lane_for(url: str, scope: Scope) -> Lane:
     """What a URL is taken for until its bytes are seen."""
-    return "pdf" if looks_like_pdf(url) or not scope.on_site(url) else "page"
+    return "file" if looks_like_pdf(url) or not scope.on_site(url) else "page"

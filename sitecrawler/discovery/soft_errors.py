@@ -1,10 +1,10 @@
-"""Pages that answer 200 in place of the page that was asked for."""
+"""Soft 404s, login walls and block pages: answers of 200 in place of the page that was asked for."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
+from sitecrawler.model.records import NotFoundPage
 
 _CHALLENGE = re.compile(
     r"(just a moment(\.\.\.|…)|attention required! \| cloudflare|checking your browser|pardon our interruption"
@@ -45,20 +45,13 @@ def is_challenge(title: str | None, text: str) -> bool:
     return len(text) < 1000 and bool(_CHALLENGE.fullmatch(title or ""))
 
 
-@dataclass(frozen=True)
-class NotFoundPage:
-    """What the site answered, with a 200, for a URL that cannot exist."""
-
-    url: str
-    text: str
-
-    def matches(self, url: str, text: str) -> bool:
-        """Whether `text` is this page, which may quote the address that was asked for, or a reference number."""
-        if len(text) > len(self.text) + urls.MAX_LENGTH:
-            return False
-        folder, _, token = self.url.rpartition("/")
-        whole = url.removeprefix(f"{folder}/")
-        path = whole.partition("?")[0]
-        quotes = {whole, path, path.rstrip("/"), path.rstrip("/").rpartition("/")[2]}
-        forms = {self.text.replace(token, form) for quote in quotes for form in (quote, unquote(quote))}
-        return _FIGURE.sub("", text) in (_FIGURE.sub("", form) for form in forms)
+def is_soft_404(page: NotFoundPage, url: str, text: str) -> bool:
+    """Whether `text` is the site's not-found page, which may quote `url` or a reference number."""
+    if len(text) > len(page.text) + urls.MAX_LENGTH:
+        return False
+    folder, _, token = page.url.rpartition("/")
+    whole = url.removeprefix(f"{folder}/")
+    path = whole.partition("?")[0]
+    quotes = {whole, path, path.rstrip("/"), path.rstrip("/").rpartition("/")[2]}
+    forms = {page.text.replace(token, form) for quote in quotes for form in (quote, unquote(quote))}
+    return _FIGURE.sub("", text) in (_FIGURE.sub("", form) for form in forms)

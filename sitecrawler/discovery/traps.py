@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from sitecrawler.discovery import urls
+from sitecrawler.model.reasons import Code, Reason
 
 MAX_REPEATS = 100
 MAX_SEGMENTS = 24
@@ -27,19 +28,19 @@ class Traps:
     """One worker's evidence. Each worker, and each resumed run, ends a trap by itself."""
 
     def __init__(self) -> None:
-        self._shapes: set[str] = set()
+        self._fingerprints: set[str] = set()
         self._repeats: Counter[str] = Counter()
         self._queries: defaultdict[str, _Queries] = defaultdict(_Queries)
 
-    def judge_page(self, url: str, shape: str, via: str | None, echoes: int) -> str | None:
+    def judge_page(self, url: str, fingerprint: str, via: str | None, echoes: int) -> Reason | None:
         """Why the links of this page should not be followed, if so.
 
         `echoes` counts the pages in a row, ending with this one, that repeated their referrer at a longer path.
         """
-        repeat = shape in self._shapes
-        self._shapes.add(shape)
+        repeat = fingerprint in self._fingerprints
+        self._fingerprints.add(fingerprint)
         if echoes >= 2:
-            return "trap: one page repeats at ever longer paths"
+            return Reason(Code.TRAP, "trap: one page repeats at ever longer paths")
         if via is None:
             return None
         source = _family(via)
@@ -48,19 +49,19 @@ class Traps:
             return None
         self._repeats[source] += 1
         if self._repeats[source] > MAX_REPEATS and _family(url) == source:
-            return f"trap: over {MAX_REPEATS} pages in a row of this series said nothing new"
+            return Reason(Code.TRAP, f"trap: over {MAX_REPEATS} pages in a row of this series said nothing new")
         return None
 
-    def judge_link(self, url: str) -> str | None:
+    def judge_link(self, url: str) -> Reason | None:
         """Why this link should not be followed, if so."""
         _, host, path, query = urls.split(url)
         if path.count("/") > 3:
             segments = [segment for segment in path.split("/") if segment]
             names = Counter(segment for segment in segments if not segment.isdigit())
             if len(segments) > MAX_SEGMENTS or max(names.values(), default=0) > 3:
-                return "trap: the path keeps growing"
+                return Reason(Code.TRAP, "trap: the path keeps growing")
         if query and not self._queries[host + path].admit(query):
-            return "trap: too many combinations of the same filters"
+            return Reason(Code.TRAP, "trap: too many combinations of the same filters")
         return None
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from sitecrawler.download.failures import NotFetched
 from sitecrawler.download.relay import Relay, Rendering
 from sitecrawler.download.requests import Fetch
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.system.interrupts import Interrupts
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _FLAGS = (
 )
 _NO_SOCKETS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
 _PAGES_AT_ONCE = 3
+# Seconds: without change before a page is done, or a blank one; of constant change; for a page in all.
 _QUIET, _QUIET_WHEN_BLANK, _RESTLESS, _PATIENCE = 0.4, 3.0, 15.0, 120.0
 _BLANK = 80  # characters, about as many as a menu or "Loading…" has
 # With the open shadow roots, which page.content() leaves out.
@@ -65,7 +67,7 @@ class Renderer:
                     await context.add_init_script(_NO_SOCKETS)
                     await context.route("**/*", partial(self._relay.serve, rendering))
                     page = await context.new_page()
-                    with self._interrupts.allowed():
+                    with self._interrupts.timed_wait():
                         async with asyncio.timeout(_PATIENCE):
                             await page.goto(rendering.response.url, wait_until="commit")
                             await _settle(page, rendering)
@@ -73,9 +75,13 @@ class Renderer:
                 finally:
                     await context.close()
         except TimeoutError:
-            raise NotFetched(f"timeout: the browser did not finish in {_PATIENCE:.0f} s") from None
+            raise NotFetched(
+                Reason(Code.TIMEOUT, f"timeout: the browser did not finish in {_PATIENCE:.0f} s")
+            ) from None
         except Error as error:
-            raise NotFetched(f"the browser failed: {error.message.splitlines()[0]}") from None
+            raise NotFetched(
+                Reason(Code.BROWSER_FAILED, f"the browser failed: {error.message.splitlines()[0]}")
+            ) from None
         self._interrupts.check()
 
     async def close(self) -> None:

@@ -1,29 +1,58 @@
-"""Why a request brought no response. Each message is worded for the report."""
+"""Why a request brought no response. Each is also the exception that Scrapy would raise, for users' middlewares."""
 
-from scrapy.exceptions import IgnoreRequest
+from scrapy import exceptions
 
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Verdict
 
+REDIRECT_LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
+# What a download handler raises for a failure that may pass, be it ours or a user's.
+PASSING_FAILURES = (
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadFailedError,
+    exceptions.DownloadTimeoutError,
+    exceptions.ResponseDataLossError,
+)
 
-class NotFetched(IgnoreRequest):
+
+class NotFetched(Exception):
     verdict: Verdict = "failed"
 
-
-class Unreachable(NotFetched):
-    """A failure that may pass."""
-
-    def __init__(self, reason: str, tries: int = 3) -> None:
+    def __init__(self, reason: Reason) -> None:
         super().__init__(reason)
-        self.tries = tries
+        self.reason = reason
 
 
-class BadRedirect(NotFetched):
-    """A redirect that leads to no http or https URL."""
+class ConnectionBroke(NotFetched, exceptions.DownloadFailedError):
+    pass
 
 
-class Skipped(NotFetched):
-    verdict = "skipped"
+class CannotConnect(NotFetched, exceptions.DownloadConnectionRefusedError):
+    pass
 
 
-class Disallowed(NotFetched):
-    verdict = "barred"
+class UnknownHost(NotFetched, exceptions.CannotResolveHostError):
+    pass
+
+
+class TimedOut(NotFetched, exceptions.DownloadTimeoutError):
+    pass
+
+
+class Skipped(NotFetched, exceptions.IgnoreRequest):
+    """Not taken this time. A stored page stays."""
+
+    verdict: Verdict = "skipped"
+
+
+class Disallowed(Skipped):
+    """By robots.txt. A stored page goes."""
+
+    verdict = "disallowed"
+
+
+class Excluded(Skipped):
+    """By a user's middleware, before any request. A stored page goes."""
+
+    verdict = "excluded"

@@ -1,25 +1,171 @@
-"""The download handler, for http and https."""
+"""The download handler for http and https: aiohttp, behind the SSRF guard, with certificates verified.
 
+Scrapy's streaming handler, which it extends, gives the typed responses, the byte signals and `download_latency`.
+"""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
 from scrapy import Request
-from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+from yarl import URL
 
-from sitecrawler.crawling.job import job_of
-from sitecrawler.download.client import Client
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
+from sitecrawler.discovery import urls
+from sitecrawler.download.bodies import Body
+from sitecrawler.download.failures import CannotConnect, ConnectionBroke, NotFetched, Skipped, TimedOut, UnknownHost
+from sitecrawler.download.logins import Logins
+from sitecrawler.download.ssrf import Sessions, refusal_in
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.system.interrupts import Interrupts
+from sitecrawler.system.services import require
+
+_LONGEST = 900  # seconds for a whole download
+_STOPPED = Reason(Code.IGNORED, "a signal handler stopped the download")
+_DECOMPRESSED = (b"gzip", b"deflate", b"br", b"zstd")  # by aiohttp
 
 
-class GuardedHandler(BaseDownloadHandler):
+class GuardedHandler(BaseStreamingDownloadHandler[Body]):
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._job = job = job_of(crawler)
-        self._client = Client(job.options, job.trusted_url, crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
+        self._default_maxsize = self._default_warnsize = 0  # Body has the limits
+        self._options = options = require(crawler, Options)
+        self._interrupts = require(crawler, Interrupts)
+        self._patience = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._proxies = getproxies()
+        environment = require(crawler, Environment)
+        self._logins = Logins(environment.headers, options.start_url)
+        keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
+        self._sessions = Sessions(options.allow_private, environment.trusted_url, keeps_cookies)
 
     async def download_request(self, request: Request) -> Response:
-        with self._job.interrupts.allowed():
-            return await self._client.fetch(request)
+        try:
+            with self._interrupts.timed_wait():
+                response = await super().download_request(request)
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _failure(error) from None
+        except StopDownload:
+            raise Skipped(_STOPPED) from None
+        except (Exception, asyncio.CancelledError, GeneratorExit):
+            raise
+        except BaseException as panic:
+            # A Rust library's panic is no Exception, and Scrapy's downloader would wait for this request for ever.
+            raise RuntimeError(repr(panic)) from panic
+        if "download_stopped" in response.flags:
+            raise Skipped(_STOPPED)
+        return response
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._sessions.close()
+
+    @asynccontextmanager
+    async def _make_request(self, request: Request, timeout: float) -> AsyncIterator[Body]:
+        url, meta = _as_sent(request), request.meta
+        patience, proxy = meta.get("download_timeout", self._patience), self._proxy_for(request, url)
+        session = await self._sessions.session_for(url, proxied=bool(proxy))
+        secrets = self._logins.headers_for(url, meta.get("page"))
+        left_out = {b"Proxy-Authorization", *(name.title().encode() for name in secrets)}
+        headers = [
+            (name.decode(), value.decode())
+            for name, values in request.headers.items()
+            if name not in left_out
+            for value in values
+        ]
+        async with asyncio.timeout(patience):
+            answer = await session.request(
+                request.method,
+                URL(url, encoded=True),
+                headers=[*headers, *secrets.items()],
+                cookies=_cookies(request),
+                data=request.body or None,
+                proxy=proxy,
+                timeout=aiohttp.ClientTimeout(total=_LONGEST, connect=patience / 2, sock_read=patience),
+                allow_redirects=False,
+            )
+        async with answer:
+            # A request without a purpose is a component's own, and may be for anything.
+            yield Body(answer, meta.get("purpose", "asset"), self._options, patience)
+
+    def _proxy_for(self, request: Request, url: str) -> str | None:
+        if "proxy" in request.meta:
+            return self._extract_proxy_url_with_creds(request)
+        if not self._proxies:
+            return None
+        scheme, host, _, _ = urls.split(url)
+        if not (proxy := self._proxies.get(scheme)) or proxy_bypass(host):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    @staticmethod
+    def _extract_headers(response: Body) -> Headers:
+        headers: dict[bytes, list[bytes]] = {}
+        for name, value in response.answer.raw_headers:
+            if not (name.lower() == b"content-encoding" and value.lower() in _DECOMPRESSED):
+                headers.setdefault(name.title(), []).append(value)
+        return Headers(headers)
+
+    @staticmethod
+    def _build_base_response_args(response: Body, request: Request, headers: Headers) -> Any:
+        major, minor = response.answer.version or (1, 1)
+        protocol = f"HTTP/{major}.{minor}"
+        return {"status": response.answer.status, "url": request.url, "headers": headers, "protocol": protocol}
+
+    @staticmethod
+    def _iter_body_chunks(response: Body) -> AsyncIterator[bytes]:
+        return response.chunks()
+
+    @staticmethod
+    def _is_dataloss_exception(exc: Exception) -> bool:
+        """A body that is cut short is a failure, whatever DOWNLOAD_FAIL_ON_DATALOSS says."""
+        return False
+
+
+def _as_sent(request: Request) -> str:
+    """The crawl's own URLs are resolved already. The guard must judge a middleware's URL in the same form."""
+    if request.meta.get("resolved_url") == request.url:
+        return request.url
+    if not (url := urls.resolve(request.url, request.url, tidy=False)):
+        raise ValueError(request.url)
+    return url
+
+
+def _cookies(request: Request) -> Any:
+    if isinstance(request.cookies, dict):
+        return request.cookies or None
+    return {cookie["name"]: cookie["value"] for cookie in request.cookies}
+
+
+def _failure(error: Exception) -> NotFetched:
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            why = getattr(error.certificate_error, "verify_message", error.certificate_error)
+            return NotFetched(Reason(Code.TLS, f"the TLS certificate is not trusted: {why}"))
+        case aiohttp.ClientSSLError():
+            message = "the TLS handshake failed: if the site has no https, begin its URL with http://"
+            return NotFetched(Reason(Code.TLS, message))
+        case aiohttp.ClientConnectorDNSError():
+            return UnknownHost(Reason(Code.NETWORK, f"the name {error.host} does not resolve"))
+        case aiohttp.ClientConnectorError():
+            why = os.strerror(error.errno) if error.errno else error.strerror or error.os_error
+            message = f"cannot connect to {error.host}:{error.port}: {why}"
+            return refusal_in(error) or CannotConnect(Reason(Code.NETWORK, message))
+        case TimeoutError():
+            return TimedOut(Reason(Code.TIMEOUT, "timeout: the server did not answer in time"))
+        case aiohttp.ClientResponseError():
+            # Its own text quotes the URL, which for a proxy may hold a password.
+            who = "the proxy refused" if isinstance(error, aiohttp.ClientHttpProxyError) else "a broken answer"
+            return ConnectionBroke(Reason(Code.NETWORK, f"{who}: {error.message:.100}"))
+        case ValueError():
+            return NotFetched(Reason(Code.NETWORK, "the URL, a header or the proxy's address is not valid"))
+    return ConnectionBroke(Reason(Code.NETWORK, f"the connection broke: {error!s:.100}"))

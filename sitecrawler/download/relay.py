@@ -1,6 +1,6 @@
 """Answers the requests of a page in the browser through the crawl's own downloader.
 
-So the address guard and the size limit hold for all of them, and robots.txt and the delay for those to the site.
+So the SSRF guard and the size limit hold for all of them, and robots.txt and the delay for those to the site.
 """
 
 from collections import OrderedDict
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from scrapy.http import Response
 
 from sitecrawler.discovery import urls
-from sitecrawler.download.failures import NotFetched
+from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched
 from sitecrawler.download.requests import Fetch, follow_redirects, header, make_request
 from sitecrawler.system.interrupts import Aborted
 
@@ -74,7 +74,7 @@ class Relay:
         try:
             response = self._scripts.get(url) or await self._download(rendering, route, url)
             if 300 <= response.status < 400:
-                raise NotFetched("a redirect loop")
+                raise NotFetched(REDIRECT_LOOP)
         except (NotFetched, Aborted) as error:
             rendering.trouble = f"{url.partition('?')[0]}: {error}"
             await route.abort()

@@ -9,16 +9,28 @@ from scrapy import Request
 from scrapy.http import Response
 
 from sitecrawler.discovery import urls
-from sitecrawler.download.failures import BadRedirect
+from sitecrawler.download.failures import NotFetched
+from sitecrawler.model.reasons import Code, Reason
 
 MAX_HOPS = 10
+_META = {
+    "purpose": "page",
+    "verbatim_url": True,
+    # One slot for all hosts, so that `concurrency` counts a worker's connections.
+    "download_slot": "site",
+    # Should a user turn on Scrapy's middlewares for redirects and HTTP errors, they must leave these to the spider.
+    "dont_redirect": True,
+    "handle_httpstatus_all": True,
+}
+# What a request that a middleware puts in the place of another takes over from it.
+INHERITED_META = (*_META, "lease", "held", "page", "third_party")
 
 Fetch = Callable[[Request], Awaitable[Response]]
 
 
 def make_request(url: str, meta: dict[str, Any], **details: Any) -> Request:
-    # One slot for all hosts, so that `concurrency` counts a worker's connections.
-    return Request(url, meta={"verbatim_url": True, "download_slot": "site", **meta}, **details)
+    """`meta` may give a `purpose` other than `page`: `robots`, `sitemap`, or `asset` for a script and its data."""
+    return Request(url, meta={**_META, "resolved_url": url, **meta}, **details)
 
 
 def header(response: Response, name: str) -> str:
@@ -32,7 +44,8 @@ def redirect_target(response: Response) -> str | None:
     # Its bytes may be in any encoding, and go back to the server as they came.
     location = quote(response.headers.get("Location") or b"", safe=string.punctuation + " ")
     if not (target := location and urls.resolve(response.url, location, tidy=False)):
-        raise BadRedirect(f"it redirects to something that is not an http or https URL: {location!r:.100}")
+        message = f"it redirects to something that is not an http or https URL: {location!r:.100}"
+        raise NotFetched(Reason(Code.BAD_REDIRECT, message))
     return target
 
 

@@ -1,22 +1,26 @@
-"""The address guard's wiring: sessions that cannot reach a private address, and the choice among them."""
+"""The guard against server-side request forgery (SSRF): HTTP sessions that cannot reach a private address."""
 
 import asyncio
 import socket
 from contextlib import suppress
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
 from sitecrawler.discovery import addresses, urls
 from sitecrawler.download.cookies import Cookies
 from sitecrawler.download.failures import Skipped
+from sitecrawler.model.reasons import Code, Reason
+
+
+def _refusal(message: str) -> Skipped:
+    return Skipped(Reason(Code.PRIVATE_ADDRESS, message))
 
 
 def _judge(host: str) -> None:
     address = addresses.literal(host)
     if address and not addresses.is_public(address):
-        raise Skipped(f"{address} is not a public address: set allow_private to reach it")
+        raise _refusal(f"{address} is not a public address: set allow_private to reach it")
 
 
 def _public_socket(address_info: Any) -> socket.socket:
@@ -38,29 +42,24 @@ def refusal_in(error: OSError) -> Skipped | None:
     if error.errno != _REFUSED:
         return None
     reasons = str(error.strerror).split(f"[Errno {_REFUSED}] ")
-    return Skipped(reasons[-1])
+    return _refusal(reasons[-1])
 
 
 class Sessions:
-    def __init__(self, allow_private: bool, trusted_url: str | None) -> None:
+    def __init__(self, allow_private: bool, trusted_url: str | None, keeps_cookies: bool) -> None:
         """`trusted_url` is a start URL whose host and port may be private."""
         self._allow_private = allow_private
         self._trusted = trusted_url and (urls.hostname(trusted_url), urls.port(trusted_url))
-        self._proxies = getproxies()
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         # `unsafe` only means that hosts given as IP addresses get cookies too.
-        self._cookies = Cookies(unsafe=True, quote_cookie=False)
+        self._cookies = Cookies(unsafe=True, quote_cookie=False) if keeps_cookies else aiohttp.DummyCookieJar()
 
-    async def route(self, url: str) -> tuple[aiohttp.ClientSession, str | None]:
-        """The session and the proxy for `url`."""
-        scheme, host, _, _ = urls.split(url)
+    async def session_for(self, url: str, *, proxied: bool) -> aiohttp.ClientSession:
         guarded = not self._allow_private and self._trusted != (urls.hostname(url), urls.port(url))
-        proxy = self._proxies.get(scheme)
-        if not proxy or proxy_bypass(host):
-            return self._session(guarded), None
-        if guarded:
+        if guarded and proxied:
             await _judge_name(urls.hostname(url))
-        return self._session(False), proxy if "://" in proxy else f"http://{proxy}"
+        # The proxy is the user's own choice, and may well be on a private address.
+        return self._session(guarded and not proxied)
 
     async def close(self) -> None:
         for session in self._sessions.values():

@@ -1,10 +1,25 @@
-"""What extraction returns."""
+"""What extraction is given, and what it returns."""
 
 from dataclasses import dataclass, field
 
 
 class Unreadable(Exception):
     """A document that is locked or broken. The message is the reason, worded for the report."""
+
+
+class NotASitemap(Unreadable):
+    """The body is in none of the formats of a sitemap."""
+
+
+@dataclass(slots=True)
+class PageInput:
+    body: bytes
+    content_type: str
+    url: str
+    keep_links: bool = False
+    footer: bool = False  # also give the site's footer
+    anchors: bool = False  # also give the text of each link
+    rendered: bool = False  # the body comes from the browser
 
 
 @dataclass(slots=True)

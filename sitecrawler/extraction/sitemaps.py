@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 from sitecrawler.discovery import urls
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.document import NotASitemap, Unreadable
 
 MAX_BYTES = 52_428_800  # the protocol's own limit
-MAX_SITEMAPS = 1000
 
 
 @dataclass(slots=True)
@@ -38,4 +37,4 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         return Sitemap(urls.resolve_all(url, filter(str.strip, entries)), root[2] == "sitemapindex")
     if text.lstrip().startswith(("http://", "https://")):
         return Sitemap(urls.resolve_all(url, text.split()))
-    raise Unreadable("not a sitemap")
+    raise NotASitemap("not a sitemap")

@@ -38,6 +38,8 @@ class ModelAnswer(BaseModel):
 
 @dataclass
 class Picks:
+    """The part of a model's answer that the page bears out."""
+
     links: list[str] = field(default_factory=list)
     infos: list[dict[str, str]] = field(default_factory=list)
     author: str | None = None

@@ -1,1 +1,1 @@
-"""What stands between a request and the network."""
+"""The site spider's middlewares. config/scrapy_settings.py gives their order."""

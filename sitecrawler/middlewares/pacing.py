@@ -1,7 +1,8 @@
-"""Politeness in time: the delay, Crawl-delay, Retry-After, backing off and trying again."""
+"""Politeness in time, over all workers: the delay, Crawl-delay, Retry-After and slowing down after a 429."""
 
 import asyncio
 import time
+from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from typing import NoReturn, Self
 
@@ -9,14 +10,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitecrawler.crawling.job import job_of
-from sitecrawler.download.failures import Unreachable
 from sitecrawler.download.requests import header
+from sitecrawler.middlewares.retry import SLOW_DOWN, RetryPolicy
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.state.clocks import Pace
-from sitecrawler.system.interrupts import Aborted
+from sitecrawler.state.run import Run
+from sitecrawler.system.interrupts import Aborted, Interrupts
+from sitecrawler.system.services import require
 
 LONGEST_WAIT = 300
-_TRIES = {408: 3, 429: 4, 500: 3, 502: 3, 503: 3, 504: 3, 522: 3, 524: 3}
 _MOST_SLOWING = 0.5
 
 
@@ -31,11 +33,15 @@ def retry_after(value: str) -> float | None:
 
 
 class PacingMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._job = job_of(crawler)
-        self._pace = Pace(self._job.redis, self._job.ledger.keys.pace)
-        self._backoff = crawler.settings.getfloat("SITECRAWLER_BACKOFF")
+    def __init__(
+        self, delay: float, pace: Pace, policy: RetryPolicy, interrupts: Interrupts, cut: Callable[[Reason], None]
+    ) -> None:
+        """`cut` ends the crawl for all workers."""
+        self._delay = delay
+        self._pace = pace
+        self._policy = policy
+        self._interrupts = interrupts
+        self._cut = cut
         self._slowing = 0.0  # added to the delay after a 429, and worn off by successes
         self._clear_until = 0.0  # with no delay, Redis is asked about holds only this often
         self._held_until = 0.0
@@ -43,7 +49,9 @@ class PacingMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        run = require(crawler, Run)
+        pace = Pace(run.ledger.redis, run.ledger.keys.pace)
+        return cls(run.options.delay, pace, RetryPolicy(crawler.settings), require(crawler, Interrupts), run.cut)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("third_party"):
@@ -51,39 +59,26 @@ class PacingMiddleware:
         asked = request.meta.get("crawl_delay") or 0
         if asked > LONGEST_WAIT:
             self._give_up(f"its robots.txt has a Crawl-delay of {asked:.0f} s")
-        delay = max(self._job.options.delay, asked) + self._slowing
+        delay = max(self._delay, asked) + self._slowing
         if not delay and time.monotonic() < self._clear_until:
             return
-        # A hold that began during the wait voids the turn.
+        # If the site asked for a hold while this request waited for its turn, it needs a new turn after the hold.
         while wait := self._pace.reserve(delay):
-            await self._sleep(wait)
+            with self._interrupts.timed_wait():
+                await asyncio.sleep(wait)
             if not self._pace.hold():
                 break
         self._clear_until = time.monotonic() + 0.1
 
-    async def process_response(self, request: Request, response: Response) -> Response:
-        attempt = request.meta.get("attempt", 1)
-        if response.status not in _TRIES or request.meta.get("purpose") == "asset":
+    def process_response(self, request: Request, response: Response) -> Response:
+        if request.meta.get("purpose") == "asset" or "cached" in response.flags:
+            return response
+        if response.status in SLOW_DOWN:
+            self._hold(response, self._policy.wait(request, response.status))
+        elif response.status < 500:
             self._refused_since = None
             self._slowing = self._slowing * 0.95 if self._slowing > 0.01 else 0
-            return response
-        # The answer to a retry passes here twice: once for its own request, and once for the first.
-        if response.request is not None:
-            return response
-        again = attempt < _TRIES[response.status]
-        wait = self._backoff * 2 ** (attempt - 1)
-        if response.status in (429, 503):
-            self._hold(response, wait if again else 0)
-        elif again:
-            await self._sleep(wait)
-        return await self._retry(request) if again else response
-
-    async def process_exception(self, request: Request, exception: Exception) -> Response | None:
-        attempt = request.meta.get("attempt", 1)
-        if not isinstance(exception, Unreachable) or attempt >= exception.tries or request.method != "GET":
-            return None
-        await self._sleep(self._backoff * 2 ** (attempt - 1))
-        return await self._retry(request)
+        return response
 
     def _hold(self, response: Response, backoff: float) -> None:
         now, asked = time.monotonic(), retry_after(header(response, "Retry-After"))
@@ -94,20 +89,13 @@ class PacingMiddleware:
             self._give_up(f"it kept answering HTTP {response.status}")
         if response.status == 429:
             backoff *= 2
-            # Once for each wave of refusals.
+            # Requests that were already on their way get 429s too, and must not each slow the crawl again.
             if now >= self._held_until:
-                self._slowing = min(max(self._slowing * 2, self._backoff / 5), _MOST_SLOWING)
+                self._slowing = min(max(self._slowing * 2, self._policy.first_wait / 5), _MOST_SLOWING)
         self._held_until = now + self._pace.hold(backoff if asked is None else asked)
         self._clear_until = 0
 
-    def _give_up(self, reason: str) -> NoReturn:
-        self._job.cut(f"the site asks for waits of over 5 minutes: {reason}")
+    def _give_up(self, why: str) -> NoReturn:
+        self._cut(Reason(Code.LONG_WAIT, f"the site asks for waits of over 5 minutes: {why}"))
+        self._interrupts.abort()
         raise Aborted
-
-    async def _retry(self, request: Request) -> Response:
-        again = request.replace(meta={**request.meta, "attempt": request.meta.get("attempt", 1) + 1})
-        return await self._crawler.engine.download_async(again)
-
-    async def _sleep(self, seconds: float) -> None:
-        with self._job.interrupts.allowed():
-            await asyncio.sleep(seconds)

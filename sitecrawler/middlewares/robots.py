@@ -7,34 +7,45 @@ from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitecrawler.crawling.job import job_of
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
-from sitecrawler.discovery.robots_txt import read_robots
-from sitecrawler.download.failures import BadRedirect, Disallowed, NotFetched
-from sitecrawler.download.requests import follow_redirects, make_request
+from sitecrawler.discovery.robots_txt import DISALLOWED, read_robots
+from sitecrawler.download.bodies import ROBOTS_BYTES
+from sitecrawler.download.failures import Disallowed, NotFetched, Skipped
+from sitecrawler.download.requests import Fetch, follow_redirects, make_request
 from sitecrawler.extraction.decoding import decode
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.state.ledger import Ledger
+from sitecrawler.state.run import Run
+from sitecrawler.system.services import require
 
 
 class RobotsMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._job = job_of(crawler)
-        self._obey = self._job.options.robots
+    def __init__(self, obey: bool, fetch: Fetch, ledger: Ledger | None) -> None:
+        """Each file is saved in `ledger`, for `why`, which must answer without a request."""
+        self._obey = obey
+        self._fetch = fetch
+        self._ledger = ledger
         self._files: dict[str, Protego | NotFetched] = {}
         self._loading = asyncio.Lock()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        run = require(crawler, Run)
+        ledger = None if run.options.dry_run else run.ledger
+        # The engine does not exist yet.
+        return cls(run.options.robots, lambda request: crawler.engine.download_async(request), ledger)
 
     async def process_request(self, request: Request) -> None:
-        if not self._obey or request.meta.get("purpose") == "robots" or request.meta.get("third_party"):
+        meta = request.meta
+        if not self._obey or meta.get("purpose") == "robots" or meta.get("third_party"):
+            return
+        if meta.get("dont_obey_robotstxt") or not request.url.startswith(("http://", "https://")):
             return
         rules = await self.rules(request.url)
         if not rules.can_fetch(request.url, AGENT):
-            raise Disallowed("robots: robots.txt disallows it")
-        request.meta["crawl_delay"] = rules.crawl_delay(AGENT)
+            raise Disallowed(DISALLOWED)
+        meta["crawl_delay"] = rules.crawl_delay(AGENT)
 
     async def rules(self, url: str) -> Protego:
         origin = urls.origin(url)
@@ -44,26 +55,32 @@ class RobotsMiddleware:
                     self._files[origin] = await self._load(origin)
         rules = self._files[origin]
         if isinstance(rules, NotFetched):
-            raise type(rules)(str(rules))
+            raise type(rules)(rules.reason)
         return rules
 
     async def _load(self, origin: str) -> Protego | NotFetched:
-        fetch = self._crawler.engine.download_async
+        """Not knowing the rules means staying out, but it is no evidence against any page."""
+        meta = {"purpose": "robots"}
         try:
-            response = await fetch(make_request(f"{origin}/robots.txt", {"purpose": "robots"}))
-            response = await follow_redirects(fetch, response, {"purpose": "robots"}, lambda _: True)
-        except BadRedirect:
-            return read_robots("")
+            response = await self._fetch(make_request(f"{origin}/robots.txt", meta))
+            response = await follow_redirects(self._fetch, response, meta, lambda _: True)
         except NotFetched as error:
-            return error if error.verdict == "skipped" else NotFetched(f"{error} (asking for robots.txt)")
-        # Not knowing the rules means staying out, but it is no evidence against any page.
+            if error.reason.code is Code.BAD_REDIRECT:
+                return read_robots("")
+            if error.reason.code is Code.PRIVATE_ADDRESS:
+                return Skipped(error.reason)
+            return NotFetched(error.reason.worded(f"{error} (asking for robots.txt)"))
         if response.status >= 500 or response.status == 429:
-            return NotFetched(
+            message = (
                 f"robots.txt answers HTTP {response.status}, which means stay out. "
                 "If the site is yours, the robots option turns that off"
             )
-        rules = decode(response.body, "text/plain")
-        if not self._job.options.dry_run:
-            # For `why`, which must answer without a request.
-            self._job.ledger.note(**{f"robots:{urls.site_of(origin + '/')}": rules})
+            return NotFetched(Reason(Code.ROBOTS_UNREADABLE, message))
+        body = response.body if response.status < 300 else b""
+        if len(body) > ROBOTS_BYTES:
+            # Half a rule would disallow more than the whole one.
+            body = body[: body.rfind(b"\n", 0, ROBOTS_BYTES) + 1]
+        rules = decode(body, "text/plain")
+        if self._ledger:
+            self._ledger.note(**{f"robots:{urls.site_of(origin + '/')}": rules})
         return read_robots(rules)

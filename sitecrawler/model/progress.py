@@ -1,5 +1,6 @@
 """How far a run has come. The crawl writes it, and a display reads it from its own thread."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,6 +15,7 @@ class Progress:
     files_done: int = 0
     files: int = 0
     notes: list[str] = field(default_factory=list)
+    deadline: float = math.inf  # when max_time runs out, by time.monotonic()
     fraction: float = 0.0  # never goes back, and stays below 1
 
     def crawling(self, pages: int, pdfs: int, queued: int, leased: int) -> None:

@@ -1,14 +1,30 @@
-"""The records that Redis holds, as JSON. A change of meaning here needs a new format version and a migration."""
+"""The records that Redis holds, as JSON.
+
+A field that has its default is not written, so a new optional field needs no migration. Any other change needs a new
+format version and a step in state/migrations.py.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sitecrawler.discovery.soft_errors import NotFoundPage
+from sitecrawler.model.reasons import Code, Reason
 
 Kind = Literal["page", "pdf"]
-Lane = Literal["sitemap", "page", "pdf"]
-# `barred` is by robots.txt. `moved` is a permanent redirect and `diverted` a temporary one.
-Verdict = Literal["read", "gone", "barred", "moved", "diverted", "skipped", "unreadable", "failed", "sitemap"]
+# The queue that a request waits in, and the limit that it counts towards.
+Lane = Literal["sitemap", "page", "file"]
+# `disallowed` is by robots.txt, and `excluded` by a user's middleware. `unreadable` is a locked or broken file.
+Verdict = Literal[
+    "read",
+    "gone",
+    "disallowed",
+    "excluded",
+    "permanent_redirect",
+    "temporary_redirect",
+    "skipped",
+    "unreadable",
+    "failed",
+    "sitemap",
+]
 Outcome = Literal[
     "added", "changed", "unchanged", "kept", "removed", "duplicate", "redirected", "skipped", "empty", "failed"
 ]
@@ -16,67 +32,78 @@ Outcome = Literal[
 
 @dataclass(slots=True)
 class QueuedRequest:
-    """A request in the queue."""
-
     key: str
     url: str
     depth: int = 0
     lane: Lane = "page"
-    # A `guess` is a sitemap that nothing named. A `known` page is one that an earlier run was led to.
+    # `known`: queued from the links of an earlier run. `recheck`: a stored page that no link led to in this run.
+    # `guess`: /sitemap.xml, where robots.txt does not name it.
     role: Literal["start", "link", "known", "recheck", "guess"] = "link"
-    via: str | None = None
-    via_text: str = ""  # the referrer's skeleton
-    echoes: int = 0
+    via: str | None = None  # the referrer's URL
+    via_fingerprint: str = ""
+    echoes: int = 0  # how many pages in a row, on the way here, repeated their referrer at a longer path
 
 
 @dataclass(slots=True)
 class PageVersion:
-    """One reading of a URL. Its text and its links are stored apart, each under its hash."""
+    """What one fetch of a URL gave. Its text and its links are stored apart, each under its hash.
+
+    A page has three hashes. `identity` is of the text as extracted, and finds duplicates. `sha256` is of the text as
+    stored, after the pipelines, and finds changes. The third, of a file as sent to a store, is in model/files.py.
+    """
 
     kind: Kind = "page"
     parser: str | None = None
     sha256: str = ""  # empty when there is no text
-    body_sha256: str = ""  # the start page's text less the footer
-    skeleton: str = ""  # see discovery/likeness.py
-    shape: str = ""
+    extracted_sha256: str = ""  # empty when it equals `sha256`
+    fingerprint: str = ""  # see discovery/fingerprints.py
+    series_fingerprint: str = ""
     title: str | None = None
     author: str | None = None
     publish_date: str | None = None
     language: str | None = None
     screenshot: str | None = None
     infos: list[dict[str, str]] | None = None
-    scraped: bool = False
+    scraped: bool = False  # by a custom scraper
     length: int = 0
-    links: str = ""
+    links: str = ""  # the hash of its list of links
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
-    has_routes: bool = False  # it links to views of an application, after a #
-    note: str = ""  # why there is no text
+    has_routes: bool = False  # it links to views of a single-page application, after a #
+    no_text: Reason | None = None
+    pipelines: str = ""  # a hash of the user's pipelines that it has passed through
+    edited_by: list[str] | None = None  # those of the user's components that changed it
     etag: str | None = None
     modified: str | None = None
-    recipe: str = ""  # the validators hold only for the code and the options that this names
+    recipe: str = ""  # a hash of the code and options that read it; under others, a 304 proves nothing
     fetched_at: int = 0
 
     @property
     def identity(self) -> str:
-        """Equal for duplicates."""
-        return self.body_sha256 or self.sha256
+        return self.extracted_sha256 or self.sha256
+
+    @property
+    def lane(self) -> Lane:
+        return "page" if self.kind == "page" else "file"
+
+    def is_empty_for(self, code: Code) -> bool:
+        return self.no_text is not None and self.no_text.code is code
 
 
 @dataclass(slots=True)
 class FetchResult:
-    """What a run found at a URL. Only `gone`, `barred` and `moved` are evidence against a page."""
+    """What a run found at a URL. What that means for the page is decided in reconcile/, when the run ends."""
 
     url: str
     verdict: Verdict
-    detail: str = ""
-    snapshot: PageVersion | None = None
-    target: str | None = None
-    links: str = ""  # those that were followed
+    reason: Reason | None = None
+    version: PageVersion | None = None
+    target: str | None = None  # of a redirect
+    links: str = ""  # the hash of the links that were followed
     pinned: bool = False  # the server chose this spelling of the URL
     remembered: bool = False  # an earlier run's link led to it
-    missed: str = ""  # why the language model gave no answer
+    missed: Reason | None = None  # why the language model gave no answer
     at: int = 0
 
 
@@ -86,10 +113,10 @@ class PageRecord:
 
     url: str
     outcome: Outcome
-    detail: str = ""
+    reason: Reason | None = None
     stored: bool = False  # its text is in the dumps and belongs in the store
     held_back: bool = False  # it would have been removed, so it goes to no store that lacks it
-    snapshot: PageVersion | None = None
+    version: PageVersion | None = None
     depth: int | None = None
     via: str | None = None
     linked_from: list[str] | None = None  # for a broken link
@@ -98,12 +125,28 @@ class PageRecord:
     checked_at: int = 0
     unlinked_checks: int = 0
 
+    @property
+    def code(self) -> Code | None:
+        return self.reason.code if self.reason else None
+
+    @property
+    def detail(self) -> str:
+        return self.reason.message if self.reason else ""
+
+
+@dataclass(frozen=True)
+class NotFoundPage:
+    """A site's soft 404: what it answered, with a 200, for a URL that cannot exist."""
+
+    url: str
+    text: str
+
 
 @dataclass(slots=True)
 class SiteProfile:
-    """What the start page taught, which every worker needs."""
+    """What the start page showed of the site, which every worker needs."""
 
-    root: str
+    root: str  # where the start URL's redirects ended
     not_found: NotFoundPage | None = None
 
 
@@ -114,7 +157,7 @@ class StoreFile:
     id: str
     key: str  # the page's; empty for the file of a whole site
     url: str
-    version: str
+    sent_hash: str
     # Written before the call that makes it true, so an `attached` file may not be, and a `doomed` one may be gone.
     state: Literal["uploaded", "attached", "completed", "failed", "doomed"]
     aliases: list[str] = field(default_factory=list)
@@ -137,8 +180,9 @@ class Summary:
     started_at: int = 0
     finished_at: int = 0
     complete: bool = False
-    counts: dict[str, int] = field(default_factory=dict)
-    skipped_by: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)  # by outcome
+    reasons: dict[str, int] = field(default_factory=dict)  # by code
+    skipped_by: dict[str, int] = field(default_factory=dict)  # by family of codes
     pages: int = 0
     pdfs: int = 0
     start_key: str = ""

@@ -4,10 +4,25 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
-from sitecrawler.destinations.dumps import Files
 from sitecrawler.items import Document
+
+
+@dataclass(frozen=True)
+class Files:
+    """A site's files in the data folder."""
+
+    json: Path
+    jsonl: Path
+    txt: Path
+    report_json: Path
+    report_html: Path
+
+    @classmethod
+    def of(cls, folder: Path, site: str) -> Self:
+        return cls(*(folder / f"{site}.{end}" for end in ("json", "jsonl", "txt", "report.json", "report.html")))
 
 
 @dataclass(frozen=True)
@@ -60,3 +75,19 @@ class Passage:
 class Answer:
     text: str
     sources: list[Source]
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Something that `cleanup` or `forget` removed, or in a dry run would remove."""
+
+    name: str  # a file's id in a store, or a path
+    store: str | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Spared:
+    """A site that `cleanup` left alone, because it is being crawled or has a run to resume."""
+
+    site: str

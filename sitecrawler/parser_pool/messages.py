@@ -1,32 +1,31 @@
-"""What a worker process is given, and what it gives back."""
+"""What a parser process is given, and what it gives back."""
 
 import hashlib
 import zlib
 from dataclasses import dataclass, field
 
+from sitecrawler.extraction.document import PageInput
+from sitecrawler.extraction.formats import HTML, Format, find_format
 from sitecrawler.model.records import PageVersion
-
-NEEDS_JAVASCRIPT = "the page needs JavaScript"
 
 
 @dataclass(slots=True)
-class ParseRequest:
-    body: bytes
-    content_type: str
-    url: str
-    keep_links: bool = False
-    footer: bool = False
+class ParseRequest(PageInput):
     robots: list[str] | None = None  # the X-Robots-Tag headers; None ignores robots directives altogether
     scrapers: str | None = None
     focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
     more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
-    rendered: bool = False  # the body comes from the browser
-    text_only: bool = False  # no crawl goes on from it, so it needs neither its links nor the forms that Redis holds
+    text_only: bool = False  # no crawl goes on from it, so its links and its compressed forms are not needed
+
+    @property
+    def format(self) -> Format:
+        """The download refuses what no format accepts, so anything else was made by a middleware, or is a fragment."""
+        return find_format(self.body, self.content_type) or HTML
 
 
 @dataclass(slots=True)
 class ParseResult:
-    snapshot: PageVersion
+    version: PageVersion
     text: str = ""
     footer: str = ""  # the end of the text
     links: list[str] = field(default_factory=list)
@@ -40,5 +39,5 @@ class ParseResult:
     def set_links(self, links: list[str]) -> None:
         joined = "\n".join(links).encode()
         self.links = links
-        self.snapshot.links = hashlib.sha256(joined).hexdigest()[:20] if links else ""
+        self.version.links = hashlib.sha256(joined).hexdigest()[:20] if links else ""
         self.packed_links = zlib.compress(joined, 3) if links else b""

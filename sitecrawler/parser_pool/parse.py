@@ -1,4 +1,4 @@
-"""Turns a body into what the ledger stores. This runs in a worker process."""
+"""Turns a body into what the ledger stores. This runs in a parser process."""
 
 import hashlib
 import zlib
@@ -7,75 +7,64 @@ from sitecrawler.custom_scrapers.contract import run_scraper
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import directives
-from sitecrawler.discovery.fingerprints import shape, skeleton
+from sitecrawler.discovery.fingerprints import fingerprint, series_fingerprint
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
-from sitecrawler.extraction.html import extract_page
-from sitecrawler.extraction.pdf import extract_pdf, is_pdf
+from sitecrawler.extraction.formats import Format
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Kind, PageVersion
-from sitecrawler.parser_pool.messages import NEEDS_JAVASCRIPT, ParseRequest, ParseResult
+from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
 
 
-def read(order: ParseRequest) -> ParseResult:
-    asked = directives(order.robots or ())
-    if is_pdf(order.body):
-        reading = _of(extract_pdf(order.body), "pdf", "no text layer: a scan needs OCR")
-    else:
-        focused = order.focus_tags is not None
-        page = extract_page(
-            order.body,
-            order.content_type,
-            order.url,
-            keep_links=order.keep_links,
-            footer=order.footer,
-            anchors=focused,
-            rendered=order.rendered,
-        )
-        page.links += order.more_links
-        if order.robots is not None:
-            asked |= directives(page.robots)
-        reading = _scraped(order) or _general(order, page)
-    reading.snapshot.noindex = "noindex" in asked
+def parse(request: ParseRequest) -> ParseResult:
+    body_format = request.format
+    page = body_format.extract(request)
+    if not body_format.is_file:
+        page.links += request.more_links
+    parsed = (None if body_format.is_file else _scraped(request)) or _general(request, body_format, page)
+    asked = set() if request.robots is None else directives([*request.robots, *page.robots])
+    parsed.version.noindex = "noindex" in asked
     if "nofollow" in asked:
-        reading.snapshot.nofollow, reading.candidates = True, {}
-    if not order.text_only:
-        reading.snapshot.skeleton = skeleton(reading.text.removesuffix(reading.footer))
-        reading.snapshot.shape = shape(reading.text, order.url)
-        reading.packed_text = zlib.compress(reading.text.encode(), 1) if reading.text else b""
-        reading.set_links(reading.links)
-    return reading
+        parsed.version.nofollow, parsed.candidates = True, {}
+    if not request.text_only:
+        parsed.version.fingerprint = fingerprint(parsed.text.removesuffix(parsed.footer))
+        parsed.version.series_fingerprint = series_fingerprint(parsed.text, request.url)
+        parsed.packed_text = zlib.compress(parsed.text.encode(), 1) if parsed.text else b""
+        parsed.set_links(parsed.links)
+    return parsed
 
 
-def _general(order: ParseRequest, page: Page) -> ParseResult:
+def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseResult:
     if page.needs_javascript:
-        reading = _of(page.document, "page", NEEDS_JAVASCRIPT)
+        parsed = _of(page.document, body_format.kind, Reason(Code.NEEDS_JAVASCRIPT, "the page needs JavaScript"))
     else:
-        reading = _of(page.document, "page", "the page has no text", page.footer)
-    base = (page.base and urls.resolve(order.url, page.base)) or order.url
-    reading.links = [] if order.text_only else urls.resolve_all(base, page.links)
-    reading.snapshot.has_routes = any(
+        parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
+    base = (page.base and urls.resolve(request.url, page.base)) or request.url
+    parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
+    parsed.version.has_routes = any(
         link.startswith(("#/", "#!", "/#/", "/#!")) and link.strip("#!/") for link in page.links
     )
-    if order.focus_tags is not None:
-        reading.candidates = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
+    if request.focus_tags is not None:
+        parsed.candidates = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
     if page.canonical and (canonical := urls.resolve(base, page.canonical)):
-        reading.snapshot.canonical = urls.key(canonical)
-    return reading
+        parsed.version.canonical = urls.key(canonical)
+    return parsed
 
 
-def _scraped(order: ParseRequest) -> ParseResult | None:
-    scraper = load_registry(order.scrapers).find(order.url)
-    found = scraper and run_scraper(scraper, decode(order.body, order.content_type), order.url, order.focus_tags)
+def _scraped(request: ParseRequest) -> ParseResult | None:
+    url = request.url
+    scraper = load_registry(request.scrapers).find(url)
+    found = scraper and run_scraper(scraper, decode(request.body, request.content_type), url, request.focus_tags)
     if not found:
         return None
-    reading = _of(found.document, "page", "a listing: its scraper gave no content")
-    reading.snapshot.scraped = True
-    reading.snapshot.infos = found.infos or None
-    reading.snapshot.screenshot = found.screenshot
-    reading.links = urls.resolve_all(order.url, found.links)
-    reading.candidates = _candidates(order.url, found.links) if found.links_are_candidates else {}
-    reading.error = "; ".join(found.errors)
-    return reading
+    parsed = _of(found.document, "page", Reason(Code.NO_TEXT, "a listing: its scraper gave no content"))
+    parsed.version.scraped = True
+    parsed.version.infos = found.infos or None
+    parsed.version.screenshot = found.screenshot
+    parsed.links = urls.resolve_all(url, found.links)
+    parsed.candidates = _candidates(url, found.links) if found.links_are_candidates else {}
+    parsed.error = "; ".join(found.errors)
+    return parsed
 
 
 def _candidates(base: str, anchors: dict[str, str]) -> dict[str, str]:
@@ -86,8 +75,8 @@ def _candidates(base: str, anchors: dict[str, str]) -> dict[str, str]:
     return found
 
 
-def _of(document: Extracted, kind: Kind, if_empty: str, footer: str = "") -> ParseResult:
-    snapshot = PageVersion(
+def _of(document: Extracted, kind: Kind, if_empty: Reason, footer: str = "") -> ParseResult:
+    version = PageVersion(
         kind,
         document.parser,
         title=document.title,
@@ -97,10 +86,11 @@ def _of(document: Extracted, kind: Kind, if_empty: str, footer: str = "") -> Par
     )
     if footer and document.text:
         footer = f"\n\n{footer}"
-        snapshot.body_sha256 = hashlib.sha256(document.text.encode()).hexdigest()
+        # Only the start page is stored with the site's footer, which must not set it apart from its duplicates.
+        version.extracted_sha256 = hashlib.sha256(document.text.encode()).hexdigest()
     text = document.text + footer
     if not text:
-        snapshot.note = if_empty
-        return ParseResult(snapshot)
-    snapshot.sha256, snapshot.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
-    return ParseResult(snapshot, text, footer)
+        version.no_text = if_empty
+        return ParseResult(version)
+    version.sha256, version.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
+    return ParseResult(version, text, footer)

@@ -9,10 +9,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from sitecrawler.custom_scrapers.registry import load_registry
-from sitecrawler.extraction.document import Unreadable
-from sitecrawler.extraction.pdf import is_pdf
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
-from sitecrawler.parser_pool.worker import HEADER, frame, read_order
+from sitecrawler.parser_pool.worker import HEADER, frame, parse_body
 from sitecrawler.system.processes import python_command
 
 T = TypeVar("T")
@@ -36,13 +34,13 @@ class Pool:
     async def warm_up(self) -> None:
         self._idle.put_nowait(await self._idle.get() or await self._start())
 
-    async def read(self, order: ParseRequest) -> ParseResult:
-        megabytes = len(order.body) / 1e6
-        share = min(2 + megabytes, 20) if is_pdf(order.body) else 1 + megabytes / 10
+    async def parse(self, request: ParseRequest) -> ParseResult:
+        body_format = request.format
+        seconds = self._seconds * body_format.time_limit(len(request.body) / 1e6)
         try:
-            return await self.call(read_order, order, seconds=self._seconds * share)
+            return await self.call(parse_body, request, seconds=seconds)
         except ParserBroke as error:
-            if not is_pdf(order.body) and (scraper := load_registry(order.scrapers).find(order.url)):
+            if not body_format.is_file and (scraper := load_registry(request.scrapers).find(request.url)):
                 raise ParserBroke(str(error).replace("the parser", f"the scraper {scraper.name}", 1)) from None
             raise
 
@@ -67,7 +65,7 @@ class Pool:
                 _kill(worker)
             self._idle.put_nowait(worker if healthy else None)
         if status != "value":
-            raise Unreadable(value) if status == "unreadable" else ParserBroke(value)
+            raise value if status == "unreadable" else ParserBroke(value)
         result: T = value
         return result
 

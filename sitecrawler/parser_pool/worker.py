@@ -19,11 +19,11 @@ def frame(value: object) -> bytes:
     return len(data).to_bytes(HEADER) + data
 
 
-def read_order(order: ParseRequest) -> ParseResult:
+def parse_body(request: ParseRequest) -> ParseResult:
     # Imported in the worker alone: the crawl's own process has no use for the parsers.
-    from sitecrawler.parser_pool.parse import read
+    from sitecrawler.parser_pool.parse import parse
 
-    return read(order)
+    return parse(request)
 
 
 def main() -> None:
@@ -34,6 +34,7 @@ def main() -> None:
     _confine()
     _widen(calls.fileno())
     # Imported now, while the first page is still on its way.
+    import sitecrawler.extraction.html
     import sitecrawler.parser_pool.parse  # noqa: F401
 
     # A page makes many short-lived objects and few cycles.
@@ -46,7 +47,7 @@ def main() -> None:
         try:
             answer = frame(("value", function(*arguments)))
         except Unreadable as error:
-            answer = frame(("unreadable", str(error)))
+            answer = frame(("unreadable", error))
         except MemoryError:
             answer = frame(("broke", f"the parser passed its limit of {MEMORY_LIMIT >> 30} GiB of memory"))
         except Exception as error:  # noqa: BLE001 - reported as this document's failure

@@ -1,1 +1,1 @@
-"""Turns what a run found into the new ledger. Nothing here does I/O, or depends on the order in which answers came."""
+"""From a run's results and the old ledger to the new ledger. No I/O, and the order of the answers cannot matter."""

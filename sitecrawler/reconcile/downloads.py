@@ -18,9 +18,13 @@ def rehome_downloads(
 
     homed, steps = {}, set()
     for key, result in results.items():
-        if result.verdict != "diverted" or is_step(key) or not (last := results.get(landing(results, key) or "")):
+        if (
+            result.verdict != "temporary_redirect"
+            or is_step(key)
+            or not (last := results.get(landing(results, key) or ""))
+        ):
             continue
-        held = known[key].snapshot if key in known and last.verdict == "gone" else last.snapshot
+        held = known[key].version if key in known and last.verdict == "gone" else last.version
         if held and held.kind == "pdf":
             homed[key] = replace(last, url=result.url, pinned=result.pinned, remembered=result.remembered)
             while result.target:

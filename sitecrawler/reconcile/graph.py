@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_pdf
+from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import FetchResult, PageRecord
 
 SITEMAP = "sitemap:"
@@ -16,10 +17,12 @@ LinkLists = Callable[[list[str]], Iterable[list[str]]]
 
 @dataclass(slots=True)
 class Discovered:
+    """A URL that a link, a sitemap or a redirect led to."""
+
     url: str
     depth: int
     via: str | None
-    refusal: str | None = None
+    refusal: Reason | None = None
     linked_from: list[str] | None = None
     in_passing: bool = False  # only a temporary redirect leads to it
 
@@ -55,7 +58,7 @@ def walk(
     for key in sorted(key for key, result in results.items() if result.remembered and key in known):
         depth = known[key].depth or 1
         walker.spread(walker.meet([known[key].url], depth, known[key].via), depth)
-    # Last, since these links shortened no path. They are met only to be reported.
+    # Links on nofollow pages come last: they were not followed, and are met only to be reported.
     for links, depth, via in walker.unfollowed:
         walker.meet([link for link in links if urls.key(link) not in results], depth, via)
     return walker.graph
@@ -77,14 +80,16 @@ class _Walker:
                 if key in self._results and (target := self._results[key].target):
                     source = self.graph.met[key]
                     if new := self._meet_one(target, depth, source.url):
-                        self.graph.met[new].in_passing = source.in_passing or self._results[key].verdict == "diverted"
+                        self.graph.met[new].in_passing = (
+                            source.in_passing or self._results[key].verdict == "temporary_redirect"
+                        )
                         level.append(new)
                     if looks_like_pdf(key) and self._scope.refusal(target) == OTHER_SITE:
                         self.graph.other_pdf_hosts[urls.split(target)[1]] += 1
             pages = [key for key in level if key in self._results and self._results[key].links]
             depth, level = depth + 1, []
             for key, links in zip(pages, self._link_lists([self._results[key].links for key in pages]), strict=True):
-                if (page := self._results[key].snapshot) and page.nofollow:
+                if (page := self._results[key].version) and page.nofollow:
                     self.unfollowed.append((links, depth, self.graph.met[key].url))
                 else:
                     level += self.meet(links, depth, self.graph.met[key].url)

@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.soft_errors import is_error_address
-from sitecrawler.model.records import FetchResult, Outcome, PageRecord
+from sitecrawler.model.files import sent_hash
+from sitecrawler.model.reasons import Code, Reason, limit
+from sitecrawler.model.records import FetchResult, Outcome, PageRecord, PageVersion
 from sitecrawler.reconcile.graph import SITEMAP, Discovered, landing
 from sitecrawler.reconcile.rechecks import out_of_reach
 from sitecrawler.reconcile.texts import blocked, duplicates
 
-BLOCK_PAGE = "a block or maintenance page: three or more pages that differed now share this text"
-_LIMITS = ("depth", "max_", "trap", "the site asks for waits")
+BLOCK_PAGE = Reason(
+    Code.BLOCK_PAGE, "a block or maintenance page: three or more pages that differed now share this text"
+)
+_LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
+_NOINDEX = Reason(Code.NOINDEX, "robots: noindex")
 _FEW, _SHARE = 2, 0.3
 
 
@@ -22,7 +27,7 @@ class RunData:
     known: Mapping[str, PageRecord]
     results: Mapping[str, FetchResult]
     met: Mapping[str, Discovered]
-    unfetched: Mapping[str, str]  # the limit or the trap rule that kept a queued or capped URL from being requested
+    unfetched: Mapping[str, Reason]  # the limit or the trap rule that kept a queued or capped URL from being requested
     scope: Scope
     depth_limit: int | None = None
     force: bool = False
@@ -31,199 +36,217 @@ class RunData:
 
 @dataclass
 class Reconciled:
-    entries: dict[str, PageRecord] = field(default_factory=dict)
+    records: dict[str, PageRecord] = field(default_factory=dict)
     start_key: str = ""
-    failure: str = ""  # why nothing of this run can be trusted
+    failure: Reason | None = None  # why nothing of this run can be trusted
     held_back: int = 0  # removals
     in_doubt: int = 0
-    limits: Counter[str] = field(default_factory=Counter)  # how many URLs each kept out
+    limits: Counter[Reason] = field(default_factory=Counter)  # how many URLs each kept out
 
 
-def reconcile(findings: RunData) -> Reconciled:
-    settlement = _Judge(findings).reconcile()
-    stored = sum(entry.stored for entry in findings.known.values())
-    removed = sum(entry.outcome == "removed" for entry in settlement.entries.values())
-    if removed > _FEW and removed > _SHARE * stored and not findings.force:
-        settlement = _Judge(findings, hold="held back by the cap on removals: see force").reconcile()
-        settlement.held_back = removed
-    return settlement
+def reconcile(data: RunData) -> Reconciled:
+    reconciled = _Outcomes(data).reconcile()
+    stored = sum(record.stored for record in data.known.values())
+    removed = sum(record.outcome == "removed" for record in reconciled.records.values())
+    if removed > _FEW and removed > _SHARE * stored and not data.force:
+        reconciled = _Outcomes(data, hold="held back by the cap on removals: see force").reconcile()
+        reconciled.held_back = removed
+    return reconciled
 
 
-class _Judge:
-    def __init__(self, findings: RunData, hold: str = "") -> None:
-        self._found = findings
-        self._stored = {key: entry.snapshot for key, entry in findings.known.items() if entry.stored and entry.snapshot}
+class _Outcomes:
+    def __init__(self, data: RunData, hold: str = "") -> None:
+        self._data = data
+        self._stored = {key: record.version for key, record in data.known.items() if record.stored and record.version}
         fresh = {
-            key: result.snapshot
-            for key, result in findings.results.items()
-            if result.snapshot and result.snapshot.sha256
+            key: result.version for key, result in data.results.items() if result.version and result.version.identity
         }
         # Pages that redirect for now to one page share its text, unless the user has said that they moved there.
         diverted = {
             key: fresh[end]
-            for key, result in findings.results.items()
-            if result.verdict == "diverted" and (end := landing(findings.results, key) or "") in fresh
+            for key, result in data.results.items()
+            if result.verdict == "temporary_redirect" and (end := landing(data.results, key) or "") in fresh
         }
-        self._blocked = blocked(fresh if findings.force else fresh | diverted, self._stored)
-        typed = urls.key(findings.scope.start)
-        self._out = Reconciled(start_key=landing(findings.results, typed) or typed)
-        self._out.failure = self._failure(not all(snapshot.noindex for snapshot in fresh.values()))
+        self._blocked = blocked(fresh if data.force else fresh | diverted, self._stored)
+        typed = urls.key(data.scope.start)
+        self._out = Reconciled(start_key=landing(data.results, typed) or typed)
+        self._out.failure = self._failure(any(version.sha256 and not version.noindex for version in fresh.values()))
         self._hold = "not trusted, since the run failed" if self._out.failure else hold
 
     def reconcile(self) -> Reconciled:
-        found, entries = self._found, self._out.entries
+        found, records = self._data, self._out.records
         for keys in (found.met, found.results, self._stored, sorted(found.unfetched.keys() & found.known.keys())):
             for key in keys:
-                if key not in entries and not key.startswith(SITEMAP):
-                    entries[key] = self._judge(key)
-        for key, winner in duplicates(entries, self._stored, self._out.start_key, found.scope).items():
-            loser = entries[key]
-            # Its text is alive at the loser, so it may go to any store.
-            entries[winner].held_back &= loser.outcome == "kept"
-            loser.stored, loser.successor = False, winner
-            self._evidence(key, loser, "duplicate", f"the same text as {entries[winner].url}")
+                if key not in records and not key.startswith(SITEMAP):
+                    records[key] = self._outcome(key)
+        # A pipeline may make equal texts differ, as by adding the URL, or different texts equal.
+        for by in ("identity", "sha256"):
+            for key, winner in duplicates(records, self._stored, self._out.start_key, found.scope, by).items():
+                loser = records[key]
+                # If the duplicate was fetched in this run, the text is current and may be uploaded.
+                records[winner].held_back &= loser.outcome == "kept"
+                loser.stored, loser.successor = False, winner
+                reason = Reason(Code.DUPLICATE, f"the same text as {records[winner].url}")
+                self._evidence(key, loser, "duplicate", reason)
         return self._out
 
-    def _failure(self, any_text: bool) -> str:
-        key, results = self._out.start_key, self._found.results
+    def _failure(self, any_text: bool) -> Reason | None:
+        key, results = self._out.start_key, self._data.results
         start = results.get(key)
         if not start:
-            return f"the crawl ended before the start page came ({self._found.unfetched.get(key, 'no reason')})"
-        if not start.snapshot:
+            cut = self._data.unfetched.get(key, "no reason")
+            return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
+        if not start.version:
             # A scraper may give good links with a wrong article.
-            return "a redirect loop" if start.target else "" if start.links and any_text else start.detail
+            return _LOOP if start.target else None if start.links and any_text else start.reason
         if key in self._blocked:
             return BLOCK_PAGE
-        if not (start.snapshot.sha256 or start.links or start.snapshot.infos):
-            return f"the start page gave neither text nor links: {start.snapshot.note}"
-        if not any_text and not any(result.snapshot and result.snapshot.infos for result in results.values()):
-            return f"no page had text; the start page: {'noindex' if start.snapshot.noindex else start.snapshot.note}"
-        return ""
+        why = _NOINDEX if start.version.noindex else start.version.no_text
+        if why and not (start.version.sha256 or start.links or start.version.infos):
+            return why.worded(f"the start page gave neither text nor links: {why}")
+        if why and not any_text and not any(result.version and result.version.infos for result in results.values()):
+            return why.worded(f"no page had text; the start page: {why}")
+        return None
 
-    def _judge(self, key: str) -> PageRecord:
-        result, entry = self._found.results.get(key), self._blank(key)
-        if key in self._stored and key != self._out.start_key and (rule := self._found.scope.filtered(entry.url)):
-            return self._evidence(key, entry, "skipped", rule)
-        if key in self._stored and not (result and result.target) and self._is_abandoned(entry.url):
-            return self._evidence(key, entry, "skipped", "the start URL no longer redirects to this site")
+    def _outcome(self, key: str) -> PageRecord:
+        result, record = self._data.results.get(key), self._blank(key)
+        if key in self._stored and key != self._out.start_key and (rule := self._data.scope.filtered(record.url)):
+            return self._evidence(key, record, "skipped", rule)
+        if key in self._stored and not (result and result.target) and self._is_abandoned(record.url):
+            left = Reason(Code.FORMER_SITE, "the start URL no longer redirects to this site")
+            return self._evidence(key, record, "skipped", left)
         if result is None:
-            return self._unfetched(key, entry)
-        end = landing(self._found.results, key)
-        last = self._found.results.get(end or key)
+            return self._unfetched(key, record)
+        if result.verdict == "read":
+            return self._read(key, record, result)
+        end, reason = landing(self._data.results, key), result.reason
+        last = self._data.results.get(end or key)
+        assert reason
         match result.verdict:
-            case "read":
-                return self._read(key, entry, result)
             case "gone":
-                return self._evidence(key, entry, "failed", result.detail)
-            case "barred":
-                return self._evidence(key, entry, "skipped", result.detail)
-            case "moved" | "diverted" if end is None:
-                return self._doubt(key, entry, "failed", "a redirect loop")
-            case "moved" if key in self._stored and last and last.verdict == "failed":
-                return self._doubt(key, entry, "failed", f"redirects {result.detail}, which failed: {last.detail}")
-            case "moved" | "diverted":
-                entry.successor = end
-                if result.verdict == "moved" or (last and last.verdict == "gone" and is_error_address(last.url)):
-                    return self._evidence(key, entry, "redirected", f"redirects {result.detail}")
-                return self._no_news(key, entry, "redirected", f"redirects for now {result.detail}")
+                return self._evidence(key, record, "failed", reason)
+            case "disallowed" | "excluded":
+                return self._evidence(key, record, "skipped", reason)
+            case "permanent_redirect" | "temporary_redirect" if end is None:
+                return self._doubt(key, record, "failed", _LOOP)
+            case "permanent_redirect" if key in self._stored and last and last.verdict == "failed":
+                return self._doubt(key, record, "failed", reason.worded(f"{reason}, which failed: {last.reason}"))
+            case "permanent_redirect" | "temporary_redirect":
+                record.successor = end
+                is_gone = last and last.verdict == "gone" and is_error_address(last.url)
+                if result.verdict == "permanent_redirect" or is_gone:
+                    return self._evidence(key, record, "redirected", reason)
+                return self._no_news(key, record, "redirected", reason)
             case "skipped":
-                return self._no_news(key, entry, "skipped", result.detail)
+                return self._no_news(key, record, "skipped", reason)
             case "unreadable":
-                return self._no_news(key, entry, "failed", result.detail)
-        return self._doubt(key, entry, "failed", result.detail)
+                return self._no_news(key, record, "failed", reason)
+        return self._doubt(key, record, "failed", reason)
 
     def _is_abandoned(self, url: str) -> bool:
         """Whether the user has confirmed, with force, that a site which the start URL once led to is not theirs."""
-        scope = self._found.scope
-        return self._found.force and scope.left_behind(url) and urls.site_of(url) != urls.site_of(scope.start)
+        scope = self._data.scope
+        return self._data.force and scope.left_behind(url) and urls.site_of(url) != urls.site_of(scope.start)
 
     def _blank(self, key: str) -> PageRecord:
         """What is true of a URL whatever its outcome."""
-        old, met, result = self._found.known.get(key), self._found.met.get(key), self._found.results.get(key)
+        old, met, result = self._data.known.get(key), self._data.met.get(key), self._data.results.get(key)
         if met:
-            entry = PageRecord(met.url, "skipped", depth=met.depth, via=met.via, linked_from=met.linked_from or None)
+            record = PageRecord(met.url, "skipped", depth=met.depth, via=met.via, linked_from=met.linked_from or None)
         else:
-            entry = PageRecord(
+            record = PageRecord(
                 result.url if result else old.url if old else "", "skipped", depth=old.depth if old else None
             )
-        limit = self._found.depth_limit
-        if old and old.stored and limit is not None and (old.depth or 0) <= limit < (entry.depth or 0):
+        deepest = self._data.depth_limit
+        if old and old.stored and deepest is not None and (old.depth or 0) <= deepest < (record.depth or 0):
             # A page that has slid past the limit stays within it, or it would never be checked again.
-            entry.depth = old.depth
+            record.depth = old.depth
         if old:
-            entry.first_seen, entry.checked_at = old.first_seen, old.checked_at
-            entry.unlinked_checks = 0 if met and result else old.unlinked_checks
+            record.first_seen, record.checked_at = old.first_seen, old.checked_at
+            record.unlinked_checks = 0 if met and result else old.unlinked_checks
         if result:
-            entry.checked_at = result.at or self._found.now
-        return entry
+            record.checked_at = result.at or self._data.now
+        return record
 
-    def _read(self, key: str, entry: PageRecord, result: FetchResult) -> PageRecord:
-        snapshot, before = result.snapshot, self._stored.get(key)
-        assert snapshot
+    def _read(self, key: str, record: PageRecord, result: FetchResult) -> PageRecord:
+        version, before = result.version, self._stored.get(key)
+        assert version
         if key in self._blocked:
-            return self._doubt(key, entry, "failed", BLOCK_PAGE)
-        entry.snapshot = snapshot
-        entry.first_seen = entry.first_seen or entry.checked_at
-        if snapshot.noindex:
-            return self._evidence(key, entry, "skipped", "robots: noindex")
-        if not snapshot.sha256 and snapshot.scraped and snapshot.links and before and before.parser != snapshot.parser:
-            return self._evidence(key, entry, "empty", snapshot.note)
-        if not snapshot.sha256:
-            return self._no_news(key, entry, "empty", snapshot.note)
+            return self._doubt(key, record, "failed", BLOCK_PAGE)
+        record.version = version
+        record.first_seen = record.first_seen or record.checked_at
+        if version.noindex:
+            return self._evidence(key, record, "skipped", _NOINDEX)
+        if version.no_text:
+            if version.no_text.code is Code.DROPPED:
+                return self._evidence(key, record, "skipped", version.no_text)
+            if version.scraped and version.links and before and before.parser != version.parser:
+                return self._evidence(key, record, "empty", version.no_text)
+            return self._no_news(key, record, "empty", version.no_text)
         if self._out.failure:
-            entry.snapshot = None
-            return self._doubt(key, entry, "skipped", self._hold)
+            record.version = None
+            return self._doubt(key, record, "skipped", Reason(Code.NOT_REACHED, self._hold))
         if result.missed:
             self._out.in_doubt += 1
-            entry.detail = f"focus: {result.missed}"
-        if key not in self._found.met:
-            entry.unlinked_checks += 1
-            entry.detail = "no link leads to it, but it still answers"
-        entry.stored = True
-        entry.outcome = "added" if not before else "unchanged" if before.sha256 == snapshot.sha256 else "changed"
-        return entry
+            record.reason = result.missed.worded(f"focus: {result.missed}")
+        if key not in self._data.met:
+            record.unlinked_checks += 1
+            record.reason = Reason(Code.UNLINKED, "no link leads to it, but it still answers")
+        record.stored = True
+        record.outcome = "added" if not before else "changed" if _differs(record.url, before, version) else "unchanged"
+        return record
 
-    def _unfetched(self, key: str, entry: PageRecord) -> PageRecord:
-        found, met = self._found, self._found.met.get(key)
+    def _unfetched(self, key: str, record: PageRecord) -> PageRecord:
+        data, met = self._data, self._data.met.get(key)
         if self._out.failure and key in self._stored:
-            return self._doubt(key, entry, "skipped", "not reached, since the run failed")
+            return self._doubt(key, record, "skipped", Reason(Code.NOT_REACHED, "not reached, since the run failed"))
         if met:
-            too_deep = found.depth_limit is not None and met.depth > found.depth_limit
-            reason = met.refusal or found.unfetched.get(key) or ("depth" if too_deep else "not reached")
-            return self._no_news(key, entry, "skipped", reason)
-        if reason := found.unfetched.get(key) or out_of_reach(entry, found.scope, found.depth_limit) or "":
-            return self._no_news(key, entry, "skipped", reason)
-        return self._keep(key, entry, "no link leads to it, and it is checked at widening intervals")
+            too_deep = data.depth_limit is not None and met.depth > data.depth_limit
+            otherwise = limit(Code.DEPTH) if too_deep else Reason(Code.NOT_REACHED, "not reached")
+            return self._no_news(key, record, "skipped", met.refusal or data.unfetched.get(key) or otherwise)
+        if reason := data.unfetched.get(key) or out_of_reach(record, data.scope, data.depth_limit):
+            return self._no_news(key, record, "skipped", reason)
+        resting = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widening intervals")
+        return self._keep(key, record, resting)
 
-    def _evidence(self, key: str, entry: PageRecord, outcome: Outcome, detail: str) -> PageRecord:
+    def _evidence(self, key: str, record: PageRecord, outcome: Outcome, reason: Reason) -> PageRecord:
         """The page should not be stored."""
         if key in self._stored and self._hold:
             self._out.in_doubt += 1
-            # It must not rest, so that a run with force finds the same evidence.
-            entry.unlinked_checks, entry.successor, entry.held_back = 0, None, True
-            return self._keep(key, entry, f"{detail}; {self._hold}")
-        entry.outcome, entry.detail = "removed" if key in self._stored else outcome, detail
-        return entry
+            # Reset the recheck interval, so that a run with force requests this URL again.
+            record.unlinked_checks, record.successor, record.held_back = 0, None, True
+            return self._keep(key, record, reason.worded(f"{reason}; {self._hold}"))
+        record.outcome, record.reason = "removed" if key in self._stored else outcome, reason
+        return record
 
-    def _doubt(self, key: str, entry: PageRecord, outcome: Outcome, detail: str) -> PageRecord:
+    def _doubt(self, key: str, record: PageRecord, outcome: Outcome, reason: Reason) -> PageRecord:
         """There may be a page here that this run could not see."""
         self._out.in_doubt += key not in self._stored
-        return self._no_news(key, entry, outcome, detail)
+        return self._no_news(key, record, outcome, reason)
 
-    def _no_news(self, key: str, entry: PageRecord, outcome: Outcome, detail: str) -> PageRecord:
+    def _no_news(self, key: str, record: PageRecord, outcome: Outcome, reason: Reason) -> PageRecord:
         """There is no text to store, and no evidence against a text that is stored."""
-        if detail.startswith(_LIMITS):
-            self._out.limits[detail.partition(":")[0] if detail.startswith("max_") else detail] += 1
+        if reason.code.is_limit:
+            self._out.limits[reason] += 1
         if key in self._stored:
             self._out.in_doubt += 1
-            return self._keep(key, entry, detail)
-        if not entry.snapshot and (old := self._found.known.get(key)) and old.snapshot and not old.snapshot.sha256:
+            return self._keep(key, record, reason)
+        if not record.version and (old := self._data.known.get(key)) and old.version and not old.version.sha256:
             # A listing's last good infos stay, as a page's text does.
-            entry.snapshot = old.snapshot
-        entry.outcome, entry.detail = outcome, detail
-        return entry
+            record.version = old.version
+        record.outcome, record.reason = outcome, reason
+        return record
 
-    def _keep(self, key: str, entry: PageRecord, detail: str) -> PageRecord:
-        entry.outcome, entry.detail, entry.stored = "kept", detail, True
-        entry.url, entry.snapshot = self._found.known[key].url, self._stored[key]
-        return entry
+    def _keep(self, key: str, record: PageRecord, reason: Reason) -> PageRecord:
+        record.outcome, record.reason, record.stored = "kept", reason, True
+        record.url, record.version = self._data.known[key].url, self._stored[key]
+        return record
+
+
+def _differs(url: str, before: PageVersion, after: PageVersion) -> bool:
+    if before.sha256 != after.sha256:
+        return True
+    # A title that was recovered from a store is clipped, so titles are compared as they are sent.
+    return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(
+        url, "", after.title, None
+    )

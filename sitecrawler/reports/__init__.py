@@ -1,1 +1,1 @@
-"""The files in the data folder, and what is shown on the terminal."""
+"""What people read about a run: the reports in the data folder, and the terminal's lines."""

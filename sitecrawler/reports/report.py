@@ -7,9 +7,9 @@ from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
-from sitecrawler.destinations.dumps import Files
-from sitecrawler.items import timestamp
+from sitecrawler.model.documents import timestamp
 from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.results import Files
 from sitecrawler.system.atomic import replacing
 
 _CHANGES = ("removed", "changed", "added")
@@ -25,34 +25,45 @@ def heading(summary: Summary) -> dict[str, Any]:
     return head | {name: timestamp(head[name]) for name in ("started_at", "finished_at")}
 
 
-def rows(summary: Summary, entries: Mapping[str, PageRecord]) -> Iterator[dict[str, Any]]:
-    for key in sorted(entries):
-        entry = entries[key]
-        row: dict[str, Any] = {"url": entry.url, "outcome": entry.outcome, "detail": entry.detail}
-        if reason := summary.upload_failures.get(entry.url):
+def rows(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[dict[str, Any]]:
+    for key in sorted(records):
+        record = records[key]
+        row: dict[str, Any] = {"url": record.url, "outcome": record.outcome, "detail": record.detail}
+        if record.code:
+            row["reason"] = record.code.value
+        if reason := summary.upload_failures.get(record.url):
             row["detail"] = f"not in the vector store: {reason}"
-        if entry.linked_from:
-            row["linked_from"] = entry.linked_from
+        if record.linked_from:
+            row["linked_from"] = record.linked_from
         yield row
 
 
-def write_report(folder: Path, summary: Summary, entries: Mapping[str, PageRecord]) -> None:
+def write_report(folder: Path, summary: Summary, records: Mapping[str, PageRecord]) -> None:
     files = Files.of(folder, summary.site)
     with replacing(files.report_html) as page:
-        page.writelines(_page(summary, entries))
+        page.writelines(_page(summary, records))
     with replacing(files.report_json) as report:
         report.write(json.dumps(heading(summary), ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "urls": [')
         encode = json.JSONEncoder(ensure_ascii=False).encode
-        report.writelines(f"{',' if n else ''}\n  {encode(row)}" for n, row in enumerate(rows(summary, entries)))
+        report.writelines(f"{',' if n else ''}\n  {encode(row)}" for n, row in enumerate(rows(summary, records)))
         report.write("\n ]\n}\n")
 
 
-def _page(summary: Summary, entries: Mapping[str, PageRecord]) -> Iterator[str]:
+def has_report_of(folder: Path, summary: Summary) -> bool:
+    """Whether the folder has all of that run's files."""
+    files = Files.of(folder, summary.site)
+    if not all(path.exists() for path in vars(files).values()):
+        return False
+    with files.report_json.open(encoding="utf-8") as report:
+        return f'"run": "{summary.run}"' in report.read(10_000)
+
+
+def _page(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[str]:
     from jinja2 import Environment, StrictUndefined
 
     source = package_files(__package__).joinpath("report.html").read_text("utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(source)
-    table = [(row["url"], row["outcome"], row["detail"]) for row in rows(summary, entries)]
+    table = [(row["url"], row["outcome"], row["detail"]) for row in rows(summary, records)]
     changes = [row for outcome in _CHANGES for row in table if row[1] == outcome]
-    broken = sorted((entry for entry in entries.values() if entry.linked_from), key=lambda entry: entry.url)
+    broken = sorted((record for record in records.values() if record.linked_from), key=lambda record: record.url)
     return template.generate(run=heading(summary), table=table, changes=changes, broken=broken, listed=_LISTED)

@@ -3,12 +3,12 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from sitecrawler.destinations.dumps import Files
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.results import Files, Removal, Spared
 from sitecrawler.reconcile.summarise import plural
 from sitecrawler.system.terminal import escape_controls
 
@@ -88,7 +88,7 @@ def _bar(progress: Progress) -> Iterator[None]:
 
 
 def closing_lines(
-    summary: Summary, entries: Mapping[str, PageRecord] | None, files: Files | None, reused: bool
+    summary: Summary, records: Mapping[str, PageRecord] | None, files: Files | None, reused: bool
 ) -> list[str]:
     """The summary of a run, less its problems. `files` is None where another machine or folder holds them."""
     if summary.site_failed:
@@ -100,10 +100,10 @@ def closing_lines(
         title = f"{summary.site}{' (dry run, nothing was changed)' if summary.dry_run else ''}"
         lines = [f"{title}: {held}, in {max(summary.finished_at - summary.started_at, 1)} s"]
         lines.append("  " + ", ".join(f"{count:,} {outcome}" for outcome, count in summary.counts.items() if count))
-        lines += _listed(entries or {}, ("added", "changed", "removed") if summary.dry_run else (), _CHANGES_SHOWN)
+        lines += _listed(records or {}, ("added", "changed", "removed") if summary.dry_run else (), _CHANGES_SHOWN)
         if skipped := ", ".join(f"{rule} ({count:,})" for rule, count in list(summary.skipped_by.items())[:8]):
             lines.append(f"  skipped: {skipped}")
-        lines += _listed(entries or {}, ("failed",), _FAILURES_SHOWN)
+        lines += _listed(records or {}, ("failed",), _FAILURES_SHOWN)
         lines += [f"Cut short by {limit}." for limit in summary.cut_by]
         lines += summary.warnings
         if summary.model_calls:
@@ -119,9 +119,27 @@ def closing_lines(
     return [*lines, f"Dumps:  {files.json} (also .jsonl and .txt)", f"Report: {files.report_html}"]
 
 
-def _listed(entries: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: int) -> list[str]:
-    chosen = sorted((entry.outcome, entry.url, entry.detail) for entry in entries.values() if entry.outcome in outcomes)
+def _listed(records: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: int) -> list[str]:
+    chosen = sorted(
+        (record.outcome, record.url, record.detail) for record in records.values() if record.outcome in outcomes
+    )
     lines = [
         f"  {outcome}: {url}" + (f" ({' '.join(why.split())})" if why else "") for outcome, url, why in chosen[:most]
     ]
     return lines + ([f"  and {len(chosen) - most:,} more"] if len(chosen) > most else [])
+
+
+def removal_line(removal: Removal, dry_run: bool) -> str:
+    where = f" from {removal.store}: {removal.url}" if removal.store else ""
+    return f"{'Would remove' if dry_run else 'Removed'} {removal.name}{where}"
+
+
+def cleanup_lines(events: Iterable[Removal | Spared], dry_run: bool) -> Iterator[str]:
+    count = 0
+    for event in events:
+        if isinstance(event, Spared):
+            yield f"{event.site} is being crawled or has a run to resume, so it was left alone until that ends."
+        else:
+            count += 1
+            yield removal_line(event, dry_run)
+    yield f"Files {'that would be ' if dry_run else ''}removed: {count}"

@@ -12,6 +12,7 @@ from redis import Redis
 from sitecrawler.api.maintenance import cleanup
 from sitecrawler.config.environment import Environment
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.reports.terminal import cleanup_lines
 from sitecrawler.scrapyd.client import Scrapyd, ScrapydError
 from sitecrawler.scrapyd.sites_file import Listed, SitesFile, read_sites
 from sitecrawler.state.connection import connect, now
@@ -61,7 +62,7 @@ def one_round(path: Path, environment: Environment, *, quiet: bool = False, clea
     if file.cleanup and cleans:
         # After a long outage, the jobs that wait in scrapyd will renew what looks stale.
         queued = {site.options.site for site in file.sites if _is_queued(site.options.site, active)}
-        yield from cleanup(environment, file.cleanup, dry_run=False, spare=queued)
+        yield from cleanup_lines(cleanup(environment, file.cleanup, dry_run=False, spare=queued), dry_run=False)
 
 
 def _read(path: Path, environment: Environment) -> SitesFile:

@@ -1,127 +1,179 @@
-"""The spider: routes each leased request's answer to a visit, and the visit's results to the pipelines."""
+"""The spider: gives each lease's answer to its `PageFetch`, and yields the page as a `Document`."""
 
-from collections.abc import AsyncIterator, Mapping
+import asyncio
+import logging
+from collections.abc import AsyncIterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from redis import RedisError
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider
 from twisted.python.failure import Failure
 
 from sitecrawler.config.chromium import HOW_TO_INSTALL, find_browser
-from sitecrawler.config.environment import Environment
-from sitecrawler.config.options import Options
 from sitecrawler.crawling.context import CrawlContext
+from sitecrawler.crawling.draft import Drafts
 from sitecrawler.crawling.job import Job
-from sitecrawler.crawling.page import PageFetch, Visited
+from sitecrawler.crawling.page import PageFetch
+from sitecrawler.crawling.sitemap import SitemapFetch
 from sitecrawler.discovery import urls
-from sitecrawler.download.failures import NotFetched
-from sitecrawler.download.requests import make_request
+from sitecrawler.discovery.scope import lane_for
+from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.items import Document
+from sitecrawler.model.reasons import Code, Reason, internal_error
 from sitecrawler.model.records import PageRecord, QueuedRequest
-from sitecrawler.scheduler import SiteScheduler
+from sitecrawler.spiders.configure import configure, make_job
+from sitecrawler.spiders.rules import url_filter
+from sitecrawler.state.run import LeaseResult
 from sitecrawler.system.interrupts import Aborted
+from sitecrawler.system.services import provide
 
 if TYPE_CHECKING:
     from sitecrawler.focus.picker import Focus
 
+logger = logging.getLogger(__name__)
 
-def make_job(arguments: Mapping[str, Any], settings: BaseSettings, *, typed_by_user: bool) -> Job:
-    """The job that a spider's arguments and Scrapy's settings describe. scrapyd's own begin with an underscore."""
-    values = {name: value for name, value in arguments.items() if not name.startswith("_")}
-    # scrapyd cannot pass on an argument called `name`.
-    if "site_name" in values:
-        values["name"] = values.pop("site_name")
-    if limit := settings.get("DEPTH_LIMIT"):
-        # For Scrapy, 0 means no limit.
-        values = values if str(limit) == "0" else {"depth": limit, **values}
-    return Job(Options.parse(values), Environment.read(settings), typed_by_user=typed_by_user)
+_LARGE_RUN = 5000  # pages
 
 
 class SiteSpider(CrawlSpider):
-    """Links come from the parse that also gives the text, and reach Redis with it, so `rules` stays empty."""
+    """Its methods after `parse_failure` are the scheduler's `LeasingSpider`."""
 
     name = "site"
     job: Job
+    close_reason = ""
     _focus: "Focus | None" = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, job: Job | None = None, **arguments: Any) -> Self:
         spider = super().from_crawler(crawler)
-        spider.job = job or make_job(arguments, crawler.settings, typed_by_user=False).__enter__()
+        spider_rules = url_filter(spider._rules)
         if not job:
+            job = make_job(arguments, crawler.settings, subclass=None if cls is SiteSpider else cls).__enter__()
             crawler.signals.connect(spider._close_job, signals.engine_stopped)
-        crawler.signals.connect(spider._stop, signals.spider_error)
-        crawler.signals.connect(spider._stop, signals.item_error)
-        options = spider.job.options
-        for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"):
-            crawler.settings.set(name, options.concurrency, "cmdline")
-        if options.render == "always" and not find_browser(spider.job.environment.browser):
+        spider.job, job.spider_rules = job, spider_rules
+        job.progress.notes += job.warnings
+        configure(crawler.settings, job)
+        provide(crawler, job, job.options, job.environment, job.components, job.interrupts, job.progress, job.run)
+        provide(crawler, job.finisher, Drafts())
+        crawler.signals.connect(spider._fail, signals.spider_error)
+        crawler.signals.connect(spider._fail, signals.item_error)
+        crawler.signals.connect(spider._close_parsers, signals.spider_closed)
+        if job.options.render == "always" and not find_browser(job.environment.browser):
             raise OptionError(f"render=always needs a browser: {HOW_TO_INSTALL}.")
-        if options.focus and not spider.job.is_over:
+        if job.options.focus and not job.is_over:
             from sitecrawler.focus.picker import Focus
 
-            spider._focus = Focus(spider.job, crawler.settings.getfloat("SITECRAWLER_BACKOFF"))
+            backoff = crawler.settings.getfloat("SITECRAWLER_BACKOFF")
+            spider._focus = Focus(job.run, job.environment.model, job.interrupts, backoff)
         return spider
-
-    @cached_property
-    def context(self) -> CrawlContext:
-        return CrawlContext(self.crawler, self._focus)
 
     async def start(self) -> AsyncIterator[Request]:
         if not self.job.is_over:
-            await self.context.reader.extractor.pool.warm_up()
-            url = self.job.options.start_url
+            await self._context.extractor.pool.warm_up()
             # The dupefilter drops this in a run that is joined or resumed.
-            yield make_request(url, {"task": QueuedRequest(urls.key(url), url, role="start")})
+            yield Request(self.job.options.start_url, meta={"verbatim_url": True, "is_start": True})
 
-    def request_for(self, task: QueuedRequest, known: PageRecord | None) -> Request:
-        """The first request of a lease."""
-        if task.lane == "sitemap":
-            request = make_request(task.url, {"purpose": "sitemap"})
-        else:
-            visit = PageFetch(self.context, task, known)
-            request = visit.route.request()
-            request.meta["visit"] = visit
-        request.meta["task"] = task
+    async def parse_answer(self, response: Response) -> list[Document]:
+        return await self._read(response.meta["lease"], response)
+
+    async def parse_failure(self, failure: Any) -> list[Document]:
+        return await self._read(failure.request.meta["lease"], failure.value)
+
+    def join(self) -> None:
+        self.job.join()
+
+    def is_page_request(self, request: Request) -> bool:
+        return request.callback in (None, self.parse_answer)
+
+    def task_for(self, request: Request) -> QueuedRequest | None:
+        if request.meta.get("is_start"):
+            start = self.job.options.start_url
+            return QueuedRequest(urls.key(start), start, role="start")
+        url, scope = urls.resolve(request.url, request.url), self._context.scope
+        if request.method != "GET":
+            raise OptionError(f"A {request.method} to {url} is no page, so it needs a callback of its own.")
+        return QueuedRequest(urls.key(url), url, 1, lane_for(url, scope)) if url and not scope.refusal(url) else None
+
+    def begin_lease(self, task: QueuedRequest, known: PageRecord | None) -> Request | None:
+        context = self._context
+        fetch = SitemapFetch(context, task) if task.lane == "sitemap" else PageFetch(context, task, known)
+        self._fetches[task.key], request = fetch, fetch.first_request()
+        request.meta["lease"] = task.key
         request.callback, request.errback = self.parse_answer, self.parse_failure
+        if task.role == "start":
+            return request
+        # Links are queued in Redis without the engine, so this is the first that Scrapy sees of one.
+        answers = self.crawler.signals.send_catch_log(
+            signals.request_scheduled, request=request, spider=self, dont_log=IgnoreRequest
+        )
+        if any(isinstance(answer, Failure) and isinstance(answer.value, IgnoreRequest) for _, answer in answers):
+            fetch.fail("excluded", Reason(Code.IGNORED, "ignored by a handler of request_scheduled"))
+            return None
         return request
 
-    async def parse_answer(self, response: Response) -> list[Visited]:
-        return await self._finish(response.meta, response)
+    def end_lease(self, key: str, cut_off: bool) -> LeaseResult | None:
+        fetch = self._fetches.pop(key)
+        if not (done := fetch.end(cut_off)) and not cut_off:
+            fetch.fail("failed", Reason(Code.INTERNAL_ERROR, "its response never reached the spider"))
+            return fetch.end(cut_off)
+        return done
 
-    async def parse_failure(self, failure: Any) -> list[Visited]:
-        return await self._finish(failure.request.meta, failure.value)
+    def lead(self, phase: str, pages: int) -> "asyncio.Future[None]":
+        # Reconciling a large run is the peak of its memory, to which the parsers need not add.
+        if pages > _LARGE_RUN:
+            self._context.extractor.pool.rest()
+        return asyncio.get_running_loop().run_in_executor(None, self.job.finisher.lead, phase)
 
-    def rest(self) -> None:
-        self.context.reader.extractor.pool.rest()
+    @cached_property
+    def _context(self) -> CrawlContext:
+        return CrawlContext(self.crawler, self.job, self._focus)
 
-    async def closed(self, reason: str) -> None:
-        await self.context.reader.extractor.close()
-        if self._focus:
-            self._focus.close()
+    @cached_property
+    def _fetches(self) -> dict[str, PageFetch | SitemapFetch]:
+        return {}
 
-    async def _finish(self, meta: dict[str, Any], answer: Response | Exception) -> list[Visited]:
+    async def _read(self, lease: str, answer: Response | BaseException) -> list[Document]:
+        fetch = self._fetches[lease]
+        if isinstance(answer, IgnoreRequest) and not isinstance(answer, NotFetched):
+            answer = Skipped(Reason(Code.IGNORED, f"ignored by a spider middleware: {answer}".removesuffix(": ")))
         try:
             if not isinstance(answer, Response | NotFetched):
                 raise answer
-            if visit := meta.pop("visit", None):
-                return [await visit.finish(answer)]
-            return [Visited(await self.context.seeds.read_sitemap(meta["task"], answer, self.context.scope))]
+            document = await fetch.read(answer)
         except Aborted:
-            pass
+            return []
+        except (asyncio.CancelledError, GeneratorExit):
+            raise
         except (RedisError, SitecrawlerError) as error:
-            self.job.stop(error)
-        SiteScheduler.of(self.crawler).acknowledge(None)
-        return []
+            self.job.interrupts.fail(error)
+            return []
+        except BaseException as error:  # a Rust library's panic is no Exception
+            logger.exception("Reading %r raised", lease)
+            if self.job.components.blame(error):
+                self.job.interrupts.fail(error)
+            else:
+                # A fault of ours costs this page, and fails the run once the other pages are stored.
+                fetch.fail("failed", internal_error(error))
+            return []
+        return [document] if document else []
 
-    def _stop(self, failure: Failure) -> None:
+    def _fail(self, failure: Failure) -> None:
         """Scrapy would log the error, lose the page and exit 0."""
-        self.job.stop(failure.value or SitecrawlerError(str(failure)))
+        error = failure.value or SitecrawlerError(str(failure))
+        blamed = self.job.components.blame(error)
+        self.job.interrupts.fail(blamed[0].failure(error) if blamed else error)
+
+    async def _close_parsers(self, reason: str) -> None:
+        self.close_reason = reason
+        await self._context.extractor.close()
+        if self._focus:
+            self._focus.close()
 
     def _close_job(self) -> None:
         self.job.__exit__(None, None, None)

@@ -1,9 +1,11 @@
 """Opens the user's Redis or the embedded one, and words its failures."""
 
+import errno
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -14,14 +16,16 @@ from redis.retry import Retry
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.errors import OptionError, SitecrawlerError, StateError
-from sitecrawler.state import keys
+from sitecrawler.state.migrations import upgrade
 
-FORMAT_VERSION = 1
+# The errors that a write to a disk gives. Others, such as too many open files, have other remedies.
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EFBIG)
 
 
-class _Client(Redis):
+class Client(Redis):
     """Once Redis has been silent, every later call fails at once, or each step of tidying up would wait its turn."""
 
+    url: str
     _silence: RedisTimeout | None = None
 
     def execute_command(self, *args: Any, **options: Any) -> Any:
@@ -35,12 +39,14 @@ class _Client(Redis):
 
 
 @contextmanager
-def connect(environment: Environment) -> Iterator[Redis]:
+def connect(environment: Environment) -> Iterator[Client]:
     """A client whose data this version can use. Failures of Redis or the disk inside the block become StateError."""
     try:
         with ExitStack() as stack:
-            client = stack.enter_context(_client(environment.redis_url or _embedded_url(environment, stack)))
-            _check_format(client)
+            url = environment.redis_url or _embedded_url(environment, stack)
+            client = stack.enter_context(_client(url))
+            client.url = url
+            upgrade(client)
             yield client
     except (RedisError, OSError) as error:
         raise explain(error, environment) from None
@@ -48,6 +54,10 @@ def connect(environment: Environment) -> Iterator[Redis]:
 
 def explain(error: RedisError | OSError, environment: Environment) -> SitecrawlerError:
     if isinstance(error, OSError):
+        path, folder = Path(str(error.filename or "")), environment.data_dir
+        is_data = path.is_relative_to(folder) or folder.is_relative_to(path) if error.filename else False
+        if not is_data and (error.filename or error.errno not in _DISK_ERRORS):
+            return StateError(f"The system refused a call: {error}.")
         return StateError(
             f"Cannot write to {error.filename or environment.data_dir}: {error.strerror or error}. "
             "Make room there, or set SITECRAWLER_DATA_DIR to a folder that you can write to."
@@ -75,25 +85,14 @@ def _embedded_url(environment: Environment, stack: ExitStack) -> str:
     return f"unix://{quote(str(stack.enter_context(embedded_server(environment.private_dir / 'redis'))))}"
 
 
-def _client(url: str) -> Redis:
+def _client(url: str) -> Any:
     try:
         # No retries: a script whose answer was lost may have taken leases, and would take more.
-        return _Client.from_url(
+        return Client.from_url(
             url, retry=Retry(NoBackoff(), 0), socket_timeout=10, socket_connect_timeout=5, protocol=2
         )
     except ValueError:
         raise OptionError("Bad REDIS_URL: expected redis://host:port/db, rediss://… or unix:///path.") from None
-
-
-def _check_format(client: Redis) -> None:
-    found = client.get(keys.FORMAT)
-    if found is None:
-        client.set(keys.FORMAT, FORMAT_VERSION, nx=True)
-    elif found != str(FORMAT_VERSION).encode():
-        raise StateError(
-            f"The data in Redis has format version {text(found)}, which is newer than this sitecrawler's "
-            f"({FORMAT_VERSION}). Nothing was changed. Upgrade sitecrawler."
-        )
 
 
 def text(reply: object) -> str:

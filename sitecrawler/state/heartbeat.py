@@ -1,4 +1,4 @@
-"""A process's presence at a site: the heartbeat that keeps its leases, and its right to lead."""
+"""A worker's heartbeat at a site, which keeps its leases and its right to lead."""
 
 import secrets
 import threading
@@ -51,7 +51,7 @@ class Heartbeat:
         return int(self.call("others"))
 
     @contextmanager
-    def present(self) -> Iterator[None]:
+    def beating(self) -> Iterator[None]:
         """Keeps this worker alive in the eyes of the others, from the moment that it joins or locks the site."""
         self._folder.mkdir(parents=True, exist_ok=True)
         path, leaving = self._folder / self.worker, threading.Event()

@@ -88,7 +88,7 @@ class Journal:
         self.put(files)
 
     def confirm(
-        self, entries: Mapping[str, PageRecord], start_key: str, typed_url: str, only: set[str] | None = None
+        self, records: Mapping[str, PageRecord], start_key: str, typed_url: str, only: set[str] | None = None
     ) -> None:
         """Renews the times of indexed files whose pages were found unchanged, and restores missing public keys."""
         files = [
@@ -99,7 +99,7 @@ class Journal:
         for file in unnamed:
             file.aliases.append(typed_url)
         self.put(unnamed)
-        kept = {file.id for file in files if file.key in entries and entries[file.key].outcome == "kept"}
+        kept = {file.id for file in files if file.key in records and records[file.key].outcome == "kept"}
         self._tell([file for file in files if file.id in kept], renew=False, latest=False)
         self._tell([file for file in files if file.id not in kept], renew=True, latest=False)
 

@@ -6,7 +6,8 @@ FORMAT = "sitecrawler:format"
 SITES = "sitecrawler:sites"
 OWNED_FILES = "sitecrawler:files"
 VS_FILES = "vs_files"
-RUN_PARTS = ("", ":seen", ":sitemap", ":page", ":pdf", ":leases", ":tries", ":results", ":capped", ":next")
+# In the order that run.lua expects.
+RUN_PARTS = ("", ":seen", ":sitemap", ":page", ":file", ":leases", ":tries", ":results", ":capped", ":next", ":texts")
 
 
 def rate(name: str) -> str:

@@ -1,6 +1,6 @@
 """The ledger: what is known of each URL of a site, with its text and links.
 
-A run only reads the entries until it ends. Then one worker replaces them all at once (see `Run.commit`), so a reader
+A run only reads the records until it ends. Then one worker replaces them all at once (see `Run.commit`), so a reader
 sees one whole run or the next. Texts and link lists are stored under their hashes, and swept once nothing names them.
 """
 
@@ -44,16 +44,16 @@ class Ledger:
         self.site = site
         self.keys = keys.SiteKeys(site)
 
-    def entries(self) -> dict[str, PageRecord]:
+    def records(self) -> dict[str, PageRecord]:
         return read_all(self.redis, self.keys.pages, PageRecord)
 
-    def entry(self, key: str) -> PageRecord | None:
+    def record(self, key: str) -> PageRecord | None:
         data = self.redis.hget(self.keys.pages, key)
         return unpack(PageRecord, data) if data else None
 
-    def put(self, entries: Mapping[str, PageRecord]) -> None:
-        for batch in batches(entries.items(), 1000):
-            self.redis.hset(self.keys.pages, mapping={key: pack(entry) for key, entry in batch})
+    def put(self, records: Mapping[str, PageRecord]) -> None:
+        for batch in batches(records.items(), 1000):
+            self.redis.hset(self.keys.pages, mapping={key: pack(record) for key, record in batch})
 
     def drop(self, page_keys: Iterable[str]) -> None:
         for batch in batches(page_keys, 1000):
@@ -68,12 +68,15 @@ class Ledger:
         return set(map(text, self.redis.hkeys(self.keys.texts)))
 
     def put_text(self, sha256: str, content: str) -> None:
-        self.redis.hset(self.keys.texts, sha256, zlib.compress(content.encode()))
+        self.put_packed_text(sha256, zlib.compress(content.encode()))
 
-    def sweep(self, entries: Mapping[str, PageRecord]) -> None:
-        """Deletes the texts and link lists that no entry names."""
-        snapshots = [entry.snapshot for entry in entries.values() if entry.snapshot]
-        named = {self.keys.texts: {s.sha256 for s in snapshots}, self.keys.links: {s.links for s in snapshots}}
+    def put_packed_text(self, sha256: str, packed: bytes) -> None:
+        self.redis.hset(self.keys.texts, sha256, packed)
+
+    def sweep(self, records: Mapping[str, PageRecord]) -> None:
+        """Deletes the texts and link lists that no record names."""
+        versions = [record.version for record in records.values() if record.version]
+        named = {self.keys.texts: {s.sha256 for s in versions}, self.keys.links: {s.links for s in versions}}
         for key, wanted in named.items():
             for batch in batches((name for name in self.redis.hkeys(key) if text(name) not in wanted), 1000):
                 self.redis.hdel(key, *batch)
@@ -94,16 +97,16 @@ class Ledger:
         return {text(name): text(value) for name, value in self.redis.hgetall(self.keys.meta).items()}
 
     def mark_fresh(self, destination: str, content: str, summary: Summary) -> None:
-        record = {"content": content, "summary": pack(summary).decode()}
+        fields = {"content": content, "summary": pack(summary).decode()}
         # What is fresh for a store is fresh for the dumps alone, whose destination is empty.
-        self.redis.hset(self.keys.fresh, mapping=dict.fromkeys(("", destination), json.dumps(record)))
+        self.redis.hset(self.keys.fresh, mapping=dict.fromkeys(("", destination), json.dumps(fields)))
 
     def fresh(self, destination: str, content: str, max_age: float) -> Summary | None:
         """The run that brought `destination` up to date with these content options, if it is recent enough."""
-        record = json.loads(self.redis.hget(self.keys.fresh, destination) or "{}")
-        if record.get("content") != content:
+        fields = json.loads(self.redis.hget(self.keys.fresh, destination) or "{}")
+        if fields.get("content") != content:
             return None
-        summary = unpack(Summary, record["summary"])
+        summary = unpack(Summary, fields["summary"])
         return summary if now(self.redis) - summary.finished_at <= max_age else None
 
     def mark_stale(self) -> None:

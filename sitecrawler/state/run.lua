@@ -3,9 +3,10 @@
 
 local RUN, SEEN, LEASES, TRIES, RESULTS, CAPPED, NEXT =
   KEYS[1], KEYS[2], KEYS[6], KEYS[7], KEYS[8], KEYS[9], KEYS[10]
-local QUEUE = {sitemap = KEYS[3], page = KEYS[4], pdf = KEYS[5]}
-local RUN_KEYS = 10
-local WORKERS, LEAD, PAGES, TEXTS, LINKS, META = KEYS[11], KEYS[12], KEYS[13], KEYS[14], KEYS[15], KEYS[16]
+local QUEUE = {sitemap = KEYS[3], page = KEYS[4], file = KEYS[5]}
+local RUN_KEYS = 11 -- the last is the dedupe pipeline's, and is here only to expire and be cleared with the run
+local WORKERS, LEAD, PAGES, TEXTS, LINKS, META = KEYS[12], KEYS[13], KEYS[14], KEYS[15], KEYS[16], KEYS[17]
+-- Seconds without a heartbeat before a worker counts as dead, and before a run expires; deaths before a URL is given up.
 local SILENCE, ABANDONED, MAX_TRIES = 10, 86400, 3
 local CHECKED = 1e12 -- the scores of pages that an earlier run checked begin here
 
@@ -35,8 +36,9 @@ local function requeue(worker, died)
       drop_lease(key, lease, true)
       if died and call('HINCRBY', TRIES, key, 1) >= MAX_TRIES then
         local url = cjson.decode(call('HGET', SEEN, key)).url
-        local detail = 'given up: its worker died each of the ' .. MAX_TRIES .. ' times that it was requested'
-        call('HSET', RESULTS, key, cjson.encode({url = url, verdict = 'failed', detail = detail}))
+        local message = 'given up: its worker died each of the ' .. MAX_TRIES .. ' times that it was requested'
+        local reason = {code = 'worker_died', message = message}
+        call('HSET', RESULTS, key, cjson.encode({url = url, verdict = 'failed', reason = reason}))
       else
         call('ZADD', QUEUE[lease.lane], lease.score, key)
       end
@@ -60,23 +62,25 @@ end
 
 -- New URLs go first, breadth first, and then the least recently checked. A depth limit puts depth above both.
 local function score(task)
-  local entry = call('HGET', PAGES, task.key)
-  local checked = entry and cjson.decode(entry).checked_at
+  local record = call('HGET', PAGES, task.key)
+  local checked = record and cjson.decode(record).checked_at
   local rank = checked and CHECKED + checked or math.min(task.depth, 1e4) * 1e7 + call('HLEN', SEEN) % 1e7
   return string.format('%.0f', field('by_depth') and task.depth * 2 * CHECKED + rank or rank)
 end
 
+-- Gives 1 if the URL is new to the run. One that is still queued takes a shorter path, if this is one.
 local function offer(task)
   task.lane, task.depth = task.lane or 'page', task.depth or 0
   local known = call('HGET', SEEN, task.key)
   if known then
     known = cjson.decode(known)
     local is_better = task.role ~= 'recheck' and (task.depth < known.depth or known.role == 'recheck')
-    if not is_better or not call('ZSCORE', QUEUE[known.lane], task.key) then return end
+    if not is_better or not call('ZSCORE', QUEUE[known.lane], task.key) then return 0 end
     task.lane = known.lane
   end
   call('HSET', SEEN, task.key, cjson.encode(task))
   call('ZADD', QUEUE[task.lane], score(task), task.key)
+  return known and 0 or 1
 end
 
 local function room(lane)
@@ -87,12 +91,12 @@ local function pop(least, most)
   local busy, mine, alone, shallowest, exploring = {}, false, false, math.huge, false
   for _, lease in pairs(leases()) do
     busy[lease.lane] = true
-    if lease.lane ~= 'pdf' then shallowest = math.min(shallowest, lease.depth) end
+    if lease.lane ~= 'file' then shallowest = math.min(shallowest, lease.depth) end
     exploring = exploring or tonumber(lease.score) < CHECKED
     if lease.worker == me then mine, alone = true, alone or lease.alone end
   end
   local lane = room('sitemap') > 0 and 'sitemap' or room('page') > 0 and 'page'
-    or not (busy.sitemap or busy.page) and room('pdf') > 0 and 'pdf'
+    or not (busy.sitemap or busy.page) and room('file') > 0 and 'file'
   local taken = {}
   if not lane or alone then return taken end
   -- More than the worker can start now is taken only from a long queue, so that the others are not starved.
@@ -129,6 +133,7 @@ local function held(key)
   return lease and lease.worker == me and lease
 end
 
+-- The operations. Those in `during` need the run, and give false once it is over.
 local anytime, during = {}, {}
 
 function anytime.beat()
@@ -186,38 +191,41 @@ function during.keep(...)
 end
 
 function during.offer(tasks)
-  for _, task in ipairs(cjson.decode(tasks)) do offer(task) end
-  return 1
+  local queued = 0
+  for _, task in ipairs(cjson.decode(tasks)) do queued = queued + offer(task) end
+  return queued
 end
 
-function during.record(visits)
-  for _, visit in ipairs(cjson.decode(visits)) do
-    for key, result in pairs(visit.results) do
+function during.record(ended)
+  local queued = 0
+  for _, one in ipairs(cjson.decode(ended)) do
+    for key, result in pairs(one.results) do
       local lease = held(key)
-      if lease then drop_lease(key, lease, not visit.counts) end
+      if lease then drop_lease(key, lease, not one.counts) end
       -- The start URL's redirects lead to pages that nobody has seen, and so nobody leases.
       if lease or call('HSETNX', SEEN, key, '{"depth":0,"lane":"page"}') == 1 then call('HSET', RESULTS, key, result) end
     end
     -- Links are taken even from a lost lease: its worker has noted them as seen, and will not offer them again.
-    for _, task in ipairs(visit.tasks) do offer(cjson.decode(task)) end
-    for key, reason in pairs(visit.capped) do call('HSET', CAPPED, key, reason) end
+    for _, task in ipairs(one.tasks) do queued = queued + offer(cjson.decode(task)) end
+    for key, reason in pairs(one.capped) do call('HSET', CAPPED, key, reason) end
   end
-  return 1
+  return queued
 end
 
-function during.take(visits, least, most)
-  during.record(visits)
+function during.take(ended, least, most)
+  local queued = during.record(ended)
   call('ZADD', WORKERS, now, me)
   evict_silent()
   local cut, duty = field('cut'), false
   local open = not cut and not call('GET', LEAD) and (field('phase') == 'crawl' or field('phase') == 'recheck')
   local taken = open and tonumber(least) > 0 and pop(tonumber(least), tonumber(most)) or {}
   local seeded = call('EXISTS', SEEN) == 1
-  if seeded and call('HLEN', LEASES) == 0 and (not open or math.max(room('sitemap'), room('page'), room('pdf')) <= 0) then
+  if seeded and call('HLEN', LEASES) == 0 and (not open or math.max(room('sitemap'), room('page'), room('file')) <= 0) then
     duty = call('SET', LEAD, me, 'NX', 'EX', ABANDONED) and field('phase')
   end
-  local left = math.max(room('page'), 0) + math.max(room('pdf'), 0)
-  return {taken, duty, cut, number('used:page'), number('used:pdf'), left, call('HLEN', LEASES)}
+  local left = math.max(room('page'), 0) + math.max(room('file'), 0)
+  return {taken, duty, cut, number('used:page'), number('used:file'), left, call('HLEN', LEASES), queued,
+    call('ZCARD', WORKERS)}
 end
 
 -- A redirect leads to a page: its worker takes that page too, unless another has it.

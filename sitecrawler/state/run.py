@@ -12,13 +12,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sitecrawler.config.options import Options
-from sitecrawler.errors import OptionError
-from sitecrawler.extraction.sitemaps import MAX_SITEMAPS
-from sitecrawler.model.records import FetchResult, Kind, PageRecord, QueuedRequest, SiteProfile, Summary
+from sitecrawler.errors import OptionError, StateError
+from sitecrawler.model.reasons import Reason
+from sitecrawler.model.records import FetchResult, Lane, PageRecord, QueuedRequest, SiteProfile, Summary
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
 from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
 from sitecrawler.state.ledger import Ledger, batches, inflate, read_all
+
+MAX_SITEMAPS = 1000
 
 
 @dataclass(slots=True)
@@ -27,7 +29,7 @@ class LeaseResult:
 
     results: dict[str, FetchResult] = field(default_factory=dict)
     tasks: list[QueuedRequest] = field(default_factory=list)
-    capped: dict[str, str] = field(default_factory=dict)  # links that a trap rule refused, with the rule
+    capped: dict[str, Reason] = field(default_factory=dict)  # links that a trap rule refused, with the rule
     counts: bool = True  # towards max_pages or max_pdfs
 
 
@@ -37,11 +39,13 @@ class Turn:
 
     leases: list[tuple[QueuedRequest, PageRecord | None]]
     duty: str  # the phase that this worker must now end, if any
-    cut: str  # the limit that ended the crawl, if any
+    cut: Reason | None  # the limit that ended the crawl, if any
     pages: int
     pdfs: int
     queued: int
     leased: int
+    newly_queued: int  # of the requests that this worker has just offered
+    workers: int
 
 
 class Run:
@@ -51,6 +55,7 @@ class Run:
         self.options = options
         self.started_at = 0.0
         self.elapsed = 0.0
+        self.summary: Summary | None = None  # once the run is over
         self._call = heartbeat.call
         self._redis = heartbeat.redis
         self._unsent: list[tuple[str, str, bytes]] = []
@@ -59,7 +64,7 @@ class Run:
         """Starts, joins or resumes the site's run, and says which."""
         options = self.options
         delivery = options.model_dump(include={"vector_store", "upload", "force"})
-        limits = {"limit:page": options.max_pages, "limit:pdf": options.max_pdfs, "limit:sitemap": MAX_SITEMAPS}
+        limits = {"limit:page": options.max_pages, "limit:file": options.max_pdfs, "limit:sitemap": MAX_SITEMAPS}
         fields = {name: str(value) for name, value in limits.items()}
         if options.depth is not None:
             fields["by_depth"] = "1"
@@ -83,27 +88,30 @@ class Run:
         if reply is None:
             return None
         taken, duty, cut, *figures = reply
-        leases = [(unpack(QueuedRequest, task), unpack(PageRecord, entry) if entry else None) for task, entry in taken]
-        return Turn(leases, text(duty), text(cut), *figures)
+        leases = [
+            (unpack(QueuedRequest, task), unpack(PageRecord, record) if record else None) for task, record in taken
+        ]
+        return Turn(leases, text(duty), unpack(Reason, cut) if cut else None, *figures)
 
-    def release(self, done: list[LeaseResult]) -> None:
-        """Records `done`, and queues this worker's other leases again."""
+    def release(self, done: list[LeaseResult]) -> int:
+        """Records `done`, and queues this worker's other leases again. Gives how many requests were new."""
         self._send_kept()
-        self._call("record", _encode(done))
+        queued = self._call("record", _encode(done))
         self._call("release")
+        return int(queued or 0)
 
-    def offer(self, tasks: Iterable[QueuedRequest]) -> None:
-        for batch in batches(tasks, 1000):
-            self._call("offer", b"[%b]" % b",".join(map(pack, batch)))
+    def offer(self, tasks: Iterable[QueuedRequest]) -> int:
+        """Queues requests, and gives how many were new to the run."""
+        return sum(self._call("offer", b"[%b]" % b",".join(map(pack, batch))) or 0 for batch in batches(tasks, 1000))
 
     def claim(self, task: QueuedRequest) -> tuple[bool, PageRecord | None]:
         """Leases the target of a redirect, unless it is leased or done. Also gives its line in the ledger."""
-        claimed, entry = self._call("claim", pack(task)) or (0, None)
-        return bool(claimed), unpack(PageRecord, entry) if entry else None
+        claimed, record = self._call("claim", pack(task)) or (0, None)
+        return bool(claimed), unpack(PageRecord, record) if record else None
 
-    def recharge(self, key: str, kind: Kind) -> bool:
-        """Counts a lease under the limit for `kind`, if that has room."""
-        return bool(self._call("recharge", key, kind))
+    def recharge(self, key: str, lane: Lane) -> bool:
+        """Counts a lease under the limit of `lane`, if that has room."""
+        return bool(self._call("recharge", key, lane))
 
     def keep_text(self, sha256: str, packed: bytes) -> None:
         """Stores a text, before the next results are recorded."""
@@ -137,20 +145,23 @@ class Run:
         """Adds to one of the run's counters, unless that would pass `limit`."""
         return bool(self._call("spend", name, amount, "" if limit is None else limit))
 
-    def cut(self, reason: str) -> None:
+    def cut(self, reason: Reason) -> None:
         """Ends the crawl for all workers. What was found is still published."""
-        self._call("cut", reason)
+        self._call("cut", pack(reason))
+
+    def cut_by(self) -> Reason | None:
+        return unpack(Reason, data) if (data := self.get("cut")) else None
 
     def rotate(self) -> None:
         """Orders the queue by when each page was last checked, whatever its depth."""
         self._call("rotate")
 
-    def facts(self) -> SiteProfile | None:
-        data = self.get("facts")
+    def profile(self) -> SiteProfile | None:
+        data = self.get("profile")
         return unpack(SiteProfile, data) if data else None
 
-    def share(self, facts: SiteProfile) -> None:
-        self._call("set", "facts", pack(facts))
+    def share(self, profile: SiteProfile) -> None:
+        self._call("set", "profile", pack(profile))
 
     def seen(self) -> set[str]:
         return set(map(text, self._redis.hkeys(f"{self.heartbeat.prefix}:seen")))
@@ -161,21 +172,29 @@ class Run:
     def results(self) -> dict[str, FetchResult]:
         return read_all(self._redis, f"{self.heartbeat.prefix}:results", FetchResult)
 
-    def capped(self) -> dict[str, str]:
-        return {text(key): text(rule) for key, rule in self._redis.hscan_iter(f"{self.heartbeat.prefix}:capped")}
+    def capped(self) -> dict[str, Reason]:
+        return read_all(self._redis, f"{self.heartbeat.prefix}:capped", Reason)
 
     def begin_recheck(self) -> None:
         self._as_leader("rechecking")
 
-    def commit(self, entries: Mapping[str, PageRecord], summary: Summary) -> None:
+    def commit(self, records: Mapping[str, PageRecord], summary: Summary) -> None:
         """Replaces the ledger's entries, all at once."""
         self._as_leader("stage")
-        for batch in batches(entries.items(), 1000):
-            self._as_leader("stage", *(part for key, entry in batch for part in (key, pack(entry))))
+        for batch in batches(records.items(), 1000):
+            self._as_leader("stage", *(part for key, record in batch for part in (key, pack(record))))
         self._as_leader("commit", pack(summary))
 
     def finish(self, summary: Summary) -> None:
         self._as_leader("finish", b"" if self.options.dry_run else pack(summary))
+        self.summary = summary
+
+    def learn_ending(self) -> None:
+        """Takes the summary of a run that another worker ended."""
+        last = self.ledger.last_run()
+        if not last or last.finished_at < int(self.started_at):
+            raise StateError("Redis no longer holds this run: it was flushed or replaced. Run the command again.")
+        self.summary = last
 
     def discard(self) -> None:
         """Deletes a dry run, which nobody can resume."""
@@ -198,7 +217,7 @@ def _encode(done: list[LeaseResult]) -> str:
             {
                 "results": {key: pack(result).decode() for key, result in one.results.items()},
                 "tasks": [pack(task).decode() for task in one.tasks],
-                "capped": one.capped,
+                "capped": {key: pack(rule).decode() for key, rule in one.capped.items()},
                 "counts": one.counts,
             }
             for one in done

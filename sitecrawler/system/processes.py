@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from pathlib import Path
 
 
 def python_command(module: str) -> list[str]:
@@ -16,3 +17,9 @@ def python_command(module: str) -> list[str]:
 def unwind_on_sigterm() -> None:
     """Lets SIGTERM run the clean-up that stops the embedded server, as Ctrl-C does."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def extend_path(folder: Path) -> None:
+    """Lets the user's modules in `folder` be imported, without shadowing installed ones."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

@@ -1,4 +1,4 @@
-"""Printing in which a site's text stays text."""
+"""Printing in which a site's text cannot control the terminal."""
 
 import re
 import sys

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from sitecrawler.settings import ITEM_PIPELINES
 from tests.stage.http import Reply
 from tests.stage.product import wait_for
 from tests.stage.servers import free_port
@@ -156,17 +155,6 @@ def test_feed_exports_get_each_text_once_and_no_formula(site, product, tmp_path)
     with (tmp_path / "items.csv").open(newline="") as file:
         home, cell = csv.DictReader(file)
     assert prose("home") in home["text"] and cell["text"].startswith("'=1+1") and cell["title"] == "'@SUM(A1)"
-
-
-def test_a_pipeline_that_raises_fails_the_run(site, product, tmp_path):
-    site.hub(1)
-    (tmp_path / "mine.py").write_text(
-        "class Mine:\n    def process_item(self, item):\n        raise KeyError(item.url)\n"
-    )
-    product.env["PYTHONPATH"] = str(tmp_path)
-    product.settings["ITEM_PIPELINES"] = json.dumps({**ITEM_PIPELINES, "mine.Mine": 300})
-    code, output = product.start(site.url).wait()
-    assert code == 1 and f"KeyError: '{site.url}/'" in output
 
 
 def test_a_terminal_gets_a_live_bar(site, product):

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.document import PageInput
+from sitecrawler.extraction.formats import find_format
 from sitecrawler.extraction.html import extract_page
 
 CLEAN = """<!doctype html>
@@ -73,7 +75,8 @@ def test_cdata_in_xhtml_is_text():
 
 @pytest.mark.parametrize("content_type", ["text/plain", "Text/Markdown; charset=utf-8"])
 def test_text_is_taken_as_it_stands(content_type):
-    document = extract_page(b"\xef\xbb\xbf\r\n  a <b>\r\n\r\n  c\r\n", content_type, "").document
+    body = b"\xef\xbb\xbf\r\n  a <b>\r\n\r\n  c\r\n"
+    document = find_format(body, content_type).extract(PageInput(body, content_type, "")).document
     assert (document.text, document.parser) == ("  a <b>\n\n  c", "text")
 
 

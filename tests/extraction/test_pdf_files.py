@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitecrawler.extraction.document import Unreadable
-from sitecrawler.extraction.pdf import extract_pdf, is_pdf
+from sitecrawler.extraction.pdf.extract import extract_pdf
+from sitecrawler.extraction.pdf.signature import is_pdf
 from tests.extraction.pdf_maker import PICTURE, encrypted, glyph_pdf, lines, pdf, table, text
 
 WORDS = "The fee is two percent."
@@ -137,7 +138,7 @@ def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch, where):
 def test_libraries_load_on_need_and_print_nothing():
     script = f"""
 import contextlib, logging, sys
-from sitecrawler.extraction.pdf import extract_pdf
+from sitecrawler.extraction.pdf.extract import extract_pdf
 logging.basicConfig(level=logging.DEBUG)
 for body in {PLAIN!r}, {NO_PAGE_TREE!r}, {PLAIN[:200]!r}:
     print(*[name for name in ("pypdfium2", "pdfplumber", "PyPDF2") if name in sys.modules])

@@ -2,7 +2,8 @@
 
 import pytest
 
-from sitecrawler.extraction.pdf import extract, extract_pdf
+from sitecrawler.extraction.pdf import extract
+from sitecrawler.extraction.pdf.extract import extract_pdf
 from tests.extraction.pdf_maker import cell, lines, pdf, table, text
 
 ROWS = [["Plan", "Price"], ["Solo", "9 EUR"], ["Duo", "a|b"]]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitecrawler.extraction.pdf import extract_pdf
+from sitecrawler.extraction.pdf.extract import extract_pdf
 from tests.extraction.pdf_maker import PICTURE, glyph_pdf, lines, pdf, text
 
 LEFT = [

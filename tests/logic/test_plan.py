@@ -8,10 +8,10 @@ from sitecrawler.destinations.openai.plan import Goal, plan
 from sitecrawler.model.records import StoreFile
 from sitecrawler.state.journal import WHOLE_SITE
 
-keys, versions = st.sampled_from("abc"), st.sampled_from("12")
+keys, sent_hashes = st.sampled_from("abc"), st.sampled_from("12")
 states = st.sampled_from(["uploaded", "attached", "completed", "failed", "doomed"])
-journals = st.lists(st.tuples(keys, versions, states), max_size=8).map(
-    lambda rows: [StoreFile(f"file-{n}", key, key, version, state) for n, (key, version, state) in enumerate(rows)]
+journals = st.lists(st.tuples(keys, sent_hashes, states), max_size=8).map(
+    lambda rows: [StoreFile(f"file-{n}", key, key, sent_hash, state) for n, (key, sent_hash, state) in enumerate(rows)]
 )
 
 
@@ -20,12 +20,12 @@ def file(key, state="completed"):
 
 
 @settings(max_examples=500)
-@given(st.dictionaries(keys, versions), st.sets(keys), journals)
+@given(st.dictionaries(keys, sent_hashes), st.sets(keys), journals)
 def test_no_stored_page_loses_its_last_searchable_file(wanted, textless, files):
     steps = plan(Goal(wanted, {*wanted, *textless}), files)
     for gone in steps.remove:
         if gone.state not in ("uploaded", "failed") and gone.key in {*wanted, *textless}:
-            assert any(kept.key == gone.key and kept.version == wanted[gone.key] for kept in steps.current)
+            assert any(kept.key == gone.key and kept.sent_hash == wanted[gone.key] for kept in steps.current)
     covered = [*steps.upload, *(one.key for one in steps.attach + steps.watch + steps.current)]
     assert sorted(covered) == sorted(wanted)
     assert not any(one in steps.remove for one in steps.attach + steps.watch + steps.current)

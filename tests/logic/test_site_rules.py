@@ -6,13 +6,14 @@ import itertools
 import pytest
 
 from sitecrawler.discovery.directives import directives
-from sitecrawler.discovery.fingerprints import shape
+from sitecrawler.discovery.fingerprints import series_fingerprint
 from sitecrawler.discovery.robots_txt import read_robots
-from sitecrawler.discovery.soft_errors import NotFoundPage
+from sitecrawler.discovery.soft_errors import is_soft_404
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.sitemaps import MAX_BYTES, read_sitemap
 from sitecrawler.middlewares.pacing import retry_after
+from sitecrawler.model.records import NotFoundPage
 from tests.stage.website import prose
 
 AT = "https://example.com/maps/sitemap.xml"
@@ -61,16 +62,18 @@ def test_retry_after_in_both_forms():
 
 def test_a_not_found_page_may_quote_the_address():
     page = NotFoundPage("https://example.com/nope1", "There is no /nope1 here.")
-    assert page.matches("https://example.com/a/b%20c", "There is no /a/b c here.")
-    assert NotFoundPage(page.url, "Not found. Reference 7f3a91").matches(page.url + "x", "Not found. Reference 88c0d2")
-    assert not page.matches("https://example.com/a", "There is no /b here.")
+    assert is_soft_404(page, "https://example.com/a/b%20c", "There is no /a/b c here.")
+    assert is_soft_404(
+        NotFoundPage(page.url, "Not found. Reference 7f3a91"), page.url + "x", "Not found. Reference 88c0d2"
+    )
+    assert not is_soft_404(page, "https://example.com/a", "There is no /b here.")
 
 
 def pages_until_capped(text_of, path_of=lambda n: f"list/{n}"):
     traps = Traps()
     for n in range(1, 1000):
         url, via = (f"https://a.test/{path_of(number)}" for number in (n, n - 1))
-        if traps.judge_page(url, shape(text_of(n), url), via, 0):
+        if traps.judge_page(url, series_fingerprint(text_of(n), url), via, 0):
             return n
     return None
 

@@ -80,10 +80,10 @@ def test_globs_and_hosts():
         None
     ] * 3
     assert scope.refusal("https://cdn.test/docs/a.pdf") is None
-    assert scope.refusal("https://example.com/docs/a?print=1").startswith("exclude")
-    assert scope.refusal("https://example.com/blog").startswith("include")
-    assert scope.refusal("https://badexample.com/docs/a").startswith("scope")
-    assert scope.refusal("https://example.com:8443/docs/a").startswith("scope")
+    assert scope.refusal("https://example.com/docs/a?print=1").code.family == "exclude"
+    assert scope.refusal("https://example.com/blog").code.family == "include"
+    assert scope.refusal("https://badexample.com/docs/a").code.family == "scope"
+    assert scope.refusal("https://example.com:8443/docs/a").code.family == "scope"
 
 
 @pytest.mark.parametrize(

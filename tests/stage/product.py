@@ -75,10 +75,15 @@ class Product:
         """Send the crawl through `proxy`, so that it can stand for any host name."""
         self.env |= {"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": "127.0.0.1"}
 
+    def use(self, setting: str, *names: str) -> None:
+        """Turns on components of tests/stage/components.py, in this order."""
+        self.settings[setting] = {f"tests.stage.components.{name}": 300 + n for n, name in enumerate(names)}
+
     def start(self, url: str, *words: str, **options: object) -> Job:
         pairs = {"url": url, "delay": 0, **options}
         arguments = [word for name, value in pairs.items() if value is not None for word in ("-a", f"{name}={value}")]
-        arguments += [word for name, value in self.settings.items() for word in ("-s", f"{name}={value}")]
+        for name, value in self.settings.items():
+            arguments += ["-s", f"{name}={json.dumps(value) if isinstance(value, dict) else value}"]
         self.jobs.append(Job([sys.executable, "-m", "scrapy", "crawl", "site", *arguments, *words], self.env))
         return self.jobs[-1]
 

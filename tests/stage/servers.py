@@ -22,7 +22,7 @@ def redis_server() -> Iterator[Redis]:
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # a socket's path must be short
         path = Path(folder, "redis.sock")
         with running([binary, "--port", "0", "--unixsocket", path, "--save", "", "--dir", folder]) as process:
-            wait_for(path.exists)
+            wait_for(lambda: _listens(str(path), socket.AF_UNIX))
             with Redis.from_url(f"unix://{path}", decode_responses=True) as client:
                 client.url, client.process = f"unix://{path}", process
                 yield client
@@ -35,7 +35,7 @@ def running(command: list, port: int | None = None, **details) -> Iterator[subpr
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, **details) as process:
         try:
             if port:
-                wait_for(lambda: _listens(port) or process.poll() is not None)
+                wait_for(lambda: _listens(("127.0.0.1", port)) or process.poll() is not None)
                 assert process.poll() is None, f"{command} did not start"
             yield process
         finally:
@@ -47,6 +47,6 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def _listens(address, family=socket.AF_INET) -> bool:
+    with socket.socket(family) as probe:
+        return probe.connect_ex(address) == 0

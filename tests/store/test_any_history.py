@@ -85,12 +85,12 @@ def test_any_history_ends_with_the_store_equal_to_the_site(product, openai, redi
             job, numbers = quick_job(redis.url, product.data, force=True), itertools.count(1)
 
             def kill():
-                job.error = Killed()
+                job.interrupts.error = Killed()
                 return Reply(hang_up=True)
 
             def before(request):
                 request.number = number = next(numbers)
-                if job.error or (number == at and fault == "kill before"):
+                if job.interrupts.error or (number == at and fault == "kill before"):
                     return kill()
                 if number >= at and fault in ("outage", "quota"):
                     return error(500, "Down.") if fault == "outage" else error(429, "Spent.", "insufficient_quota")
@@ -116,7 +116,7 @@ def test_any_history_ends_with_the_store_equal_to_the_site(product, openai, redi
             if summary and not summary.problems:
                 self.doomed &= {ROOT + path for path in "abcde" if path not in self.texts}
             tally["runs"] += 1
-            tally["kills"] += isinstance(job.error, Killed)
+            tally["kills"] += isinstance(job.interrupts.error, Killed)
             return summary
 
         def teardown(self):

@@ -1,11 +1,18 @@
 """What a release stored must open, whole, in every later one. The files in saved/ are never written again."""
 
 import base64
+import itertools
 import json
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from redis import Redis
+from redis.connection import AbstractConnection
 
+from sitecrawler import StateError
+from sitecrawler.state import migrations
 from tests.stage.openai_standin import STORE
 from tests.stage.website import page, pdf, redirect, with_etag
 
@@ -20,13 +27,23 @@ def serve_saved_site(site, product):
     site[ROOT + "old"], site[ROOT + "terms.pdf"] = redirect("/a"), pdf("Refunds are paid within thirty days.")
 
 
-@pytest.mark.parametrize("saved", sorted(SAVED.glob("format-*.json")), ids=lambda path: path.stem)
-def test_a_saved_state_opens_whole(saved, site, product, openai, redis):
+def load(saved, redis):
     state = json.loads(saved.read_bytes())
     for command, *arguments in state["redis"]:
         redis.execute_command(
             command, *(base64.b64decode(a["base64"]) if isinstance(a, dict) else a for a in arguments)
         )
+    return state
+
+
+def contents(raw):
+    read = {b"string": raw.get, b"set": raw.smembers, b"hash": raw.hgetall, b"zset": lambda key: raw.zrange(key, 0, -1)}
+    return {key: read[raw.type(key)](key) for key in raw.keys("*")}
+
+
+@pytest.mark.parametrize("saved", sorted(SAVED.glob("format-*.json")), ids=lambda path: path.stem)
+def test_a_saved_state_opens_whole(saved, site, product, openai, redis):
+    state = load(saved, redis)
     openai.files.update(state["files"]), openai.entries[STORE].update(state["entries"])
     openai.contents.update({file_id: text.encode() for file_id, text in state["contents"].items()})
     [status] = json.loads(product.command("status", "--json"))
@@ -42,6 +59,49 @@ def test_a_saved_state_opens_whole(saved, site, product, openai, redis):
     redis.flushall()
     assert product.crawl(ROOT, allow_private=True, vector_store=STORE).pages == result.pages
     assert openai.files == state["files"]
+
+
+def test_the_upgrade_alone_uploads_nothing(site, product, openai, redis):
+    state = load(SAVED / "format-1.json", redis)
+    openai.files.update(state["files"]), openai.entries[STORE].update(state["entries"])
+    serve_saved_site(site, product)
+    result = product.crawl(ROOT, allow_private=True, vector_store=STORE)
+    assert [[text, url] for url, text in result.pages.items()] == state["dump"]
+    assert result.report["counts"]["unchanged"] == 3 and {call.method for call in openai.log} == {"GET"}
+
+
+def test_a_migration_that_is_killed_at_any_command_is_finished_by_the_next(redis, monkeypatch):
+    class Killed(BaseException):
+        pass
+
+    def send(*arguments, **named):
+        if next(commands) == fatal:
+            raise Killed
+        return really_send(*arguments, **named)
+
+    really_send, endings = AbstractConnection.send_packed_command, []
+    with Redis.from_url(redis.url) as raw:
+        for fatal in itertools.count():
+            raw.flushall(), load(SAVED / "format-1.json", raw)
+            commands = itertools.count()
+            with monkeypatch.context() as patched, suppress(Killed), Redis.from_url(redis.url) as doomed:
+                patched.setattr(AbstractConnection, "send_packed_command", send)
+                migrations.upgrade(doomed)
+            migrations.upgrade(raw)
+            endings.append(contents(raw))
+            if next(commands) <= fatal:
+                break
+    assert len(endings) > 15 and all(ending == endings[-1] for ending in endings)
+    assert endings[-1][b"sitecrawler:format"] == b"2"
+
+
+def test_no_migration_while_an_earlier_release_is_crawling(redis, monkeypatch):
+    load(SAVED / "format-1.json", redis)
+    redis.zadd("sitecrawler:site:saved.test:run:workers", {"old": time.time() + 60})
+    monkeypatch.setattr(migrations, "_SILENCE", -1)
+    with Redis.from_url(redis.url) as raw, pytest.raises(StateError, match="still crawling saved"):
+        migrations.upgrade(raw)
+    assert redis.get("sitecrawler:format") == "1"
 
 
 def test_a_newer_format_is_refused_and_left_untouched(site, product, redis):

@@ -1,1 +1,1 @@
-"""The only code that knows OpenAI: the vector store, search, answers and focus."""
+"""An OpenAI vector store: keeping it equal to the ledger, and searching it."""

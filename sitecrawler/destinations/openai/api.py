@@ -39,6 +39,10 @@ class Missing(Refused):
     """The object does not exist."""
 
 
+class KeyRefused(StoreError):
+    """The key is wrong, or may not make this call."""
+
+
 class Api:
     """The SDK retries nothing here: it would repeat an upload unnoticed, and wait on a quota that is spent."""
 
@@ -136,11 +140,13 @@ class Api:
     def _refuse(self, error: openai.APIError, status: int, reason: str) -> None:
         """Raises, unless the call is worth making again."""
         if status == 401:
-            raise self._end(f"{self._server} refused the key. Check OPENAI_API_KEY.")
+            raise self._end(f"{self._server} refused the key. Check OPENAI_API_KEY.", KeyRefused)
         if error.code in _OUT_OF_MONEY or error.type in _OUT_OF_MONEY:
             raise self._end(f"The OpenAI quota is spent: {reason}. Add credit or raise the limit, and run again.")
         if status == 403:
-            raise self._end(f"OPENAI_API_KEY may not do this: {reason}. Check the key's project and permissions.")
+            raise self._end(
+                f"OPENAI_API_KEY may not do this: {reason}. Check the key's project and permissions.", KeyRefused
+            )
         if status < 500 and status not in (408, 409, 429):
             if "expired" in reason.lower():
                 raise self._end(f"The vector store has expired: {reason}. Name a new one in vector_store.")
@@ -160,9 +166,9 @@ class Api:
             is_down = self._failures >= _FAILURES_IN_A_ROW
         return self._end(f"OpenAI keeps failing: {reason}. Run again later.") if is_down else CallFailed(reason)
 
-    def _end(self, message: str) -> StoreError:
+    def _end(self, message: str, kind: type[StoreError] = StoreError) -> StoreError:
         """Stops the calls of every thread."""
-        self._fatal = self._fatal or StoreError(message)
+        self._fatal = self._fatal or kind(message)
         return self._fatal
 
 

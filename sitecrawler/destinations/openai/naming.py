@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sitecrawler.discovery import urls
+from sitecrawler.model.files import ATTRIBUTE_BYTES, clipped, sent_hash, sent_title
 from sitecrawler.state.journal import WHOLE_SITE
 
-_VALUE_LENGTH = 256
 _URL_PARTS = ("url", *(f"url_{n}" for n in range(2, 9)))
 _NAME = re.compile(r"\.([0-9a-f]{12})-[0-9a-f]{16}\.md$")
 
@@ -36,6 +36,12 @@ def key_in(attributes: Mapping[str, Any]) -> str | None:
     return WHOLE_SITE if attributes.get("kind") == "site" else urls.key(url)
 
 
+def sent_hash_in(attributes: Mapping[str, Any]) -> str:
+    """What the attributes say that the file holds. They must be whole: see `key_in`."""
+    title, moved = (str(attributes.get(name, "")) for name in ("title", "redirected_to"))
+    return sent_hash(url_in(attributes), attributes["sha256"], title, moved)
+
+
 def text_in(content: str) -> str:
     """The page's text in a file's content."""
     return content.partition("\n\n")[2].removesuffix("\n")
@@ -53,26 +59,26 @@ class DesiredFile:
     redirected_to: str | None = None
 
     @property
-    def version(self) -> str:
-        return hashlib.sha256(f"{self.url} {self.sha256} {self.redirected_to or ''}".encode()).hexdigest()[:16]
+    def sent_hash(self) -> str:
+        return sent_hash(self.url, self.sha256, self.title, self.redirected_to)
 
     def filename(self, owner: str) -> str:
         readable = re.sub(r"[^A-Za-z0-9.]+", "-", urls.key(self.url))[:80].strip("-.")
-        return f"{readable}.{owner}-{self.version}.md"
+        return f"{readable}.{owner}-{self.sent_hash}.md"
 
     def content(self, text: str) -> bytes:
         return f"{self.url}\n# {self._title}\n\n{text}\n".encode()
 
     def attributes(self, owner: str, site: str, company: str) -> dict[str, str | float | bool]:
         # A URL may be longer than a value may, so it goes on in further attributes.
-        parts = (self.url[n : n + _VALUE_LENGTH] for n in range(0, len(self.url), _VALUE_LENGTH))
+        parts = (self.url[n : n + ATTRIBUTE_BYTES] for n in range(0, len(self.url), ATTRIBUTE_BYTES))
         values = dict(zip(_URL_PARTS, parts, strict=False))
         values |= {"site": site, "company": company, "kind": self.kind, "title": self._title, "sha256": self.sha256}
-        values |= {"owner": owner, "version": self.version}
+        values |= {"owner": owner, "version": self.sent_hash}
         if self.redirected_to:
             values["redirected_to"] = self.redirected_to
-        return {name: value.encode()[:_VALUE_LENGTH].decode(errors="ignore") for name, value in values.items()}
+        return {name: clipped(value) for name, value in values.items()}
 
     @property
     def _title(self) -> str:
-        return " ".join(self.title.split()) or self.url
+        return sent_title(self.url, self.title)

@@ -14,7 +14,7 @@ _PREFERENCE = {"completed": 0, "attached": 1, "uploaded": 2}
 
 @dataclass
 class Goal:
-    versions: Mapping[str, str]  # the version that each key should have
+    sent_hashes: Mapping[str, str]  # the hash that each key's file should have
     stored: Collection[str]  # every page that the ledger holds, including those whose text it lacks
 
 
@@ -32,23 +32,23 @@ def plan(goal: Goal, files: Iterable[StoreFile]) -> Plan:
     ordered = sorted(files, key=lambda file: (_PREFERENCE.get(file.state, 3), file.id))
     best: dict[str, StoreFile] = {}
     for file in ordered:
-        if file.state in _PREFERENCE and goal.versions.get(file.key) == file.version:
+        if file.state in _PREFERENCE and goal.sent_hashes.get(file.key) == file.sent_hash:
             best.setdefault(file.key, file)
-    steps = Plan(upload=[key for key in goal.versions if key not in best])
+    steps = Plan(upload=[key for key in goal.sent_hashes if key not in best])
     for file in best.values():
         {"uploaded": steps.attach, "attached": steps.watch, "completed": steps.current}[file.state].append(file)
     ready = {file.key for file in steps.current}
-    all_ready = bool(ready) and len(ready) == len(goal.versions)
+    all_ready = bool(ready) and len(ready) == len(goal.sent_hashes)
 
     def may_go(file: StoreFile) -> bool:
         if file.state in ("uploaded", "failed"):
             return True
-        if file.key in goal.versions:
+        if file.key in goal.sent_hashes:
             return file.key in ready
-        if WHOLE_SITE in goal.versions or file.key == WHOLE_SITE:
+        if WHOLE_SITE in goal.sent_hashes or file.key == WHOLE_SITE:
             # The other upload mode's files hold this text until all of this mode's are in place.
-            return all_ready and (WHOLE_SITE in goal.versions or all(key in ready for key in goal.stored))
-        return file.key not in goal.stored and (file.successor not in goal.versions or file.successor in ready)
+            return all_ready and (WHOLE_SITE in goal.sent_hashes or all(key in ready for key in goal.stored))
+        return file.key not in goal.stored and (file.successor not in goal.sent_hashes or file.successor in ready)
 
     steps.remove = [file for file in ordered if best.get(file.key) is not file and may_go(file)]
     return steps

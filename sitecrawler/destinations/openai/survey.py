@@ -93,10 +93,14 @@ def _compare(found: Survey, listing: list[Listed], store: Store, deleted: set[st
 
 
 def _is_sound(file: StoreFile, item: Listed | None, site: str) -> bool:
-    if not item or item["status"] != "completed" or not item["has_file"]:
-        return False
+    return item is not None and item["status"] == "completed" and file.sent_hash == _hash_of(file, item, site) != ""
+
+
+def _hash_of(file: StoreFile, item: Listed, site: str) -> str:
+    """What the store says that the file holds. Empty if it is damaged: still searchable, and due to be replaced."""
     said = item["attributes"]
-    return (said.get("version"), naming.key_in(said), said.get("site")) == (file.version, file.key, site)
+    is_whole = item["has_file"] and (naming.key_in(said), said.get("site")) == (file.key, site)
+    return naming.sent_hash_in(said) if is_whole else ""
 
 
 def _examine(found: Survey, file: StoreFile, store: Store) -> None:
@@ -104,23 +108,19 @@ def _examine(found: Survey, file: StoreFile, store: Store) -> None:
     entry = store.entry(file.id)
     if entry is None or entry.status != "completed":
         file.state = state_for(entry.status) if entry else "failed"
-    elif _is_sound(
-        file,
-        {"status": entry.status, "attributes": entry.attributes or {}, "has_file": store.has_file(file.id)},
-        found.site,
-    ):
-        return
     else:
-        # Still searchable, so it stays until a sound copy is in place.
-        file.version = ""
+        held = _hash_of(file, {"attributes": entry.attributes or {}, "has_file": store.has_file(file.id)}, found.site)
+        if held == file.sent_hash:
+            return
+        file.sent_hash = held
     found.corrected.append(file)
 
 
 def _adopt(found: Survey, item: Listed) -> None:
     attributes, file = item.get("attributes", {}), _stray(item["id"])
     if (key := naming.key_in(attributes)) is not None:
-        version = attributes["version"] if item["has_file"] else ""
-        file = StoreFile(item["id"], key, naming.url_in(attributes), version, state_for(item["status"]))
+        sent_hash = naming.sent_hash_in(attributes) if item["has_file"] else ""
+        file = StoreFile(item["id"], key, naming.url_in(attributes), sent_hash, state_for(item["status"]))
         if file.state != "failed":
             found.adopted.append((file, attributes))
     elif item["status"] == "completed":

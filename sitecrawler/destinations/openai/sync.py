@@ -117,7 +117,7 @@ class Sync:
         except CallFailed as error:
             self.failures[wanted.url] = str(error)
             return None
-        file = StoreFile(file_id, wanted.key, wanted.url, wanted.version, "uploaded", aliases)
+        file = StoreFile(file_id, wanted.key, wanted.url, wanted.sent_hash, "uploaded", aliases)
         self.journal.put([file])
         # After an earlier try under this name, here or in a sync that was cut, a stray twin may exist.
         if not is_repeat:

@@ -35,10 +35,7 @@ def extract_page(
     `rendered` says that its scripts have run, or never will, so that a line of text is all there is to have.
     """
     markup = decode(body, content_type)
-    media_type = content_type.partition(";")[0].strip().lower()
-    if media_type in ("text/plain", "text/markdown"):
-        return Page(Extracted("\n".join(markup.splitlines()).lstrip("\n").rstrip(), "text"))
-    tree = parse(markup, media_type)
+    tree = parse(markup, content_type.partition(";")[0].strip().lower())
     page = Page(
         Extracted("", "html"),
         links=links.find_links(tree),

@@ -1,0 +1,97 @@
+"""What would be extracted from files and URLs, outside any crawl."""
+
+import asyncio
+import re
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
+from sitecrawler.custom_scrapers.registry import load_registry
+from sitecrawler.discovery.scope import NOT_A_PAGE
+from sitecrawler.errors import OptionError
+from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.formats import SNIFF, find_format
+from sitecrawler.items import Document
+from sitecrawler.model.documents import document_of
+from sitecrawler.model.reasons import too_large
+from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
+from sitecrawler.parser_pool.pool import ParserBroke, Pool
+
+_NO_URL = "https://file.invalid/"
+_TYPES = {".xhtml": "application/xhtml+xml", ".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/markdown"}
+_AT_ONCE = 4
+
+
+@dataclass
+class Parsed:
+    document: Document
+    links: list[str] | None
+    detail: str | None  # the error, or why there is no text
+    failed: bool
+
+
+def parse_all(
+    sources: Sequence[str], url: str | None, given: dict[str, bool], with_links: bool, each: Callable[[Parsed], None]
+) -> None:
+    """Calls `each` for every source, in order. A custom scraper's links are given even without `with_links`."""
+    options, environment = Options.parse({"url": url or _NO_URL, **given}), Environment.read()
+    load_registry(environment.scrapers)
+
+    async def run() -> None:
+        pool, waiting = Pool(), deque[asyncio.Task[Parsed]]()
+        try:
+            for number, source in enumerate(sources, 1):
+                waiting.append(asyncio.create_task(_parse(source, options, environment, pool, with_links)))
+                while len(waiting) >= (_AT_ONCE if number < len(sources) else 1):
+                    each(await waiting.popleft())
+        finally:
+            # The rest are awaited even if `each` raised, since cancelling a parser process as it starts would hang.
+            await asyncio.gather(*waiting, return_exceptions=True)
+            await pool.close()
+
+    asyncio.run(run())
+
+
+async def _parse(source: str, options: Options, environment: Environment, pool: Pool, with_links: bool) -> Parsed:
+    url = source if options.url == _NO_URL else options.start_url
+    try:
+        if re.match(r"https?://", source, re.IGNORECASE):
+            from sitecrawler.crawling.single import read_url  # it imports Scrapy, which a file does not need
+
+            url, parsed = await read_url(Options.parse({**options.model_dump(), "url": source}), environment)
+        else:
+            request = _read_file(Path(source), options)
+            request.scrapers, request.text_only = environment.scrapers, not with_links
+            parsed = await pool.parse(request)
+    except (Unreadable, ParserBroke, OptionError) as error:
+        parsed = ParseResult(PageVersion(), error=str(error).rstrip("."))
+    version = parsed.version
+    return Parsed(
+        document_of(PageRecord(url, "added", version=version, first_seen=int(time.time())), parsed.text),
+        [link.replace(_NO_URL, "/") for link in parsed.links] if with_links or version.scraped else None,
+        parsed.error or (version.no_text.message if version.no_text else None),
+        bool(parsed.error),
+    )
+
+
+def _read_file(path: Path, options: Options) -> ParseRequest:
+    suffix = path.suffix.lower()
+    content_type = _TYPES.get(suffix, "text/html" if suffix.endswith(("htm", "html")) else "")
+    try:
+        with path.open("rb") as file:
+            body = file.read(SNIFF)
+            body_format = find_format(body, content_type or "text/html")
+            most = options.max_size if body_format and body_format.is_file else options.max_page_size
+            body += file.read(most + 1 - len(body))
+    except OSError as error:
+        raise Unreadable(f"cannot read it: {error.strerror}. A URL begins with http:// or https://") from None
+    if len(body) > most:
+        raise Unreadable(too_large(most))
+    if not find_format(body, content_type or "text/html"):
+        raise Unreadable(NOT_A_PAGE)
+    return ParseRequest(body, content_type, options.start_url, options.keep_links)

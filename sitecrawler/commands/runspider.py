@@ -1,0 +1,25 @@
+"""`scrapy runspider`."""
+
+import argparse
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from scrapy.commands import runspider
+from scrapy.utils.spider import iter_spider_classes
+
+from sitecrawler.commands import run_spider
+from sitecrawler.system.processes import extend_path
+
+
+class Command(runspider.Command):
+    requires_crawler_process = False
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        spider = None
+        # Scrapy's own command words whatever is wrong with the arguments or the file.
+        with suppress(ImportError, ValueError, IndexError):
+            spider = list(iter_spider_classes(runspider._import_file(args[0])))[-1]
+            # For the components that its `custom_settings` name.
+            extend_path(Path(args[0]).absolute().parent)
+        run_spider(self, spider, opts, partial(super().run, args, opts))

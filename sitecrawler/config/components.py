@@ -1,0 +1,102 @@
+"""The pipelines, middlewares and extensions that a user has added: what they are, and which one raised."""
+
+import json
+import pkgutil
+import sys
+import traceback
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+from typing import Any, Self
+
+from sitecrawler.config.scrapy_settings import BUILT_IN_MIDDLEWARES, BUILT_IN_PIPELINES
+from sitecrawler.errors import ComponentError, OptionError
+from sitecrawler.system.processes import extend_path
+from sitecrawler.system.sources import short_hash, source_of
+
+KINDS = {
+    "ITEM_PIPELINES": "pipeline",
+    "DOWNLOADER_MIDDLEWARES": "downloader middleware",
+    "SPIDER_MIDDLEWARES": "spider middleware",
+    "DOWNLOAD_HANDLERS": "download handler",
+    "EXTENSIONS": "extension",
+    "ADDONS": "add-on",
+}
+
+
+def import_path(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
+
+
+@dataclass(frozen=True)
+class Component:
+    kind: str
+    cls: type
+
+    def __str__(self) -> str:
+        return f"the {self.kind} {import_path(self.cls)}"
+
+    def failure(self, error: BaseException) -> ComponentError:
+        return self.fault(f"raised {type(error).__name__}: {error!s:.500}".removesuffix(": "))
+
+    def fault(self, what: str) -> ComponentError:
+        return ComponentError(f"T{str(self)[1:]} {what.rstrip('.')}.")
+
+
+@dataclass(frozen=True)
+class Components:
+    found: tuple[Component, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.found)
+
+    @classmethod
+    def load(cls, given: Mapping[str, Any], subclass: type | None = None) -> Self:
+        """Imports what the settings name. `subclass` is the spider, if it is the user's."""
+        found = [Component("spider", subclass)] if subclass else []
+        for setting, kind in KINDS.items():
+            found += [Component(kind, loaded) for loaded in _classes(setting, given.get(setting) or {})]
+        return cls(tuple(found))
+
+    def source_hash(self, *kinds: str) -> str:
+        """Changes when a component of these kinds is added, reordered or edited. Empty if there is none."""
+        chosen = [one.cls for one in self.found if one.kind in kinds]
+        parts = [import_path(cls) + source_of(sys.modules.get(cls.__module__)) for cls in chosen]
+        return short_hash(parts) if parts else ""
+
+    def blame(self, error: BaseException) -> tuple[Component, str] | None:
+        """The component that raised `error`, and the name of its method."""
+        return self.running_in(frame for frame, _ in traceback.walk_tb(error.__traceback__))
+
+    def running_in(self, frames: Iterable[FrameType]) -> tuple[Component, str] | None:
+        """The innermost of the user's components in a stack that is given outermost first."""
+        found = None
+        for frame in frames:
+            owner = frame.f_locals.get("self", frame.f_locals.get("cls"))
+            # A subclass of the spider is `self` in the spider's own methods too.
+            is_inherited = frame.f_globals.get("__name__") == "sitecrawler.spiders.site"
+            for component in self.found:
+                if component.cls in (owner, type(owner)) and not is_inherited and (not found or found[0] != component):
+                    found = component, frame.f_code.co_name
+        return found
+
+
+def _classes(setting: str, value: Any) -> list[type]:
+    """The classes that a setting turns on, in their order, less the built-in ones."""
+    try:
+        table = dict(json.loads(value) if isinstance(value, str) else value)
+        on = {name: number for name, number in table.items() if number is not None}
+        names = list(on.values()) if setting == "DOWNLOAD_HANDLERS" else sorted(on, key=lambda name: on[name] + 0)
+    except (TypeError, ValueError):
+        raise OptionError(f'Bad {setting} {value!r}: expected JSON such as {{"my_module.MyClass": 300}}.') from None
+    classes = []
+    for name in names:
+        extend_path(Path.cwd())
+        try:
+            classes.append(pkgutil.resolve_name(name) if isinstance(name, str) else name)
+        except (Exception, SystemExit) as error:
+            raise OptionError(f"Cannot load {name}, which {setting} names: {type(error).__name__}: {error}") from error
+        if not isinstance(classes[-1], type):
+            raise OptionError(f"Bad {setting}: {name} is not a class.")
+    return [cls for cls in classes if import_path(cls) not in BUILT_IN_PIPELINES | BUILT_IN_MIDDLEWARES]

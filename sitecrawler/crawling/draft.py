@@ -1,0 +1,128 @@
+"""A page on its way from the spider to the ledger, through the user's components."""
+
+import hashlib
+import zlib
+from functools import cache
+from typing import Any, Self
+
+from itemadapter import ItemAdapter
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from sitecrawler.items import Document
+from sitecrawler.model.documents import document_of
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.records import PageRecord, PageVersion
+
+
+class _Info(TypedDict):
+    tag: str
+    content: str
+
+
+# The fields that may be edited. The others say which page it is and how it was fetched.
+_TYPES: dict[str, Any] = {
+    "text": str,
+    **dict.fromkeys(("title", "author", "publish_date", "language", "parser", "screenshot"), str | None),
+    "infos": list[_Info],
+}
+
+
+class NotStorable(Exception):
+    """The message says what a component did, as in "returned None"."""
+
+
+def url_of(item: Any) -> str | None:
+    """The URL of a `Document`, or of any other kind of item that has a URL and a text."""
+    if isinstance(item, Document):
+        return item.url
+    fields = ItemAdapter(item) if ItemAdapter.is_item(item) else {}
+    return str(fields["url"]) if "url" in fields and "text" in fields else None
+
+
+class Draft:
+    """It ends in `drop`, or in `accept`, which writes the edits into the record's version."""
+
+    def __init__(self, record: PageRecord, text: str, packed_text: bytes = b"") -> None:
+        assert record.version
+        self.url = record.url
+        self.version = record.version
+        self.document = document_of(record, text)
+        self.packed_text = packed_text
+        self.is_open = True
+        self.dropped_for: Reason | None = None
+        self._first = self._latest = {name: getattr(self.document, name) for name in _TYPES}
+        self._first["infos"] = [dict(info) for info in self.document.infos]
+        self._edited_by: list[str] = []
+
+    def revise(self, item: Any, editor: str) -> None:
+        """Takes the item as `editor` left it."""
+        if (url := url_of(item)) is None:
+            raise NotStorable(f"returned {item!r:.60} for {self.url}: it must return the item, or raise DropItem")
+        if url != self.url:
+            raise NotStorable(f"changed the url of {self.url}, by which the page is known in the ledger and the store")
+        given = vars(item) if isinstance(item, Document) else ItemAdapter(item)
+        fields = {name: given.get(name, [] if name == "infos" else None) for name in _TYPES}
+        if fields != self._latest:
+            self._latest = {name: self._checked(name, value) for name, value in fields.items()}
+            self._edited_by.append(editor)
+
+    @property
+    def is_emptied(self) -> bool:
+        """Whether the edits left nothing to store."""
+        part = "text" if self._first["text"] else "infos"
+        return self._latest is not self._first and not (self._latest[part] and str(self._latest[part]).strip())
+
+    def accept(self, pipelines: str) -> Self:
+        version, self.is_open = self.version, False
+        version.pipelines = pipelines
+        edits = {name: value for name, value in self._latest.items() if value != self._first[name]}
+        if edits:
+            version.edited_by = [*(version.edited_by or ()), *self._edited_by]
+            # The ledger keeps only the edited page, since an edit may take out a secret. That copy cannot pass through
+            # the pipelines a second time, so a 304 would be of no use.
+            version.etag = version.modified = None
+        if "text" in edits:
+            text: str = edits.pop("text")
+            version.extracted_sha256 = version.identity
+            version.sha256, version.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
+            version.no_text, self.packed_text = None, zlib.compress(text.encode(), 1)
+        for name, value in edits.items():
+            setattr(version, name, value or None)
+        return self
+
+    def drop(self, why: str) -> None:
+        self.is_open, self.dropped_for = False, Reason(Code.DROPPED, why)
+
+    def remains(self) -> PageVersion:
+        """What the crawl needs of a dropped page: its links, and the hashes by which a block page is known."""
+        version = self.version
+        return PageVersion(
+            version.kind,
+            version.parser,
+            extracted_sha256=version.identity,
+            fingerprint=version.fingerprint,
+            links=version.links,
+            nofollow=version.nofollow,
+            no_text=self.dropped_for,
+        )
+
+    def _checked(self, name: str, value: Any) -> Any:
+        if value == self._latest[name]:
+            return self._latest[name]
+        adapter = _adapter(name)
+        try:
+            # Through JSON, which makes a copy, and refuses a string that UTF-8 cannot hold.
+            return adapter.validate_json(adapter.dump_json(adapter.validate_python(value)))
+        except (ValidationError, ValueError):
+            expected = "a list of {tag, content}" if name == "infos" else "text"
+            raise NotStorable(f"set the {name} of {self.url} to {value!r:.60}, which is not {expected}") from None
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_TYPES[name], config=ConfigDict(strict=True))
+
+
+class Drafts(dict[str, Draft]):
+    """The drafts that are on their way, by URL."""

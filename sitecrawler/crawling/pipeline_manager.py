@@ -1,0 +1,164 @@
+"""Runs the item pipelines as Scrapy does, and keeps track of what each of the user's does to a page."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from redis import RedisError
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.settings import Settings
+from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.misc import load_object
+
+from sitecrawler.config.components import Component, Components, import_path
+from sitecrawler.config.scrapy_settings import BUILT_IN_PIPELINES
+from sitecrawler.crawling.draft import Draft, Drafts, NotStorable, url_of
+from sitecrawler.crawling.finish import Finisher
+from sitecrawler.errors import ComponentError, OptionError
+from sitecrawler.items import Document
+from sitecrawler.model.records import FetchResult, PageRecord
+from sitecrawler.state.run import Run
+from sitecrawler.system.interrupts import Aborted, Interrupts
+from sitecrawler.system.services import require
+
+logger = logging.getLogger(__name__)
+
+
+def _is_built_in(cls: type) -> bool:
+    return import_path(cls) in BUILT_IN_PIPELINES
+
+
+class PipelineManager(ItemPipelineManager):
+    def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
+        super().__init__(*pipelines, crawler=crawler)
+        self._run = require(crawler, Run)
+        self._drafts = require(crawler, Drafts)
+        self._interrupts = require(crawler, Interrupts)
+        components = require(crawler, Components)
+        self._hash = components.source_hash("pipeline")
+        self._has_spider_code = bool(components.source_hash("spider", "spider middleware"))
+        self._patience = crawler.settings.getfloat("SITECRAWLER_STALL_TIMEOUT") or None
+        self._loop = asyncio.get_running_loop()
+        self._users = [one for one in pipelines if not _is_built_in(type(one))]
+        self._built_in = [one for one in pipelines if _is_built_in(type(one))]
+        if self._hash:
+            require(crawler, Finisher).pipelines = self
+
+    @classmethod
+    def _get_mwlist_from_settings(cls, settings: Settings) -> list[Any]:
+        """Whatever the numbers, a page is recorded only after all of the user's pipelines have had it."""
+        listed = {load_object(name): name for name in super()._get_mwlist_from_settings(settings)}
+        built_in = [name for name in BUILT_IN_PIPELINES if load_object(name) in listed]
+        if (record := next(iter(BUILT_IN_PIPELINES))) not in built_in:
+            raise OptionError(f"ITEM_PIPELINES turns off {record}, without which nothing is stored.")
+        return [name for loaded, name in listed.items() if not _is_built_in(loaded)] + built_in
+
+    async def open_spider_async(self) -> None:
+        await self._call_each("open_spider", self.middlewares)
+
+    async def close_spider_async(self) -> None:
+        await self._call_each("close_spider", self.middlewares[::-1])
+
+    async def process_item_async(self, item: Any) -> Any:
+        try:
+            if self._users or self._has_spider_code:
+                with self._interrupts.allowed():
+                    item = await self._through_users(item, self._draft_of(item), self._users)
+            for pipeline in self._built_in:
+                if hasattr(pipeline, "process_item"):
+                    item = pipeline.process_item(item)
+        except (ComponentError, RedisError, Aborted) as error:
+            if not isinstance(error, Aborted):
+                self._interrupts.fail(error)
+            # Unless the page was recorded, its lease ends without a result, and it is queued again.
+            raise DropItem("the crawl has stopped") from None
+        return item
+
+    def is_behind(self, record: PageRecord) -> bool:
+        return bool(record.stored and record.version and record.version.pipelines != self._hash)
+
+    def catch_up(self, record: PageRecord) -> FetchResult | None:
+        """Called in the leader's thread. A pipeline that has already edited the text is passed over."""
+        self._interrupts.checkpoint()
+        assert record.version
+        if not (text := next(self._run.ledger.texts([record.version.sha256]))):
+            return None
+        draft, done = Draft(record, text), record.version.edited_by or ()
+        pipelines = [one for one in self._users if import_path(type(one)) not in done]
+        passing = asyncio.wait_for(self._through_users(draft.document, draft, pipelines), self._patience)
+        try:
+            asyncio.run_coroutine_threadsafe(passing, self._loop).result()
+        except TimeoutError:
+            raise ComponentError(f"A pipeline did not finish with {record.url} in {self._patience:g} s.") from None
+        except DropItem:
+            return FetchResult(record.url, "excluded", draft.dropped_for)
+        if draft.accept(self._hash).packed_text and not self._run.options.dry_run:
+            self._run.ledger.put_packed_text(draft.version.sha256, draft.packed_text)
+        return None
+
+    def _draft_of(self, item: Any) -> Draft | None:
+        """None for an item that is not a page, which goes on to the feeds alone."""
+        draft = self._drafts.get(url_of(item) or "")
+        if draft and draft.is_open:
+            try:
+                draft.revise(item, "the spider or its middlewares")
+            except NotStorable as error:
+                raise ComponentError(f"The spider or one of its middlewares {error}.") from None
+            return draft
+        if draft or isinstance(item, Document):
+            raise ComponentError(
+                f"The spider or one of its middlewares gave an extra page, {url_of(item)}. "
+                "Each page that is fetched is stored once, under its own URL."
+            )
+        return None
+
+    async def _through_users(self, item: Any, draft: Draft | None, pipelines: list[Any]) -> Any:
+        editor = "a spider middleware"
+        for pipeline in pipelines:
+            if not hasattr(pipeline, "process_item") or (draft and draft.is_emptied):
+                continue
+            editor = import_path(type(pipeline))
+            try:
+                with self._blaming(pipeline):
+                    item = await self._call(pipeline.process_item, item)
+                    if draft:
+                        draft.revise(item, editor)
+            except DropItem as drop:
+                if draft:
+                    draft.drop(f"dropped by {editor}: {drop!s:.300}".removesuffix(": "))
+                raise
+        if draft and draft.is_emptied:
+            draft.drop(f"dropped by {editor}: it left no text")
+            raise DropItem("no text is left")
+        return item
+
+    async def _call_each(self, name: str, pipelines: tuple[Any, ...]) -> None:
+        for pipeline in pipelines:
+            if method := getattr(pipeline, name, None):
+                with self._interrupts.failing(), self._blaming(pipeline):
+                    await self._call(method)
+
+    async def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        spider = [self._spider] if method in self._mw_methods_requiring_spider else []
+        return await ensure_awaitable(method(*arguments, *spider))
+
+    @contextmanager
+    def _blaming(self, pipeline: Any) -> Iterator[None]:
+        """Turns whatever one of the user's pipelines raises, even an exit or a library's panic, into its failure."""
+        component = Component("pipeline", type(pipeline))
+        try:
+            yield
+        except NotStorable as error:
+            raise component.fault(str(error)) from None
+        except BaseException as error:
+            task = asyncio.current_task()
+            is_cancelled = isinstance(error, GeneratorExit) or (task and task.cancelling())
+            if isinstance(error, DropItem | Aborted) or is_cancelled or _is_built_in(type(pipeline)):
+                raise
+            if not self._interrupts.error:
+                logger.error("%s raised", import_path(type(pipeline)), exc_info=error)
+            raise component.failure(error) from None

@@ -1,0 +1,60 @@
+"""Turns a stuck crawl into a failed run with a message. It is a thread, so a blocked event loop cannot stop it."""
+
+import asyncio
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from sitecrawler.crawling.job import Job
+from sitecrawler.errors import SitecrawlerError
+
+_INTERVAL = 0.25
+_PAST_MAX_TIME = 5.0  # seconds without progress that are still allowed once max_time has run out
+
+
+@contextmanager
+def watching(
+    job: Job, loop: asyncio.AbstractEventLoop, patience: float, stop: Callable[[SitecrawlerError], None]
+) -> Iterator[None]:
+    """Calls `stop` after `patience` seconds in which no lease ended and nothing waited within a limit of its own."""
+    ended, crawl_thread = threading.Event(), threading.get_ident()
+
+    def watch() -> None:
+        # Counted in its own wake-ups, so that a process that was suspended is not taken for stuck.
+        steps, idle = -1, 0.0
+        while not ended.wait(_INTERVAL):
+            idle, steps = idle + _INTERVAL if job.interrupts.steps == steps else 0, job.interrupts.steps
+            is_late = time.monotonic() > job.progress.deadline + _PAST_MAX_TIME and not job.run.summary
+            if 0 < patience <= idle:
+                return stop(_stuck(job, loop, crawl_thread, f"for {patience:g} s (SITECRAWLER_STALL_TIMEOUT)"))
+            if is_late and idle >= _PAST_MAX_TIME:
+                return stop(_stuck(job, loop, crawl_thread, "past max_time"))
+        return None
+
+    thread = threading.Thread(target=watch, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
+def _stuck(job: Job, loop: asyncio.AbstractEventLoop, crawl_thread: int, how_long: str) -> SitecrawlerError:
+    running = [frame for frame, _ in traceback.walk_stack(sys._current_frames()[crawl_thread])][::-1]
+    for stack in (running, *(list(_frames(task.get_coro())) for task in asyncio.all_tasks(loop))):
+        if found := job.components.running_in(stack):
+            return found[0].fault(f"held the crawl up in {found[1]} {how_long}. Run the command again to resume")
+    return SitecrawlerError(f"The crawl made no progress {how_long}. Run the command again to resume.")
+
+
+def _frames(coroutine: Any) -> Iterator[FrameType]:
+    """The frames of a suspended coroutine and of those that it awaits, the outermost first."""
+    while frame := getattr(coroutine, "cr_frame", None):
+        yield frame
+        coroutine = coroutine.cr_await

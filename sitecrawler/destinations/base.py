@@ -1,0 +1,47 @@
+"""What every destination is: a copy of the ledger that is brought up to date when a run ends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from sitecrawler.items import Document
+from sitecrawler.model.documents import document_of
+from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.results import Removal
+from sitecrawler.state.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class SiteView:
+    """A site's records, with their texts streamed from Redis."""
+
+    ledger: Ledger
+    records: dict[str, PageRecord]
+
+    def documents(self) -> Iterator[Document]:
+        """Pages and then PDFs, each in the order of their URLs. A page with infos alone has an empty text."""
+        chosen = sorted(
+            (version.kind, key, version.sha256)
+            for key, record in self.records.items()
+            if (version := record.version)
+            and (record.stored or (version.infos and not (version.sha256 or version.noindex)))
+        )
+        for (_, key, sha256), text in zip(chosen, self.ledger.texts(sha256 for *_, sha256 in chosen), strict=True):
+            if text or not sha256:
+                yield document_of(self.records[key], text or "")
+
+
+class Destination(Protocol):
+    """Each method may be cut short by a kill and called again, by this worker or by another."""
+
+    def check(self) -> None:
+        """Raises if it cannot be written to. Called before the first request."""
+
+    def recover(self, known: dict[str, PageRecord]) -> None:
+        """Adds to `known` the pages that it holds and the ledger lacks, as after a lost Redis."""
+
+    def sync(self, site: SiteView, summary: Summary) -> None:
+        """Makes it equal to the site, and adds to the summary what was done."""
+
+    def remove(self) -> Iterator[Removal]:
+        """Takes all of the site out."""

@@ -1,0 +1,64 @@
+"""Reads a response's body within its limits of type, size and speed."""
+
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+import aiohttp
+
+from sitecrawler.config.options import Options
+from sitecrawler.discovery.scope import NOT_A_PAGE
+from sitecrawler.download.failures import NotFetched, Skipped
+from sitecrawler.extraction import sitemaps
+from sitecrawler.extraction.formats import SNIFF, find_format, media_type_of
+from sitecrawler.model.reasons import Code, Reason, too_large
+
+ROBOTS_BYTES = 1 << 20  # RFC 9309 asks for at least 500 KiB, and lets the rest be ignored
+_ERROR_BYTES = 1 << 16  # enough for a middleware to know an error page by
+_SLOWEST = 2000  # bytes a second
+
+
+@dataclass(slots=True)
+class Body:
+    answer: aiohttp.ClientResponse
+    purpose: str
+    options: Options
+    patience: float
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        """The decompressed body. A long error page or robots.txt ends early, and any other long body is refused."""
+        is_error = self.answer.status >= 300 and self.purpose != "asset"
+        enough = _ERROR_BYTES if is_error else ROBOTS_BYTES if self.purpose == "robots" else None
+        limit = sitemaps.MAX_BYTES if self.purpose == "sitemap" else None
+        content, head, size, began = self.answer.content, b"", 0, time.monotonic()
+        async for chunk in content.iter_any():
+            size += len(chunk)
+            if not enough and not limit and len(head := head + chunk[:SNIFF]) >= SNIFF:
+                limit = self._limit(head[:SNIFF])
+                _check_size(self.answer.content_length or 0, limit)
+            if limit and not enough:
+                _check_size(size, limit)
+            yield chunk
+            if enough and size > enough:
+                return
+            if time.monotonic() - began > self.patience / 2 + size / _SLOWEST and not content.at_eof():
+                message = f"timeout: the body dripped in at under {_SLOWEST} bytes a second"
+                raise NotFetched(Reason(Code.TIMEOUT, message))
+        if not enough and not limit:
+            _check_size(size, self._limit(head))
+
+    def _limit(self, head: bytes) -> int:
+        """The most bytes that this body may have, judged by its first ones."""
+        media_type = media_type_of(self.answer.headers.get("Content-Type") or "application/octet-stream")
+        body_format = find_format(head, media_type)
+        if not body_format and self.purpose == "page":
+            if media_type == "text/html":
+                message = "it is labelled HTML, but is binary or in an unknown Content-Encoding"
+                raise NotFetched(Reason(Code.UNREADABLE, message))
+            raise Skipped(NOT_A_PAGE.worded(f"{NOT_A_PAGE}: {media_type:.80}"))
+        return self.options.max_size if body_format and body_format.is_file else self.options.max_page_size
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Skipped(too_large(limit))

@@ -1,0 +1,100 @@
+"""The formats that can be read. To add one, write its adapter and give it a line in FORMATS.
+
+An adapter imports its library when it is called: the crawl's own process uses only `accepts` and the limits.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.document import Extracted, Page, PageInput
+from sitecrawler.extraction.pdf.signature import is_pdf
+from sitecrawler.model.records import Kind
+
+SNIFF = 4096  # the bytes that `accepts` needs
+
+
+@dataclass(frozen=True)
+class Format:
+    kind: Kind
+    # Raise this with any change that alters the extracted text: known pages of its kind are then fetched whole again.
+    version: int
+    accepts: Callable[[bytes, str], bool]  # by the first bytes and the media type
+    extract: Callable[[PageInput], Page]
+    time_limit: Callable[[float], float]  # by the size in MB, as a multiple of SITECRAWLER_PARSE_TIMEOUT
+    if_empty: str = "the page has no text"
+    runs_scripts: bool = False
+
+    @property
+    def is_file(self) -> bool:
+        """A file counts towards max_pdfs, may have all of max_size, and is not given to custom scrapers."""
+        return self.kind != "page"
+
+
+def _read_pdf(source: PageInput) -> Page:
+    from sitecrawler.extraction.pdf.extract import extract_pdf
+
+    return Page(extract_pdf(source.body))
+
+
+def _read_text(source: PageInput) -> Page:
+    text = decode(source.body, source.content_type)
+    return Page(Extracted("\n".join(text.splitlines()).lstrip("\n").rstrip(), "text"))
+
+
+def _read_html(source: PageInput) -> Page:
+    from sitecrawler.extraction.html import extract_page
+
+    return extract_page(
+        source.body,
+        source.content_type,
+        source.url,
+        keep_links=source.keep_links,
+        footer=source.footer,
+        anchors=source.anchors,
+        rendered=source.rendered,
+    )
+
+
+def _is_binary(head: bytes) -> bool:
+    has_nulls = b"\0" in head[:512] and not re.search(rb"<[a-zA-Z!]\w*[ >]", head)
+    is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return (head.startswith(b"\x1f\x8b") or has_nulls) and not is_utf16
+
+
+def _is_text(head: bytes, media_type: str) -> bool:
+    return media_type.startswith(("text/plain", "text/markdown", "text/x-markdown")) and not _is_binary(head)
+
+
+def _is_html(head: bytes, media_type: str) -> bool:
+    if media_type in ("", "application/octet-stream", "application/pdf", "application/xml", "text/xml"):
+        return bool(re.search(rb"(?i)<(!doctype html|html|body)\b", head)) and not _is_binary(head)
+    return media_type.startswith(("text/html", "application/xhtml+xml")) and not _is_binary(head)
+
+
+PDF = Format(
+    "pdf", 1, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
+)
+TEXT = Format("page", 1, _is_text, _read_text, lambda mb: 1 + mb / 10)
+HTML = Format("page", 1, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
+
+# The first that accepts a body reads it.
+FORMATS = (PDF, TEXT, HTML)
+
+
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def find_format(body: bytes, content_type: str) -> Format | None:
+    """`body` may be just its first SNIFF bytes."""
+    media_type = media_type_of(content_type)
+    # A PDF behind a script's warnings is known by its end too, so only the others are judged by their head alone.
+    return next((one for one in FORMATS if one.accepts(body if one.is_file else body[:SNIFF], media_type)), None)
+
+
+@cache
+def versions(kind: Kind | None = None) -> str:
+    return ".".join(str(one.version) for one in FORMATS if kind in (None, one.kind))

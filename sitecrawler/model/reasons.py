@@ -1,0 +1,137 @@
+"""Why a URL has its outcome: a code for logic and stats, and a message for people.
+
+No logic reads a message, so any of them can be reworded. The codes are stored, and are keys of Scrapy's stats.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from http import HTTPStatus
+
+
+class Code(StrEnum):
+    """What stands before a slash is the family, by which the summary counts skipped URLs."""
+
+    # Limits: the URL may be a page, and this run did not get it.
+    DEPTH = "depth"
+    MAX_PAGES = "max_pages"
+    MAX_PDFS = "max_pdfs"
+    MAX_SITEMAPS = "max_sitemaps"
+    MAX_SIZE = "max_size"
+    MAX_TIME = "max_time"
+    CLOSESPIDER = "closespider"
+    LONG_WAIT = "long_wait"
+    TRAP = "trap"
+
+    # The user's rules.
+    OTHER_SITE = "scope/other_site"
+    OUTSIDE_PATH = "scope/outside_path"
+    FORMER_SITE = "scope/former_site"
+    OTHER_PDF_HOST = "pdf_hosts/other_host"
+    ONLY_PDFS = "pdf_hosts/only_pdfs"
+    INCLUDE = "include"
+    EXCLUDE = "exclude"
+    SPIDER_RULES = "rules"
+    DROPPED = "pipeline/dropped"
+    IGNORED = "middleware/ignored"
+
+    # The site's rules.
+    ROBOTS_TXT = "robots/disallowed"
+    NOINDEX = "robots/noindex"
+    NOFOLLOW = "robots/nofollow"
+    ROBOTS_UNREADABLE = "robots/unreadable"
+
+    # Requests that are never made, or whose body is not read.
+    FILE_TYPE = "file_type"
+    URL_TOO_LONG = "url_too_long"
+    PRIVATE_ADDRESS = "private_address"
+
+    # What the server answered.
+    NOT_FOUND = "http/not_found"
+    CLIENT_ERROR = "http/client_error"
+    SERVER_ERROR = "http/server_error"
+    PERMANENT_REDIRECT = "redirect/permanent"
+    TEMPORARY_REDIRECT = "redirect/temporary"
+    BAD_REDIRECT = "redirect/bad"
+    NETWORK = "network/connection"
+    TIMEOUT = "network/timeout"
+    TLS = "network/tls"
+
+    # An answer of 200 that is not the page that was asked for.
+    SOFT_404 = "soft_error/not_found"
+    BLOCK_PAGE = "soft_error/block_page"
+    LOGIN_PAGE = "soft_error/login"
+    SCRIPT_FAILED = "soft_error/script_failed"
+
+    # What extraction found.
+    NO_TEXT = "empty/no_text"
+    NEEDS_JAVASCRIPT = "empty/needs_javascript"
+    UNREADABLE = "parser/unreadable"
+    PARSER_FAILED = "parser/failed"
+    SCRAPER_FAILED = "parser/scraper"
+    BROWSER_FAILED = "parser/browser"
+    MODEL_MISSED = "focus/no_answer"
+    MODEL_REFUSED_KEY = "focus/key"
+
+    # What comparing the pages, or the runs, found.
+    DUPLICATE = "duplicate"
+    UNLINKED = "unlinked"
+    NOT_REACHED = "not_reached"
+    RECOVERED = "recovered"
+
+    WORKER_DIED = "worker_died"
+    INTERNAL_ERROR = "internal_error"
+    UNKNOWN = "unknown"  # stored by a release that had no codes
+
+    @property
+    def family(self) -> str:
+        return self.partition("/")[0]
+
+    @property
+    def is_limit(self) -> bool:
+        return self in _LIMITS
+
+
+_LIMITS = frozenset(
+    (
+        *(Code.DEPTH, Code.MAX_PAGES, Code.MAX_PDFS, Code.MAX_SITEMAPS, Code.MAX_SIZE, Code.MAX_TIME),
+        *(Code.CLOSESPIDER, Code.LONG_WAIT, Code.TRAP),
+    )
+)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Reason:
+    code: Code
+    message: str
+
+    def __post_init__(self) -> None:
+        # A message may quote a server's bytes, and JSON cannot hold the surrogates that stand for undecodable ones.
+        if not self.message.isascii():
+            object.__setattr__(self, "message", self.message.encode(errors="replace").decode())
+
+    def __str__(self) -> str:
+        return self.message
+
+    def worded(self, message: str) -> "Reason":
+        """The same code with another message."""
+        return Reason(self.code, message)
+
+
+def limit(code: Code) -> Reason:
+    """The reason for a limit that is named as its option is."""
+    return Reason(code, code.value)
+
+
+def http_error(status: int) -> Reason:
+
+    code = Code.NOT_FOUND if status in (404, 410) else Code.CLIENT_ERROR
+    phrase = f" {HTTPStatus(status).phrase}" if status in list(HTTPStatus) else ""
+    return Reason(Code.SERVER_ERROR if status >= 500 or status in (408, 429) else code, f"HTTP {status}{phrase}")
+
+
+def too_large(most: int, when: str = "") -> Reason:
+    return Reason(Code.MAX_SIZE, f"max_size: larger than {most:,} bytes{when}")
+
+
+def internal_error(error: BaseException) -> Reason:
+    return Reason(Code.INTERNAL_ERROR, f"a fault in sitecrawler: {type(error).__name__}: {error!s:.200}")

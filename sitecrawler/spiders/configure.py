@@ -1,0 +1,81 @@
+"""From spider arguments and Scrapy's settings to a job, and from the job back to the settings that Scrapy runs with."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.settings import BaseSettings, Settings, default_settings
+
+from sitecrawler.config import scrapy_settings
+from sitecrawler.config.components import Components
+from sitecrawler.config.environment import Environment
+from sitecrawler.crawling.job import Job
+from sitecrawler.errors import OptionError
+
+_SECONDS = ("DOWNLOAD_TIMEOUT", "SITECRAWLER_PARSE_TIMEOUT", "SITECRAWLER_BACKOFF", "SITECRAWLER_STALL_TIMEOUT")
+
+
+def project_settings(overrides: Mapping[str, Any]) -> Settings:
+    """This package's settings, whichever Scrapy project the current folder is in."""
+    settings = Settings(scrapy_settings.project_values())
+    for name, value in overrides.items():
+        try:
+            settings.set(name, value, "cmdline")
+        except (ValueError, TypeError, AttributeError):
+            raise OptionError(f"Bad {name} {value!r}: expected a JSON object.") from None
+    return settings
+
+
+def make_job(
+    arguments: Mapping[str, Any], settings: BaseSettings, *, typed_by_user: bool = False, subclass: type | None = None
+) -> Job:
+    """`typed_by_user` is for the command lines, where a start URL that is plainly local may be crawled."""
+    # scrapyd's own arguments begin with an underscore, and it cannot pass on one called `name`.
+    values = {"name" if name == "site_name" else name: value for name, value in arguments.items() if name[:1] != "_"}
+    given = {name: settings[name] for name in settings if settings.getpriority(name)}
+    for name in given:
+        _check(name, settings)
+    options, environment = scrapy_settings.options_from(values, given), Environment.read(given)
+    if typed_by_user:
+        environment = environment.typed_at_a_shell(options.start_url)
+    job = Job(options, environment, Components.load(given, subclass))
+    job.warnings = scrapy_settings.warnings_about(given)
+    return job
+
+
+def configure(settings: BaseSettings, job: Job) -> None:
+    """Puts the site spider's own components and its options into a crawler's settings."""
+    own = dict.fromkeys(("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"), job.options.concurrency)
+    settings.setdict({**scrapy_settings.SITE_SPIDER, **own, "DOWNLOAD_SLOTS": {}}, "cmdline")
+    if settings.getbool("HTTPCACHE_ENABLED"):
+        cache = {"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900}
+        settings["DOWNLOADER_MIDDLEWARES_BASE"].update(cache, "cmdline")
+    # So that scrapy-redis's own components find the embedded server.
+    if not (settings["REDIS_URL"] or settings["REDIS_HOST"]):
+        settings.set("REDIS_URL", job.redis.url, "cmdline")
+
+
+def _check(name: str, settings: BaseSettings) -> None:
+    """Scrapy would fail on a value of the wrong type only where it is used, with a traceback."""
+    usual = 0.0 if name in _SECONDS else vars(default_settings).get(name)
+    try:
+        if name == "LOG_LEVEL":
+            expected = "DEBUG, INFO, WARNING, ERROR or CRITICAL"
+            logging.NullHandler().setLevel(settings[name])
+        elif name == "RETRY_HTTP_CODES":
+            expected = "status codes, such as 500,503"
+            list(map(int, settings.getlist(name)))
+        elif isinstance(usual, bool):
+            expected = "true or false"
+            settings.getbool(name)
+        elif isinstance(usual, int | float) and name not in (
+            "DOWNLOAD_DELAY",
+            "DOWNLOAD_MAXSIZE",
+            "TELNETCONSOLE_ENABLED",
+        ):
+            expected = "a number, 0 or more"
+            number = settings.getint(name) if isinstance(usual, int) else settings.getfloat(name)
+            if not number >= 0 and "PRIORITY" not in name:
+                raise ValueError(name)
+    except (ValueError, TypeError):
+        raise OptionError(f"Bad {name} {settings[name]!r}: expected {expected}.") from None

@@ -1,0 +1,42 @@
+"""The `rules` of a subclass of the site spider.
+
+Links come from the one parse that also gives the text, or from the ledger after a 304. So a rule can go by a link's
+URL, and by nothing else of the page.
+"""
+
+from collections.abc import Callable, Sequence
+
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import Rule
+
+from sitecrawler.errors import OptionError
+
+
+def url_filter(rules: Sequence[Rule]) -> Callable[[str], bool] | None:
+    """Whether any of the rules allows a URL. None if there are no rules."""
+    for number, rule in enumerate(rules, 1):
+        if unusable := _unusable(rule):
+            raise OptionError(
+                f"Rule {number} of the spider has {', '.join(unusable)}, which the site spider cannot follow. "
+                "A rule may have a LinkExtractor with allow, deny, allow_domains and deny_domains. "
+                "To read a page in your own way, write a custom scraper or a pipeline."
+            )
+    return (lambda url: any(rule.link_extractor.matches(url) for rule in rules)) if rules else None
+
+
+def _unusable(rule: Rule) -> list[str]:
+    plain, extractor = Rule(), rule.link_extractor
+    parts = ("callback", "errback", "process_links", "process_request")
+    found = [f"a {name}" for name in parts if getattr(rule, name) != getattr(plain, name)]
+    if not rule.follow and not rule.callback:
+        found.append("follow=False")
+    if type(extractor) is not LinkExtractor:
+        return [*found, "a link extractor of its own"]
+    given, usual = extractor.link_extractor, plain.link_extractor.link_extractor
+    differences = {
+        "restrict_css or restrict_xpaths": extractor.restrict_xpaths,
+        "restrict_text": extractor.restrict_text,
+        "process_value": given.process_attr is not usual.process_attr,
+        "tags or attrs": any(vars(given)[name].args != vars(usual)[name].args for name in ("scan_tag", "scan_attr")),
+    }
+    return found + [name for name, differs in differences.items() if differs]
