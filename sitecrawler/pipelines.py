@@ -5,10 +5,12 @@ every item. The last two act when the run ends, on the ledger, because only that
 a resumed run.
 """
 
+import asyncio
 import logging
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
+from redis import Redis, RedisError
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy_redis.dupefilter import RFPDupeFilter
@@ -19,6 +21,8 @@ from sitecrawler.system.services import require
 from sitecrawler.system.terminal import escape_controls
 
 logger = logging.getLogger(__name__)
+
+_GATHERING = 0.01  # seconds
 
 
 class _Pipeline:
@@ -60,10 +64,33 @@ class RecordPipeline(_Pipeline):
 
 
 class TextFilter(RFPDupeFilter):  # type: ignore[misc]
-    """scrapy-redis's set of fingerprints, for the hashes of texts."""
+    """scrapy-redis's set of fingerprints, for the hashes of texts.
 
-    def request_fingerprint(self, text_hash: str) -> str:
-        return text_hash[:20]
+    Questions that come close together share a round trip. One for each page made a fast crawl a tenth slower.
+    """
+
+    def __init__(self, server: Redis, key: str) -> None:
+        super().__init__(server, key)
+        self._asked: list[tuple[str, asyncio.Future[bool]]] = []
+
+    def seen(self, text_hash: str) -> asyncio.Future[bool]:
+        loop = asyncio.get_running_loop()
+        if not self._asked:
+            loop.call_later(_GATHERING, self._ask)
+        self._asked.append((text_hash[:20], answer := loop.create_future()))
+        return answer
+
+    def _ask(self) -> None:
+        asked, self._asked = self._asked, []
+        pipeline = self.server.pipeline(transaction=False)
+        for fingerprint, _ in asked:
+            pipeline.sadd(self.key, fingerprint)
+        try:
+            for (_, answer), added in zip(asked, pipeline.execute(), strict=True):
+                answer.set_result(not added)
+        except RedisError as error:
+            for _, answer in asked:
+                answer.set_exception(error)
 
 
 class DedupePipeline(_Pipeline):
@@ -77,11 +104,12 @@ class DedupePipeline(_Pipeline):
         super().__init__(crawler)
         self._texts = TextFilter(self.job.redis, f"{self.job.heartbeat.prefix}:texts")
 
-    def process_item(self, item: Any) -> Any:
-        if (draft := self.drafts.get(url_of(item) or "")) and draft.version.sha256:
-            seen = [self._texts.request_seen(one) for one in {draft.version.identity, draft.version.sha256}]
-            if any(seen):
-                raise DropItem("another page has the same text")
+    async def process_item(self, item: Any) -> Any:
+        draft = self.drafts.get(url_of(item) or "")
+        if draft and draft.version.sha256:
+            for text_hash in dict.fromkeys((draft.version.identity, draft.version.sha256)):
+                if await self._texts.seen(text_hash):
+                    raise DropItem("another page has the same text")
         return item
 
 

@@ -20,6 +20,7 @@ from sitecrawler.crawling.watchdog import watching
 from sitecrawler.errors import BY_NAME, SitecrawlerError, Stopped
 from sitecrawler.model.results import Files
 from sitecrawler.reports.terminal import closing_lines, showing
+from sitecrawler.spiders.configure import spare_unused_work
 from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.system.processes import unwind_on_sigterm
 from sitecrawler.system.terminal import escape_controls, say
@@ -33,9 +34,7 @@ def run_job(
     """`job` must be open. If the crawl cannot be stopped in time, `last_words` is called and the process exits."""
     if job.is_over:
         return
-    if not settings.getpriority("TWISTED_REACTOR_ENABLED"):
-        # Scrapy is faster on asyncio alone, but many components, scrapy-redis's RedisPipeline for one, need Twisted.
-        settings.set("TWISTED_REACTOR_ENABLED", bool(job.components))
+    spare_unused_work(settings, job)
     process = AsyncCrawlerProcess(settings)
     # Scrapy filters at its handler, after the cost of making a record for each request.
     for name in ("scrapy", "sitecrawler"):

@@ -70,7 +70,7 @@ class PipelineManager(ItemPipelineManager):
                     item = await self._through_users(item, self._draft_of(item), self._users)
             for pipeline in self._built_in:
                 if hasattr(pipeline, "process_item"):
-                    item = pipeline.process_item(item)
+                    item = await self._call(pipeline.process_item, item)
         except (ComponentError, RedisError, Aborted) as error:
             if not isinstance(error, Aborted):
                 self._interrupts.fail(error)

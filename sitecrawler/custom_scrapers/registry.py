@@ -6,7 +6,7 @@ import runpy
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +36,7 @@ class Registry:
     maps: tuple[dict[str, Scraper], ...]  # in order of precedence
 
     def find(self, url: str) -> Scraper | None:
-        host = urls.hostname(url).removesuffix(".")
-        labels = host.split(".")
-        names = [host.removeprefix("www."), *("*." + ".".join(labels[n:]) for n in range(1, len(labels)))]
+        names = _keys_for(urls.origin(url))
         return next((scrapers[name] for scrapers in self.maps for name in names if name in scrapers), None)
 
     @property
@@ -46,6 +44,14 @@ class Registry:
         return short_hash(
             f"{name} {scraper.source_hash}" for scrapers in self.maps for name, scraper in scrapers.items()
         )
+
+
+@lru_cache(maxsize=256)
+def _keys_for(origin: str) -> list[str]:
+    """The keys that would match, the most specific first."""
+    host = urls.hostname(origin).removesuffix(".")
+    labels = host.split(".")
+    return [host.removeprefix("www."), *("*." + ".".join(labels[n:]) for n in range(1, len(labels)))]
 
 
 @cache

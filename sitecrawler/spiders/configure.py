@@ -55,13 +55,23 @@ def configure(settings: BaseSettings, job: Job) -> None:
         settings.set("REDIS_URL", job.redis.url, "cmdline")
 
 
+def spare_unused_work(settings: BaseSettings, job: Job) -> None:
+    """For a process that runs this crawl alone. Being defaults, these give way to anything that the user sets."""
+    # Scrapy is faster on asyncio alone, but many components, scrapy-redis's RedisPipeline for one, need Twisted.
+    settings.set("TWISTED_REACTOR_ENABLED", bool(job.components), "default")
+    is_logged = logging.NullHandler(settings["LOG_LEVEL"]).level <= logging.INFO
+    settings.set(
+        "DOWNLOADER_STATS", bool(is_logged or job.components or settings.getpriority("STATS_CLASS")), "default"
+    )
+
+
 def _check(name: str, settings: BaseSettings) -> None:
     """Scrapy would fail on a value of the wrong type only where it is used, with a traceback."""
     usual = 0.0 if name in _SECONDS else vars(default_settings).get(name)
     try:
         if name == "LOG_LEVEL":
             expected = "DEBUG, INFO, WARNING, ERROR or CRITICAL"
-            logging.NullHandler().setLevel(settings[name])
+            logging.NullHandler(settings[name])
         elif name == "RETRY_HTTP_CODES":
             expected = "status codes, such as 500,503"
             list(map(int, settings.getlist(name)))

@@ -212,7 +212,8 @@ function during.record(ended)
   return queued
 end
 
-function during.take(ended, least, most)
+function during.take(ended, least, most, ...)
+  during.keep(...)
   local queued = during.record(ended)
   call('ZADD', WORKERS, now, me)
   evict_silent()

@@ -21,6 +21,7 @@ from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
 from sitecrawler.state.ledger import Ledger, batches, inflate, read_all
 
 MAX_SITEMAPS = 1000
+_BLOBS_A_CALL = 200
 
 
 @dataclass(slots=True)
@@ -83,8 +84,10 @@ class Run:
 
     def take(self, done: list[LeaseResult], least: int, most: int) -> Turn | None:
         """Records `done` and leases more. None means that the run is over."""
-        self._send_kept()
-        reply = self._call("take", _encode(done), least, most)
+        if len(self._unsent) > _BLOBS_A_CALL:
+            self._send_kept()
+        blobs, self._unsent = self._unsent, []
+        reply = self._call("take", _encode(done), least, most, *(part for blob in blobs for part in blob))
         if reply is None:
             return None
         taken, duty, cut, *figures = reply
@@ -202,7 +205,7 @@ class Run:
         self._redis.unlink(self.heartbeat.links_key)
 
     def _send_kept(self) -> None:
-        for batch in batches(self._unsent, 200):
+        for batch in batches(self._unsent, _BLOBS_A_CALL):
             self._call("keep", *(part for blob in batch for part in blob))
         self._unsent.clear()
 
