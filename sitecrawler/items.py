@@ -1,6 +1,6 @@
 """What the spider yields, and the pipelines edit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
@@ -10,8 +10,9 @@ class Document:
 
     url: str
     kind: Literal["page", "pdf"]
-    text: str
-    title: str | None
+    # Left out of the repr, which a pipeline may quote when it drops a page for what it says.
+    text: str = field(repr=False)
+    title: str | None = field(repr=False)
     author: str | None
     publish_date: str | None
     language: str | None
@@ -19,7 +20,7 @@ class Document:
     depth: int | None
     fetched_at: str | None
     parser: str | None
-    infos: list[dict[str, str]]
+    infos: list[dict[str, str]] = field(repr=False)
     screenshot: str | None = None
 
     def as_dict(self) -> dict[str, Any]:

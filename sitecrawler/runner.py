@@ -17,7 +17,7 @@ from scrapy.settings import Settings
 
 from sitecrawler.crawling.job import Job
 from sitecrawler.crawling.watchdog import watching
-from sitecrawler.errors import BY_NAME, SitecrawlerError, Stopped
+from sitecrawler.errors import SitecrawlerError, Stopped
 from sitecrawler.model.results import Files
 from sitecrawler.reports.terminal import closing_lines, showing
 from sitecrawler.spiders.configure import spare_unused_work
@@ -56,14 +56,11 @@ def run_job(
 
 def failure_of(job: Job) -> SitecrawlerError | None:
     """What makes the exit code other than 0, if anything."""
-    error, summary = job.error, job.run.summary
-    if error is not None and not isinstance(error, SitecrawlerError):
-        traceback.print_exception(error, file=sys.stderr)
-        return SitecrawlerError(f"A fault in sitecrawler stopped the crawl: {type(error).__name__}: {error}")
-    if summary and summary.problems:
-        return BY_NAME[summary.problems[0].kind]("\n".join(problem.message for problem in summary.problems))
-    # A signal that comes after the end stops nothing.
-    return None if summary and isinstance(error, Stopped) else error
+    failure = job.failure
+    if failure is None or isinstance(failure, SitecrawlerError):
+        return failure
+    traceback.print_exception(failure, file=sys.stderr)
+    return SitecrawlerError(f"An unexpected {type(failure).__name__} stopped the crawl: {failure}")
 
 
 def run_command(make_job: Callable[[], Job], settings: Settings, spider: type[SiteSpider] = SiteSpider) -> int:

@@ -260,6 +260,8 @@ class SiteScheduler(Scheduler):  # type: ignore[misc]
         with self._interrupts.failing():
             self._end_leases()
             is_ending = self._interrupts.active or self._is_cut
+            if is_ending or self._is_over:
+                self._crawler.engine.unpause()  # a paused engine would never close
             if is_ending and not self.queue.begun and not self._is_over and not self._duty:
                 self.df.count(*self.queue.release())
             if self.queue or self.queue.begun or is_ending:

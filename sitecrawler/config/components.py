@@ -1,13 +1,14 @@
 """The pipelines, middlewares and extensions that a user has added: what they are, and which one raised."""
 
+import inspect
 import json
 import pkgutil
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any, Self
 
 from sitecrawler.config.scrapy_settings import BUILT_IN_MIDDLEWARES, BUILT_IN_PIPELINES
@@ -24,6 +25,14 @@ KINDS = {
     "ADDONS": "add-on",
 }
 
+_CALLED_WITH = {
+    "process_request": ("request",),
+    "process_response": ("request", "response"),
+    "process_exception": ("request", "exception"),
+    "process_spider_input": ("response",),
+    "process_spider_output": ("response", "result"),
+}
+
 
 def import_path(cls: type) -> str:
     return f"{cls.__module__}.{cls.__qualname__}"
@@ -36,6 +45,24 @@ class Component:
 
     def __str__(self) -> str:
         return f"the {self.kind} {import_path(self.cls)}"
+
+    def checked(self) -> Self:
+        """Refuses the usual mistakes, which Scrapy would meet with a traceback that does not name the component."""
+        cls, output = self.cls, getattr(self.cls, "process_spider_output", None)
+        if not hasattr(cls, "from_crawler") and not _takes(cls):
+            raise OptionError(f"Cannot make {self}: its __init__ needs arguments, so give it a from_crawler.")
+        if output and not (inspect.isasyncgenfunction(output) or hasattr(cls, "process_spider_output_async")):
+            raise OptionError(f"Cannot use {self}: its process_spider_output must be an `async def` that yields.")
+        for name, parameters in _CALLED_WITH.items():
+            method, given = getattr(cls, name, None), dict.fromkeys(parameters)
+            is_plain_method = method and isinstance(inspect.getattr_static(cls, name), FunctionType)
+            if (
+                method
+                and is_plain_method
+                and not any(_takes(method, cls, **given, **more) for more in ({}, {"spider": 0}))
+            ):
+                raise OptionError(f"Cannot use {self}: Scrapy calls {name}(self, {', '.join(parameters)}).")
+        return self
 
     def failure(self, error: BaseException) -> ComponentError:
         return self.fault(f"raised {type(error).__name__}: {error!s:.500}".removesuffix(": "))
@@ -56,7 +83,7 @@ class Components:
         """Imports what the settings name. `subclass` is the spider, if it is the user's."""
         found = [Component("spider", subclass)] if subclass else []
         for setting, kind in KINDS.items():
-            found += [Component(kind, loaded) for loaded in _classes(setting, given.get(setting) or {})]
+            found += [Component(kind, loaded).checked() for loaded in _classes(setting, given.get(setting) or {})]
         return cls(tuple(found))
 
     def source_hash(self, *kinds: str) -> str:
@@ -64,6 +91,11 @@ class Components:
         chosen = [one.cls for one in self.found if one.kind in kinds]
         parts = [import_path(cls) + source_of(sys.modules.get(cls.__module__)) for cls in chosen]
         return short_hash(parts) if parts else ""
+
+    @property
+    def read_responses(self) -> bool:
+        """Whether a middleware may judge a page by its body, which a 304 does not have."""
+        return any(one.kind == "spider middleware" or hasattr(one.cls, "process_response") for one in self.found)
 
     def blame(self, error: BaseException) -> tuple[Component, str] | None:
         """The component that raised `error`, and the name of its method."""
@@ -80,6 +112,14 @@ class Components:
                 if component.cls in (owner, type(owner)) and not is_inherited and (not found or found[0] != component):
                     found = component, frame.f_code.co_name
         return found
+
+
+def _takes(function: Callable[..., Any], *arguments: Any, **named: Any) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments, **named)
+    except TypeError:
+        return False
+    return True
 
 
 def _classes(setting: str, value: Any) -> list[type]:

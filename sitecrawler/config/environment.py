@@ -1,9 +1,11 @@
 """The environment variables, which are also Scrapy settings."""
 
+import hashlib
 import json
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -53,6 +55,17 @@ class Environment:
     def typed_at_a_shell(self, url: str) -> Self:
         """A person who types a plainly local URL means it. One that comes through an app may be a stranger's."""
         return replace(self, trusted_url=url if typed_as_local(url) else None)
+
+    @cached_property
+    def login(self) -> str:
+        """Stands for SITECRAWLER_HEADERS where they must not be stored. Empty without any.
+
+        The hash is slow and short, so that it does not give a password away.
+        """
+        if not any(self.headers.values()):
+            return ""
+        secret = json.dumps(self.headers, sort_keys=True).encode()
+        return hashlib.scrypt(secret, salt=b"sitecrawler", n=1 << 14, r=8, p=1, dklen=4).hex()
 
     @property
     def private_dir(self) -> Path:

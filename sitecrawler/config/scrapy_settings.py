@@ -5,8 +5,10 @@ So they work without importing Scrapy, which takes longer than a crawl that `max
 """
 
 import fnmatch
-import runpy
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 from sitecrawler.config.options import Options
@@ -85,10 +87,17 @@ _NO_EFFECT = {
 # These values ask for what the spider does anyway.
 _AS_IT_IS = {"DOWNLOAD_VERIFY_CERTIFICATES": True, "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
 
+# Scrapy's middlewares that the spider has its own version of, each with the setting that turns that off.
+_STOCK = "scrapy.downloadermiddlewares."
+_OWN_MIDDLEWARES = {"retry": "RETRY_ENABLED", "robotstxt": "ROBOTSTXT_OBEY", "cookies": "COOKIES_ENABLED"}
+
 
 def project_values() -> dict[str, Any]:
     """What settings.py gives, with the environment as it is now."""
-    return {name: value for name, value in runpy.run_module("sitecrawler.settings").items() if name.isupper()}
+    spec = find_spec("sitecrawler.settings")
+    assert spec and spec.loader
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return {name: value for name, value in vars(module).items() if name.isupper()}
 
 
 def options_from(arguments: Mapping[str, Any], given: Mapping[str, Any]) -> Options:
@@ -116,6 +125,11 @@ def warnings_about(given: Mapping[str, Any]) -> list[str]:
         for name in fnmatch.filter(given, pattern)
         if name not in _AS_IT_IS or _AS_IT_IS[name] != (str(given[name]).lower() in ("true", "1"))
     ]
+    listed = given.get("DOWNLOADER_MIDDLEWARES") or {}
+    with suppress(ValueError, AttributeError):  # `Components.load` words what is wrong with it
+        for path, number in (json.loads(listed) if isinstance(listed, str) else listed).items():
+            if number is None and (setting := _OWN_MIDDLEWARES.get(str(path).removeprefix(_STOCK).partition(".")[0])):
+                lines.append(f"Turning off {path} has no effect on the site spider: set {setting} to false.")
     if given.get("DOWNLOAD_HANDLERS"):
         lines.append("A handler in DOWNLOAD_HANDLERS has no address guard, size limit or SITECRAWLER_HEADERS.")
     return lines

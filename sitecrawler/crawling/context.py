@@ -28,7 +28,7 @@ class CrawlContext:
         self.drafts = require(crawler, Drafts)
         self.extractor = Extractor(job.options, job.environment, crawler.settings, self.fetch, job.interrupts)
         # The HTTP cache would store a 304, and give it to a later request that has no copy to go by.
-        is_conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
+        is_conditional = not (crawler.settings.getbool("HTTPCACHE_ENABLED") or job.components.read_responses)
         self.conditional = ConditionalGet(job.run, job.registry, job.content, is_conditional)
         self.frontier = Frontier(SiteScheduler.of(crawler).df, job.options)
         robots = crawler.get_downloader_middleware(RobotsMiddleware) or RobotsMiddleware(False, self.fetch, None)

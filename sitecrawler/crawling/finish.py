@@ -19,7 +19,7 @@ from sitecrawler.reconcile.downloads import rehome_downloads
 from sitecrawler.reconcile.graph import walk
 from sitecrawler.reconcile.outcomes import RunData, reconcile
 from sitecrawler.reconcile.rechecks import rechecks
-from sitecrawler.reconcile.summarise import summarise
+from sitecrawler.reconcile.summarise import plural, summarise
 from sitecrawler.reports.report import has_report_of, write_report
 from sitecrawler.state.codec import unpack
 from sitecrawler.state.connection import now
@@ -125,13 +125,16 @@ class Finisher:
         reconciled = reconcile(data)
         if self.pipelines and not reconciled.failure:
             kept = {key: record for key, record in reconciled.records.items() if record.outcome == "kept"}
-            behind = [key for key, record in kept.items() if not record.held_back and self.pipelines.is_behind(record)]
+            behind = [key for key, record in kept.items() if self.pipelines.is_behind(record)]
             results |= {key: dropped for key in behind if (dropped := self.pipelines.catch_up(known[key]))}
             reconciled = reconcile(data) if behind else reconciled
         summary = Summary(
             options.site, options.start_url, run.heartbeat.run_id, int(run.started_at), dry_run=options.dry_run
         )
         summarise(summary, data, reconciled, options, graph.other_pdf_hosts)
+        edited = sum(bool(record.stored and record.version and record.version.edited_by) for record in known.values())
+        if edited and not any(record.version and record.version.edited_by for record in reconciled.records.values()):
+            summary.warnings.append(f"Pipelines had edited {plural(edited, 'page')}, and in this run edited none.")
         summary.model_calls, summary.model_tokens = int(run.get("model_calls") or 0), int(run.get("model_tokens") or 0)
         if not options.dry_run:
             self._interrupts.checkpoint()

@@ -18,7 +18,7 @@ from sitecrawler.crawling.finish import Finisher
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.errors import OptionError, SitecrawlerError, Stopped
+from sitecrawler.errors import BY_NAME, OptionError, SitecrawlerError, Stopped
 from sitecrawler.extraction import formats
 from sitecrawler.model.progress import Progress
 from sitecrawler.state.connection import connect, explain, now
@@ -30,7 +30,15 @@ from sitecrawler.system.interrupts import Interrupts
 
 
 class Job:
-    def __init__(self, options: Options, environment: Environment, components: Components | None = None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        environment: Environment,
+        components: Components | None = None,
+        spider_arguments: dict[str, Any] | None = None,
+    ) -> None:
+        """`spider_arguments` are those that the __init__ of a subclass of the spider declares."""
+        self.spider_arguments = spider_arguments or {}
         if options.vector_store is None and environment.vector_store:
             options = options.model_copy(update={"vector_store": environment.vector_store})
         self.options = options
@@ -76,6 +84,7 @@ class Job:
             "extractor": formats.versions(),
             "scrapers": self.registry.source_hash,
             "components": self.components.source_hash("spider", *(set(KINDS.values()) - {"extension"})),
+            "spider_arguments": repr(self.spider_arguments),
             "model": self.environment.model if self.options.focus else None,
         }
 
@@ -88,6 +97,15 @@ class Job:
         if blamed := self.components.blame(error):
             return blamed[0].failure(error)
         return explain(error, self.environment) if isinstance(error, RedisError | OSError) else error
+
+    @property
+    def failure(self) -> BaseException | None:
+        """Why the job did not end well, if it did not."""
+        error, summary = self.error, self.run.summary
+        if summary and summary.problems:
+            return BY_NAME[summary.problems[0].kind]("\n".join(problem.message for problem in summary.problems))
+        # A signal that comes after the end stops nothing.
+        return None if summary and isinstance(error, Stopped) else error
 
     @property
     def is_over(self) -> bool:

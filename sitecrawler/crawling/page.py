@@ -5,7 +5,7 @@ from scrapy.http import Response
 
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
-from sitecrawler.crawling.redirects import Download, RedirectChain
+from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
@@ -32,12 +32,25 @@ class PageFetch:
     def first_request(self) -> Request:
         return self._chain.request()
 
-    async def read(self, answer: Download) -> Document | None:
-        """The page, if it has something to store. It is called again if a spider middleware retries the request."""
+    async def follow_redirects(self, answer: Download) -> Response:
+        """From the first answer to the last. It is called again if a spider middleware retries the request."""
         self._withdraw()
         self._chain.rewind()
         self._is_answered = False
-        await self._arrive(answer)
+        return await self._chain.follow(answer)
+
+    async def read(self, answer: Download) -> Document | None:
+        """The page, if it has something to store."""
+        try:
+            if isinstance(answer, NotFetched):
+                raise answer
+            await self._read(answer)
+        except RedirectedAway:
+            pass
+        except NotFetched as error:
+            self.fail(error.verdict, error.reason)
+        except Unreadable as error:
+            self.fail("unreadable", Reason(Code.UNREADABLE, str(error)))
         self._is_answered = True
         return self._yielded[0].document if self._yielded else None
 
@@ -70,15 +83,6 @@ class PageFetch:
             self._context.drafts.pop(yielded[0].url, None)
         return yielded
 
-    async def _arrive(self, answer: Download) -> None:
-        try:
-            if response := await self._chain.follow(answer):
-                await self._read(response)
-        except NotFetched as error:
-            self.fail(error.verdict, error.reason)
-        except Unreadable as error:
-            self.fail("unreadable", Reason(Code.UNREADABLE, str(error)))
-
     async def _read(self, response: Response) -> None:
         context, chain, status = self._context, self._chain, response.status
         held: PageVersion | None = response.meta.get("held") if status == 304 else None
@@ -88,7 +92,7 @@ class PageFetch:
         if held:
             self._charge(held.lane, scope)
             if not (parsed := context.conditional.recall(response)):
-                return await self._arrive(await chain.fetch(chain.request(whole=True)))
+                return await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
         else:
             body_format = find_format(response.body, header(response, "Content-Type"))
             self._charge("file" if body_format and body_format.is_file else "page", scope)

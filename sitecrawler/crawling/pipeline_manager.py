@@ -42,7 +42,7 @@ class PipelineManager(ItemPipelineManager):
         self._hash = components.source_hash("pipeline")
         self._has_spider_code = bool(components.source_hash("spider", "spider middleware"))
         self._patience = crawler.settings.getfloat("SITECRAWLER_STALL_TIMEOUT") or None
-        self._loop = asyncio.get_running_loop()
+        self._loop = asyncio.get_event_loop()
         self._users = [one for one in pipelines if not _is_built_in(type(one))]
         self._built_in = [one for one in pipelines if _is_built_in(type(one))]
         if self._hash:

@@ -9,13 +9,17 @@ from scrapy.http import Response
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import lane_for
-from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched
+from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched, Skipped
 from sitecrawler.download.requests import MAX_HOPS, header, make_request, redirect_target
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import FetchResult, PageRecord, QueuedRequest, Verdict
 from sitecrawler.state.run import LeaseResult
 
 Download = Response | NotFetched
+
+
+class RedirectedAway(Skipped):
+    """The redirects lead out of scope, or to a page that another lease has. Each step has its result already."""
 
 
 class RedirectChain:
@@ -59,8 +63,8 @@ class RedirectChain:
         self.done.results[self._key] = result
         return result
 
-    async def follow(self, answer: Download) -> Response | None:
-        """The answer at the end of the redirects. None if they lead out of scope or to another lease's page."""
+    async def follow(self, answer: Download) -> Response:
+        """The answer at the end of the redirects."""
         answer = await self._as_written(answer)
         for _ in range(MAX_HOPS + 1):
             if isinstance(answer, NotFetched):
@@ -70,21 +74,23 @@ class RedirectChain:
             target = urls.resolve(written, "") or written
             if (key := urls.key(target)) != self._key:
                 refusal = None if self._task.role == "start" else self._context.scope.refusal(target)
-                self._note_redirect(answer.status, target, refusal)
+                reason = self._note_redirect(answer.status, target, refusal)
                 if key not in self._leased and (refusal or not self._claim(key, target)):
                     self.done.counts = False
-                    return None
+                    raise RedirectedAway(reason)
             self._key, self.url, self._pinned = key, target, True
             answer = await self.fetch(self.request(written))
         raise NotFetched(REDIRECT_LOOP)
 
-    def _note_redirect(self, status: int, target: str, refusal: Reason | None) -> None:
+    def _note_redirect(self, status: int, target: str, refusal: Reason | None) -> Reason:
         where = f"to {target} ({refusal})" if refusal else f"to {target}"
         if status in (301, 308):
             result = self.result("permanent_redirect", Reason(Code.PERMANENT_REDIRECT, f"redirects {where}"))
         else:
             result = self.result("temporary_redirect", Reason(Code.TEMPORARY_REDIRECT, f"redirects for now {where}"))
         result.target = target
+        assert result.reason
+        return result.reason
 
     async def _as_written(self, answer: Download) -> Download:
         """Falls back to a link's own scheme and host.

@@ -1,6 +1,7 @@
 """One sitemap's lease."""
 
 from scrapy import Request
+from scrapy.http import Response
 
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.redirects import Download
@@ -29,15 +30,18 @@ class SitemapFetch:
     def first_request(self) -> Request:
         return make_request(self._task.url, _META)
 
+    async def follow_redirects(self, answer: Download) -> Response:
+        if isinstance(answer, NotFetched):
+            raise answer
+        return await follow_redirects(self._context.fetch, answer, _META, lambda to: is_near(to, self._context.scope))
+
     async def read(self, answer: Download) -> None:
-        context = self._context
         try:
             if isinstance(answer, NotFetched):
                 raise answer
-            response = await follow_redirects(context.fetch, answer, _META, lambda to: is_near(to, context.scope))
-            if response.status != 200:
-                raise NotFetched(http_error(response.status))
-            self._queue(await context.extractor.call(read_sitemap, response.body, response.url))
+            if answer.status != 200:
+                raise NotFetched(http_error(answer.status))
+            self._queue(await self._context.extractor.call(read_sitemap, answer.body, answer.url))
         except NotFetched as error:
             self.fail("failed", error.reason)
         except Unreadable as error:

@@ -1,11 +1,13 @@
 """Scrapy's downloader, with one promise added: each of the crawl's requests ends in a response or a known failure.
 
 In Scrapy, a request that a middleware returns goes back to the scheduler, with nothing to tie it to the first one.
-Here it is fetched at once, and its response answers the first request, so the page's lease can end.
+Here it is fetched at once, and its response answers the first request, so the page's lease can end. A
+lease's redirects are followed here too.
 """
 
 import asyncio
 import logging
+from typing import Any
 
 from redis import RedisError
 from scrapy import Request, Spider
@@ -44,6 +46,21 @@ class SiteDownloader(Downloader):
         return deferred_from_coro(self._fetch(request))
 
     async def _fetch(self, request: Request) -> Response | Request:
+        if "lease" not in request.meta:
+            return await self._answer(request)
+        answer: Response | NotFetched
+        try:
+            answer = await self._answer(request)
+        except NotFetched as error:
+            answer = error
+        # Here and not in the callback, so that spider middlewares get the response that the page is read from.
+        spider: Any = self.crawler.spider
+        last: Response = await spider.follow_redirects(request.meta["lease"], answer)
+        if last is not answer:
+            request.meta["held"], last.request = last.meta.get("held"), request
+        return last
+
+    async def _answer(self, request: Request) -> Response:
         try:
             with self._interrupts.allowed():
                 return await self._follow_replacements(request)

@@ -1,14 +1,18 @@
 """From spider arguments and Scrapy's settings to a job, and from the job back to the settings that Scrapy runs with."""
 
+import difflib
+import inspect
 import logging
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings, Settings, default_settings
 
 from sitecrawler.config import scrapy_settings
-from sitecrawler.config.components import Components
+from sitecrawler.config.components import KINDS, Components
 from sitecrawler.config.environment import Environment
+from sitecrawler.config.options import Options
 from sitecrawler.crawling.job import Job
 from sitecrawler.errors import OptionError
 
@@ -26,19 +30,31 @@ def project_settings(overrides: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def add_defaults(settings: BaseSettings) -> None:
+    """Gives the spider what it needs of settings.py when it runs in another Scrapy project, or in none."""
+    for name, value in scrapy_settings.project_values().items():
+        if not settings.getpriority(name) and not name.startswith(
+            ("BOT_", "LOG_", "SPIDER_", "NEWSPIDER_", "COMMANDS_")
+        ):
+            settings.set(name, value, "project")
+
+
 def make_job(
     arguments: Mapping[str, Any], settings: BaseSettings, *, typed_by_user: bool = False, subclass: type | None = None
 ) -> Job:
     """`typed_by_user` is for the command lines, where a start URL that is plainly local may be crawled."""
     # scrapyd's own arguments begin with an underscore, and it cannot pass on one called `name`.
     values = {"name" if name == "site_name" else name: value for name, value in arguments.items() if name[:1] != "_"}
+    declared = inspect.signature(subclass).parameters.keys() - {"a", "kw", "args", "kwargs"} if subclass else set()
+    own = {name: values[name] for name in sorted(declared & values.keys())}
+    values = {name: value for name, value in values.items() if name not in own or name in Options.model_fields}
     given = {name: settings[name] for name in settings if settings.getpriority(name)}
     for name in given:
         _check(name, settings)
     options, environment = scrapy_settings.options_from(values, given), Environment.read(given)
     if typed_by_user:
         environment = environment.typed_at_a_shell(options.start_url)
-    job = Job(options, environment, Components.load(given, subclass))
+    job = Job(options, environment, Components.load(given, subclass), own)
     job.warnings = scrapy_settings.warnings_about(given)
     return job
 
@@ -50,6 +66,9 @@ def configure(settings: BaseSettings, job: Job) -> None:
     if settings.getbool("HTTPCACHE_ENABLED"):
         cache = {"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900}
         settings["DOWNLOADER_MIDDLEWARES_BASE"].update(cache, "cmdline")
+        # The cache does not see SITECRAWLER_HEADERS, and would give a member's pages to a crawl without a login.
+        if login := job.environment.login:
+            settings.set("HTTPCACHE_DIR", str(Path(settings["HTTPCACHE_DIR"], f"login-{login}")), "cmdline")
     # So that scrapy-redis's own components find the embedded server.
     if not (settings["REDIS_URL"] or settings["REDIS_HOST"]):
         settings.set("REDIS_URL", job.redis.url, "cmdline")
@@ -67,6 +86,8 @@ def spare_unused_work(settings: BaseSettings, job: Job) -> None:
 
 def _check(name: str, settings: BaseSettings) -> None:
     """Scrapy would fail on a value of the wrong type only where it is used, with a traceback."""
+    if name not in vars(default_settings) and (meant := difflib.get_close_matches(name.upper(), KINDS, 1, 0.93)):
+        raise OptionError(f"There is no setting {name}. Did you mean {meant[0]}?")
     usual = 0.0 if name in _SECONDS else vars(default_settings).get(name)
     try:
         if name == "LOG_LEVEL":

@@ -1,4 +1,4 @@
-"""The `rules` of a subclass of the site spider.
+"""What a subclass of the site spider may declare. Whatever cannot work is refused, not ignored.
 
 Links come from the one parse that also gives the text, or from the ledger after a 304. So a rule can go by a link's
 URL, and by nothing else of the page.
@@ -7,9 +7,23 @@ URL, and by nothing else of the page.
 from collections.abc import Callable, Sequence
 
 from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import Rule
+from scrapy.spiders import CrawlSpider, Rule
 
 from sitecrawler.errors import OptionError
+
+_UNUSED = {
+    "start_urls": "give the start URL as the option url",
+    "allowed_domains": "use the options scope and pdf_hosts",
+    **dict.fromkeys(("parse", "parse_start_url", "process_results"), "write a custom scraper or a pipeline"),
+}
+
+
+def refuse_unused(spider: CrawlSpider) -> None:
+    for name, remedy in _UNUSED.items():
+        if (value := getattr(spider, name, None)) and getattr(value, "__func__", 0) is not getattr(
+            CrawlSpider, name, None
+        ):
+            raise OptionError(f"The spider has {name}, which the site spider does not use: {remedy}.")
 
 
 def url_filter(rules: Sequence[Rule]) -> Callable[[str], bool] | None:

@@ -11,6 +11,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider
 from twisted.python.failure import Failure
 
@@ -27,11 +28,12 @@ from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.items import Document
 from sitecrawler.model.reasons import Code, Reason, internal_error
 from sitecrawler.model.records import PageRecord, QueuedRequest
-from sitecrawler.spiders.configure import configure, make_job
-from sitecrawler.spiders.rules import url_filter
+from sitecrawler.spiders.configure import add_defaults, configure, make_job
+from sitecrawler.spiders.rules import refuse_unused, url_filter
 from sitecrawler.state.run import LeaseResult
 from sitecrawler.system.interrupts import Aborted
 from sitecrawler.system.services import provide
+from sitecrawler.system.terminal import escape_controls
 
 if TYPE_CHECKING:
     from sitecrawler.focus.picker import Focus
@@ -42,7 +44,7 @@ _LARGE_RUN = 5000  # pages
 
 
 class SiteSpider(CrawlSpider):
-    """Its methods after `parse_failure` are the scheduler's `LeasingSpider`."""
+    """Its methods after `parse_failure` are called by the scheduler and the downloader."""
 
     name = "site"
     job: Job
@@ -50,14 +52,22 @@ class SiteSpider(CrawlSpider):
     _focus: "Focus | None" = None
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        add_defaults(settings)
+        super().update_settings(settings)
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, job: Job | None = None, **arguments: Any) -> Self:
-        spider = super().from_crawler(crawler)
-        spider_rules = url_filter(spider._rules)
-        if not job:
-            job = make_job(arguments, crawler.settings, subclass=None if cls is SiteSpider else cls).__enter__()
-            crawler.signals.connect(spider._close_job, signals.engine_stopped)
-        spider.job, job.spider_rules = job, spider_rules
+        """Our commands bring an open `job`, and report its ending. Under Scrapy's own runners the spider does both."""
+        is_own_job = not job
+        job = job or make_job(arguments, crawler.settings, subclass=None if cls is SiteSpider else cls)
+        spider = super().from_crawler(crawler, **job.spider_arguments)
+        refuse_unused(spider)
+        spider.job, job.spider_rules = job, url_filter(spider._rules)
         job.progress.notes += job.warnings
+        if is_own_job:
+            job.__enter__()
+            crawler.signals.connect(spider._close_job, signals.engine_stopped)
         configure(crawler.settings, job)
         provide(crawler, job, job.options, job.environment, job.components, job.interrupts, job.progress, job.run)
         provide(crawler, job.finisher, Drafts())
@@ -116,6 +126,9 @@ class SiteSpider(CrawlSpider):
             fetch.fail("excluded", Reason(Code.IGNORED, "ignored by a handler of request_scheduled"))
             return None
         return request
+
+    async def follow_redirects(self, lease: str, answer: Response | NotFetched) -> Response:
+        return await self._fetches[lease].follow_redirects(answer)
 
     def end_lease(self, key: str, cut_off: bool) -> LeaseResult | None:
         fetch = self._fetches.pop(key)
@@ -177,3 +190,8 @@ class SiteSpider(CrawlSpider):
 
     def _close_job(self) -> None:
         self.job.__exit__(None, None, None)
+        for warning in self.job.warnings + (self.job.run.summary.warnings if self.job.run.summary else []):
+            logger.warning("%s", escape_controls(warning))
+        if failure := self.job.failure:
+            logger.error("%s", escape_controls(str(failure)))
+            self.crawler.stats.set_value("sitecrawler/failure", type(failure).__name__)

@@ -6,8 +6,11 @@ from types import ModuleType
 
 
 def source_of(module: ModuleType | None) -> str:
+    """Read through its loader each time, so that it works in an egg, and sees an edit. Empty where there is none."""
     loader = getattr(module, "__loader__", None)
-    return (loader.get_source(module.__name__) or "") if module and loader and hasattr(loader, "get_source") else ""
+    if not (module and loader and getattr(module, "__file__", None) and hasattr(loader, "get_source")):
+        return ""
+    return loader.get_source(getattr(loader, "name", module.__name__)) or ""
 
 
 def short_hash(parts: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.stage.http import Reply
-from tests.stage.website import html, page, prose
+from tests.stage.website import html, page, prose, redirect, with_etag
 
 SETTINGS = {
     "FaultyPipeline": "ITEM_PIPELINES",
@@ -58,6 +58,19 @@ def test_a_spider_middleware_sifts_retries_and_asks_for_more(site, product, tmp_
     assert result.paths(site) == {"/", "/a", "/b", "/unlinked"} and "Try again" not in result.pages[f"{site.url}/a"]
     assert result.detail(f"{site.url}/private") == "skipped: dropped by a spider middleware"
     assert {"n": 1} in json.loads((tmp_path / "feed.json").read_text())
+
+
+def test_a_spider_middleware_gets_the_pages_own_body_after_a_redirect_and_never_a_304(site, product):
+    site["/"], site["/to-a"], site["/to-b"] = page("home", "/to-a", "/to-b"), redirect("/a"), redirect("/b")
+    site["/a"], site["/b"] = with_etag(page("a")), html("<p>No main element.</p>")
+    product.use("SPIDER_MIDDLEWARES", "NeedsMain")
+    assert [product.crawl(site.url).paths(site) for _ in range(2)] == [{"/", "/a"}] * 2
+
+
+def test_max_time_ends_a_paused_engine(site, product):
+    site.hub(2)
+    product.use("EXTENSIONS", "Pause")
+    assert "Cut short by max_time" in product.crawl(site.url, max_time="3s").output
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,16 @@ def test_a_new_pipeline_reaches_every_stored_page_exactly_once(site, product, sy
     assert "SECRET" not in str(openai.searchable())
 
 
+def test_pages_whose_removal_is_held_back_are_edited_too(site, product):
+    paths = site.hub(4)
+    site.routes |= {path: page(path, extra=SECRET) for path in paths}
+    product.crawl(site.url)
+    site.routes |= dict.fromkeys(paths, Reply(status=404))
+    product.use("ITEM_PIPELINES", "Redact")
+    pages = product.crawl(site.url, expect=1).pages
+    assert len(pages) == 5 and "SECRET" not in str(pages)
+
+
 def test_a_page_that_no_pipeline_changed_is_still_fetched_conditionally(site, product):
     site["/"], site["/a"] = page("home", "/a"), with_etag(page("a"))
     product.use("ITEM_PIPELINES", "Redact")

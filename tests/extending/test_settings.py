@@ -9,6 +9,7 @@ import pytest
 
 import sitecrawler
 from sitecrawler import OptionError
+from sitecrawler.config.components import Components
 from sitecrawler.config.scrapy_settings import options_from, project_values, warnings_about
 from tests.stage.components import Redact
 from tests.stage.http import Reply
@@ -35,7 +36,15 @@ def test_only_settings_that_cannot_work_are_warned_of():
 
 
 @pytest.mark.parametrize(
-    "pair", ["RETRY_TIMES=many", "LOG_LEVEL=loud", "ITEM_PIPELINES=mine.Redact", 'EXTENSIONS={"no.Such": 1}', "JOBDIR"]
+    "pair",
+    [
+        "RETRY_TIMES=many",
+        "LOG_LEVEL=loud",
+        "ITEM_PIPELINES=mine.Redact",
+        'EXTENSIONS={"no.Such": 1}',
+        "JOBDIR",
+        "ITEM_PIPELINE={}",
+    ],
 )
 def test_a_bad_setting_is_named_before_any_request(site, product, pair):
     output = product.command("crawl", site.url, "--set", pair, expect=2)
@@ -70,6 +79,9 @@ def test_the_http_cache_holds_no_304_and_no_secret(site, product, tmp_path):
     site.log.clear()
     assert product.crawl(site.url).pages == before and not site.log
     assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.glob("cache/**/*") if path.is_file())
+    del product.env["SITECRAWLER_HEADERS"]
+    product.crawl(site.url)
+    assert site.hits("/a") == 1, "what a login saw is not given to a crawl without it"
 
 
 def test_autothrottle_stats_signals_and_the_log(site, product):
@@ -117,13 +129,47 @@ def test_shell_fetch_and_an_ordinary_spider(site, product, tmp_path):
 
 @pytest.mark.parametrize(
     "rule, told",
-    [("Rule(LinkExtractor(), callback='parse')", "a callback"), ("Rule(LinkExtractor(restrict_css='a'))", "restrict")],
+    [
+        ("rules = [Rule(callback='parse')]", "a callback"),
+        ("rules = [Rule(LinkExtractor(restrict_css='a'))]", "restrict"),
+        ("start_urls = ['/a']", "start_urls"),
+        ("parse = lambda self, response: None", "has parse"),
+    ],
 )
-def test_a_rule_that_cannot_be_followed_is_refused(site, product, tmp_path, rule, told):
-    spider = re.sub(r"rules = .*", f"rules = [{rule}]", example("docs_spider.py"))
+def test_what_a_subclass_declares_in_vain_is_refused(site, product, tmp_path, rule, told):
+    spider = re.sub(r"rules = .*", rule, example("docs_spider.py"))
     (tmp_path / "mine.py").write_text(spider)
     output = product.python("-m", "scrapy", "runspider", tmp_path / "mine.py", "-a", f"url={site.url}", expect=2)
     assert told in output and not site.log
+
+
+@pytest.mark.parametrize(
+    "setting, name",
+    [("ITEM_PIPELINES", "NeedsArguments"), *(("SPIDER_MIDDLEWARES", n) for n in ("NotAsync", "OddNames"))],
+)
+def test_a_malformed_component_is_named(setting, name):
+    with pytest.raises(OptionError, match=name):
+        Components.load({setting: {f"tests.stage.components.{name}": 1}})
+
+
+@pytest.mark.parametrize("runner", ["CrawlerProcess", "AsyncCrawlerProcess"])
+def test_a_subclass_under_scrapys_own_runners_outside_the_project(site, product, runner):
+    site["/"], site["/a"], site["/b"] = page("home", "/a", "/b"), page("a"), page("b")
+    script = f"""
+import sys, scrapy.crawler
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import Rule
+from sitecrawler.spiders.site import SiteSpider
+class Section(SiteSpider):
+    def __init__(self, section, **more):
+        self.rules = [Rule(LinkExtractor(allow=section))]
+        super().__init__(**more)
+process = scrapy.crawler.{runner}({{"LOG_LEVEL": "WARNING"}})
+process.crawl(Section, url=sys.argv[1], section="/a", allow_private=True, delay=0)
+process.start()"""
+    assert product.python("-c", script, site.url) == ""
+    assert [url for _, url in json.loads(product.dumps()[0].read_bytes())] == [f"{site.url}/", f"{site.url}/a"]
+    assert "ERROR: Cannot crawl" in product.python("-c", script, f"{site.url}/missing")
 
 
 def example(name):
@@ -135,7 +181,6 @@ def test_the_guides_examples(site, product, tmp_path, monkeypatch):
     site["/docs/a"], site["/docs/old/b"] = page("a", extra="<p>Use sk-abc123def456.</p>"), page("b")
     site["/drafts/c"], site["/behind"] = page("c", "/behind"), page("behind")
     product.env["PYTHONPATH"] = str(Path.cwd())
-    product.env["SCRAPY_SETTINGS_MODULE"] = "sitecrawler.settings"
     monkeypatch.chdir(tmp_path)
     for name in ("my_pipelines.py", "my_middlewares.py", "docs_spider.py", "app.py"):
         Path(name).write_text(example(name).replace('"example.com"', f'"{site.url}", allow_private=True'))
@@ -146,6 +191,8 @@ def test_the_guides_examples(site, product, tmp_path, monkeypatch):
         product.env["SITECRAWLER_DATA_DIR"] = str(product.data)
         site.log.clear()
         words = shlex.split(command.replace("\\\n", "").replace("example.com", site.url))
+        if "=" in words[0]:
+            product.env.update([words.pop(0).split("=")])
         product.python(*words[1:] if words[0] == "python" else ["-m", *words])
         pages = {url.removeprefix(site.url): text for text, url in json.loads(product.dumps()[0].read_bytes())}
         runs.append((pages, list(site.log)))

@@ -144,3 +144,39 @@ class Listen:
             listener.handlers.append(lambda name=name, **_: crawler.stats.inc_value(f"heard/{name}"))
             crawler.signals.connect(listener.handlers[-1], getattr(signals, name))
         return listener
+
+
+class NeedsMain:
+    """A spider middleware that goes by the response."""
+
+    async def process_spider_output(self, response, result):
+        async for item in result:
+            if response.css("main"):
+                yield item
+
+
+class Pause:
+    @classmethod
+    def from_crawler(cls, crawler):
+        pauser = cls()
+        pauser.crawler = crawler
+        crawler.signals.connect(pauser.pause, signals.item_scraped)
+        return pauser
+
+    def pause(self):
+        self.crawler.engine.pause()
+
+
+class NeedsArguments:
+    def __init__(self, database):
+        self.database = database
+
+
+class NotAsync:
+    def process_spider_output(self, response, result):
+        yield from result
+
+
+class OddNames:
+    def process_spider_input(self, answer):
+        pass
