@@ -137,6 +137,7 @@ class VectorStorePipeline(_Pipeline):
         except BaseException:
             api.close()
             raise
+        job.run.store = self._destination.store_id
 
     def open_spider(self) -> None:
         self.job.finisher.destinations.append(self._destination)

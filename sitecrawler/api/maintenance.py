@@ -13,7 +13,7 @@ from sitecrawler.model.results import Removal, Spared
 from sitecrawler.state import keys
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
-from sitecrawler.state.journal import WHOLE_SITE, Journal, owners, stores_of
+from sitecrawler.state.journal import WHOLE_SITE, Journal, owners
 from sitecrawler.state.ledger import Ledger, batches
 from sitecrawler.state.sites import find_site, known_site, names_for
 
@@ -35,6 +35,10 @@ def cleanup(
         cutoff = now(redis) - older_than
         for site in sorted(owners(redis, cutoff)):
             ledger = Ledger(redis, site)
+            # Its runs hold these pages back, or cannot see them, and say so. Time must not do what they refuse to.
+            if (last := ledger.last_run()) and last.finished_at >= cutoff and (last.site_failed or last.awaits_force):
+                yield Spared(site, "failing")
+                continue
             try:
                 with _holding(ledger, environment) as heartbeat:
                     # An unfinished run has seen pages whose times it has yet to renew.
@@ -44,10 +48,10 @@ def cleanup(
                     for store, ids in owners(redis, cutoff).get(site, {}).items():
                         files = [file for file in Journal(ledger, store).all().values() if file.id in ids]
                         if not dry_run:
-                            _expire(ledger, heartbeat, environment, store, files)
+                            _expire(ledger, heartbeat, environment, store, files, cutoff)
                         yield from (Removal(file.id, store, file.url) for file in sorted(files, key=lambda f: f.url))
             except Busy:
-                yield Spared(site)
+                yield Spared(site, "busy")
             except StoreError as error:
                 troubles.append(f"{site}: {error}")
     if troubles:
@@ -67,7 +71,7 @@ def forget(
         with _holding(ledger, environment) as heartbeat:
             if not dry_run:
                 ledger.mark_stale()
-            for store in [*stores_of(ledger), *filter(None, [vector_store])]:
+            for store in [*ledger.stores(), *filter(None, [vector_store])]:
                 with _store(store, ledger, heartbeat, dry_run, force) as destination:
                     yield from destination.remove()
             yield from Dumps(environment.data_dir, ledger, dry_run=dry_run).remove()
@@ -99,17 +103,25 @@ def _store(
         yield OpenAIDestination(api, name, ledger, heartbeat.check_lead, dry_run, force)
 
 
-def _expire(ledger: Ledger, heartbeat: Heartbeat, environment: Environment, store: str, files: list[StoreFile]) -> None:
+def _expire(
+    ledger: Ledger, heartbeat: Heartbeat, environment: Environment, store: str, files: list[StoreFile], cutoff: float
+) -> None:
     with _store(store, ledger, heartbeat) as destination:
         destination.expire(files)
-    records = ledger.records()
-    left = {file.key for other in stores_of(ledger) for file in Journal(ledger, other).all().values()}
-    gone = {file.key for file in files}
-    # A page stays while another of its files does.
-    pages = set() if WHOLE_SITE in left else (set(records) if WHOLE_SITE in gone else gone) - left
-    ledger.drop(pages)
-    records = {key: record for key, record in records.items() if key not in pages}
+    gone = {file.key for file in files} - {file.key for file in Journal(ledger, store).all().values()}
+    records, shelf = ledger.records(), ledger.shelf(store)
+    ledger.drop(shelf if WHOLE_SITE in gone else gone, shelf_of=store)
+    theirs = {key: one for key, one in records.items() if store in one.stores and (WHOLE_SITE in gone or key in gone)}
+    for record in theirs.values():
+        record.stores = tuple(other for other in record.stores if other != store)
+    ledger.put(theirs)
+    # A page stays in the dumps if another store has it, or a run without this store has read it lately.
+    stale = {
+        key for key, one in theirs.items() if not one.stores and not (one.version and one.version.fetched_at >= cutoff)
+    }
+    ledger.drop(stale)
+    records = {key: record for key, record in records.items() if key not in stale}
     ledger.sweep(records)
     dumps = Dumps(environment.data_dir, ledger, heartbeat.check_lead)
-    if dumps.files.json.exists():
+    if stale and dumps.files.json.exists():
         dumps.write(SiteView(ledger, records))

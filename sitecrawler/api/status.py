@@ -7,7 +7,7 @@ from sitecrawler.model.documents import timestamp
 from sitecrawler.model.records import Summary
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
-from sitecrawler.state.journal import Journal, stores_of
+from sitecrawler.state.journal import Journal
 from sitecrawler.state.ledger import Ledger, site_names
 from sitecrawler.state.sites import known_site
 
@@ -52,7 +52,7 @@ def _status(ledger: Ledger, environment: Environment) -> Status:
     since = max(run.finished_at, reused_at) or float(notes.get("scheduled_since") or 0)
     # Half an interval's grace, for a job that waits in scrapyd's queue.
     overdue = bool(every) and state != "running" and now(ledger.redis) - since > 1.5 * every
-    files = [file for store in stores_of(ledger) for file in Journal(ledger, store).all().values()]
+    files = [file for store in ledger.stores() for file in Journal(ledger, store).all().values()]
     return Status(
         ledger.site,
         run.url,

@@ -12,7 +12,7 @@ from sitecrawler.discovery.traps import Traps
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import PageRecord, StoreFile, Summary
 from sitecrawler.state.connection import connect
-from sitecrawler.state.journal import WHOLE_SITE, Journal, stores_of
+from sitecrawler.state.journal import WHOLE_SITE, Journal
 from sitecrawler.state.ledger import Ledger, site_names
 
 _MOST_STEPS = 10
@@ -44,7 +44,7 @@ def _met(ledger: Ledger, last: Summary, record: PageRecord) -> Story:
         referrer = ledger.record(urls.key(url))
         url = referrer.via if referrer else None
     wanted = (urls.key(record.url), WHOLE_SITE) if record.stored else (urls.key(record.url),)
-    for store in stores_of(ledger):
+    for store in ledger.stores():
         story.files += [(store, file) for file in Journal(ledger, store).all().values() if file.key in wanted]
     return story
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+import zlib
 from dataclasses import replace
 from typing import Any
 
@@ -24,16 +25,25 @@ class ConditionalGet:
     def __init__(self, run: Run, registry: Registry, content: dict[str, Any], enabled: bool) -> None:
         self._run = run
         self._registry = registry
-        self._enabled = enabled
+        self._enabled = enabled and not run.options.force
         # Under focus the stored links are the model's picks, which all the content options bear on.
-        shaping = content if run.options.focus else {name: content[name] for name in _READING}
+        shaping = {name: content[name] for name in (content.keys() - {"login"} if run.options.focus else _READING)}
         self._recipe = short_hash([json.dumps(shaping, sort_keys=True)])[:8]
 
     def held(self, known: PageRecord | None, is_start: bool) -> PageVersion | None:
         """The copy in the ledger, if a 304 would prove it right."""
-        if not (self._enabled and known and (copy := known.version) and (copy.etag or copy.modified)):
+        if not (self._enabled and known and (copy := known.version) and copy.login == self._run.login):
+            return None
+        if not ((copy.etag or copy.modified) and not _is_due_whole(known.url, copy)) and not self.is_recent(
+            known, copy
+        ):
             return None
         return copy if copy.recipe == self._recipe_for(known.url, copy.kind, is_start) else None
+
+    def is_recent(self, known: PageRecord | None, copy: PageVersion) -> bool:
+        """Whether `max_age` lets the copy stand without a request, in a run that only mends the last one's failures."""
+        is_good = known is not None and known.version is copy and known.outcome != "kept" and not copy.edited_by
+        return is_good and copy.fetched_at >= self._run.reuse_since
 
     def recall(self, response: Response) -> ParseResult | None:
         """The copy that a 304 stands for. None if it cannot be used, and the page must be fetched whole."""
@@ -42,10 +52,12 @@ class ConditionalGet:
         is_lost = (held.sha256 and text is None and not held.noindex) or (held.links and not links)
         if is_lost or "X-Robots-Tag" in response.headers:
             return None
-        return ParseResult(replace(held, fetched_at=int(time.time())), text or "", links=links)
+        fetched_at = held.fetched_at if response.meta.get("is_recent") else int(time.time())
+        return ParseResult(replace(held, fetched_at=fetched_at), text or "", links=links)
 
     def keep_validators(self, parsed: ParseResult, response: Response, is_start: bool) -> None:
         version = parsed.version
+        version.recipe, version.login = self._recipe_for(response.url, version.kind, is_start), self._run.login
         # A 304 need not repeat X-Robots-Tag, so it could not show that one was lifted. And a JavaScript shell stays
         # the same while its content changes.
         if "X-Robots-Tag" in response.headers or parsed.rendered or version.is_empty_for(Code.NEEDS_JAVASCRIPT):
@@ -54,11 +66,16 @@ class ConditionalGet:
         version.etag = etag if _is_sendable(etag) else None
         # A date counts whole seconds, so one from this very second would hide a further edit within it.
         version.modified = modified if _is_sendable(modified) and modified != header(response, "Date") else None
-        version.recipe = self._recipe_for(response.url, version.kind, is_start)
 
     def _recipe_for(self, url: str, kind: Kind, is_start: bool) -> str:
         scraper = self._registry.find(url)
         return self._recipe + formats.versions(kind) + (scraper.source_hash if scraper else "") + "+footer" * is_start
+
+
+def _is_due_whole(url: str, copy: PageVersion) -> bool:
+    """A server may answer 304 for a page that has changed. Each URL has its own interval, which spreads the cost."""
+    days = 15 + zlib.crc32(url.encode()) % 14
+    return time.time() - copy.whole_at > days * 86400
 
 
 def _is_sendable(value: str) -> bool:

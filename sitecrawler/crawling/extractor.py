@@ -41,7 +41,9 @@ class Extractor:
         self._fetch = fetch
         self._interrupts = interrupts
 
-    async def extract(self, response: Response, scope: Scope, footer: bool) -> ParseResult:
+    async def extract(
+        self, response: Response, scope: Scope, footer: bool = False, known_title: str | None = None
+    ) -> ParseResult:
         options, scraper = self._options, load_registry(self._environment.scrapers).find(response.url)
         robots = [value.decode(errors="replace") for value in response.headers.getlist("X-Robots-Tag")]
         request = ParseRequest(
@@ -59,6 +61,7 @@ class Extractor:
             if isinstance(options.focus, dict)
             else [],
             more_links=re.findall(r"(?i)\burl\s*=\s*['\"]?([^'\"]+)", header(response, "Refresh")),
+            known_title=known_title,
         )
         if (options.render == "always" or (scraper and scraper.render)) and request.format.runs_scripts:
             return await self._render(response, request, scope)
@@ -93,7 +96,7 @@ class Extractor:
     async def _parse(self, request: ParseRequest) -> ParseResult:
         with self._parsing():
             parsed = await self.pool.parse(request)
-        parsed.version.fetched_at = int(time.time())
+        parsed.version.fetched_at = parsed.version.whole_at = int(time.time())
         return parsed
 
     async def _render(self, response: Response, request: ParseRequest, scope: Scope) -> ParseResult:

@@ -5,21 +5,26 @@ Each step can be done again, so a worker that takes the lead from a dead one sta
 
 import math
 import socket
+import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, get_args
 
 from sitecrawler.destinations.base import Destination, SiteView
 from sitecrawler.destinations.dumps import Dumps
+from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.reasons import Code, limit
 from sitecrawler.model.records import FetchResult, Lane, PageRecord, Summary
+from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.downloads import rehome_downloads
 from sitecrawler.reconcile.graph import walk
-from sitecrawler.reconcile.outcomes import RunData, reconcile
+from sitecrawler.reconcile.outcomes import Reconciled, reconcile
 from sitecrawler.reconcile.rechecks import rechecks
-from sitecrawler.reconcile.summarise import plural, summarise
+from sitecrawler.reconcile.summarise import summarise
+from sitecrawler.reconcile.views import shelved
 from sitecrawler.reports.report import has_report_of, write_report
 from sitecrawler.state.codec import unpack
 from sitecrawler.state.connection import now
@@ -47,6 +52,9 @@ class Finisher:
         self.destinations: list[Destination] = []
         self.pipelines: UserPipelines | None = None
         self.records: dict[str, PageRecord] | None = None  # the run's outcomes, if this worker has them
+        self._recovered: dict[str, PageRecord] = {}
+        self._loaded: dict[str, PageRecord] | None = None  # the ledger, between two steps that both need it
+        self._as_of = 0.0  # when the pages that this run reuses were read
         self._run = run
         self._ledger = run.ledger
         self._options = run.options
@@ -56,25 +64,26 @@ class Finisher:
         self._content_hash = content_hash
 
     def lead(self, phase: str) -> None:
-        records = self._ledger.records() if self.records is None else self.records
-        if phase == "crawl" and self._queue_rechecks(records):
-            # A dry run has one worker, and the pages that it recovers are written nowhere else.
-            self.records = records if self._options.dry_run else None
+        if phase == "crawl" and self._queue_rechecks():
             self._run.begin_recheck()
-            return
-        if phase == "publish":
-            summary = unpack(Summary, self._run.get("summary"))
+        elif phase == "publish":
+            self._publish(self._ledger.records(), unpack(Summary, self._run.get("summary")))
         else:
-            records, summary = self._reconcile(records)
-        self._publish(records, summary)
+            self._publish(*self._reconcile())
 
     def reuse(self, max_age: float) -> bool:
         """Ends with the summary of a recent run, if there is one that makes this one needless."""
-        if not (summary := self._ledger.fresh(self._delivery, self._content_hash, max_age)):
+        if not (fresh := self._ledger.fresh(self._delivery, self._content_hash, max_age)):
+            return False
+        summary, as_of = fresh
+        store = summary.vector_store if self._options.vector_store else None
+        if any(Code(code).may_pass for code in summary.reasons) or (store and not _still_holds(store, summary.files)):
+            # A run is needed, but only for what is missing.
+            self._run.reuse_since, self._as_of = time.time() - max_age, as_of
             return False
         self.records = self._ledger.records()
-        if self._options.vector_store and summary.vector_store:
-            Journal(self._ledger, summary.vector_store).confirm(self.records, summary.start_key, self._options.url)
+        if store:
+            Journal(self._ledger, store).confirm(self.records, summary.start_key, self._options.url)
         self.copy_here(summary)
         self._ledger.note(reused_at=now(self._ledger.redis))
         self._run.summary = summary
@@ -97,54 +106,75 @@ class Finisher:
 
     def _scope(self) -> Scope:
         profile = self._run.profile()
-        scope = self._scope_at(profile.root if profile else self._options.start_url)
-        return replace(scope, former_homes=tuple(self._ledger.notes().get("led_to", "").split()))
+        return self._scope_at(profile.root if profile else self._options.start_url)
 
-    def _queue_rechecks(self, known: dict[str, PageRecord]) -> bool:
+    def _queue_rechecks(self) -> bool:
         run, options = self._run, self._options
         if not run.profile():
             return False
+        seen, records = run.seen(), self._ledger.records()
+        known = run.known(records, seen)
         for destination in self.destinations:
-            destination.recover(known)
+            self._recovered |= destination.recover(known)
+        known |= self._recovered
         has_new_pipelines = self.pipelines and any(map(self.pipelines.is_behind, known.values()))
         moment = math.inf if options.force or has_new_pipelines else now(self._ledger.redis)
-        tasks = rechecks(known, run.seen(), self._scope(), options.depth, moment) if known else []
+        tasks = rechecks(known, seen, self._scope(), options.depth, moment) if known else []
         run.offer(tasks)
         # A leader that died may have queued some already.
-        return bool(tasks or run.waiting("page") or run.waiting("file"))
+        has_work = bool(tasks or run.waiting("page") or run.waiting("file"))
+        self._loaded = None if has_work else records
+        return has_work
 
-    def _reconcile(self, known: dict[str, PageRecord]) -> tuple[dict[str, PageRecord], Summary]:
-        run, options, scope = self._run, self._options, self._scope()
+    def _reconcile(self) -> tuple[dict[str, PageRecord], Summary]:
+        run, options, profile = self._run, self._options, self._run.profile()
         results, unfetched, cut = run.results(), run.capped(), run.cut_by()
         for lane in get_args(Lane):
             unfetched |= dict.fromkeys(run.waiting(lane), cut or limit(_LANE_LIMITS[lane]))
+        old, self._loaded = self._ledger.records() if self._loaded is None else self._loaded, None
+        known, scope = run.known(old, results) | self._recovered, self._scope()
         graph = walk(results, scope, run.links, known)
-        rehome_downloads(results, graph.met, known)
-        moment = int(now(self._ledger.redis))
-        data = RunData(known, results, graph.met, unfetched, scope, options.depth, options.force, moment)
-        reconciled = reconcile(data)
-        if self.pipelines and not reconciled.failure:
-            kept = {key: record for key, record in reconciled.records.items() if record.outcome == "kept"}
-            behind = [key for key, record in kept.items() if self.pipelines.is_behind(record)]
-            results |= {key: dropped for key in behind if (dropped := self.pipelines.catch_up(known[key]))}
-            reconciled = reconcile(data) if behind else reconciled
+        rehome_downloads(results, graph.met, known, urls.key(scope.start))
+        data = RunData(known, results, graph.met, unfetched, scope, run.links, profile.missing if profile else None)
+        data.store, data.depth_limit, data.force = run.store, options.depth, options.force
+        data.now = int(now(self._ledger.redis))
+        reconciled = self._with_pipelines_applied(data, reconcile(data))
         summary = Summary(
             options.site, options.start_url, run.heartbeat.run_id, int(run.started_at), dry_run=options.dry_run
         )
         summarise(summary, data, reconciled, options, graph.other_pdf_hosts)
-        edited = sum(bool(record.stored and record.version and record.version.edited_by) for record in known.values())
-        if edited and not any(record.version and record.version.edited_by for record in reconciled.records.values()):
-            summary.warnings.append(f"Pipelines had edited {plural(edited, 'page')}, and in this run edited none.")
         summary.model_calls, summary.model_tokens = int(run.get("model_calls") or 0), int(run.get("model_tokens") or 0)
         if not options.dry_run:
             self._interrupts.checkpoint()
-            if any(summary.counts[outcome] for outcome in ("added", "changed", "removed")):
+            shelves = shelved(old, reconciled.records, run.store)
+            if (
+                shelves
+                or known.keys() != old.keys()
+                or any(summary.counts[one] for one in ("added", "changed", "removed"))
+            ):
                 self._ledger.mark_stale()
             if not reconciled.failure:
-                homes = {*scope.former_homes, scope.site} if summary.redirected_to else set(scope.former_homes)
-                self._ledger.note(home=scope.site, led_to=" ".join(sorted(homes)))
+                self._ledger.note(home=scope.site)
+            run.heartbeat.check_lead()
+            for store, records in shelves.items():
+                self._ledger.shelve(store, records)
             run.commit(reconciled.records, summary)
         return reconciled.records, summary
+
+    def _with_pipelines_applied(self, data: RunData, reconciled: Reconciled) -> Reconciled:
+        """Passes the pages that were kept through any of the user's pipelines that they have not been through."""
+        if not self.pipelines or reconciled.failure:
+            return reconciled
+        kept = (key for key, record in reconciled.records.items() if record.outcome == "kept")
+        if not (behind := [key for key in kept if self.pipelines.is_behind(data.known[key])]):
+            return reconciled
+        # Copies, since the old records may be put on other stores' shelves, and are no longer true for those stores.
+        own = (data.store,) if data.store else ()
+        edited = {key: deepcopy(data.known[key]) for key in behind}
+        dropped = {key: result for key, record in edited.items() if (result := self.pipelines.catch_up(record))}
+        for record in edited.values():
+            record.stores = own if data.store in record.stores else ()
+        return reconcile(replace(data, known={**data.known, **edited}, results={**data.results, **dropped}))
 
     def _publish(self, records: dict[str, PageRecord], summary: Summary) -> None:
         ledger = self._ledger
@@ -160,6 +190,12 @@ class Finisher:
             if summary.problems or summary.uploaded or summary.deleted:
                 ledger.mark_stale()
             if not (summary.problems or summary.model_misses):
-                ledger.mark_fresh(self._delivery, self._content_hash, summary)
+                ledger.mark_fresh(self._delivery, self._content_hash, summary, self._as_of or summary.finished_at)
         self.records = records
         self._run.finish(summary)
+
+
+def _still_holds(store: str, files: int) -> bool:
+    from sitecrawler.destinations.openai.store import still_holds  # the OpenAI SDK takes most of a second to import
+
+    return still_holds(store, files)

@@ -58,7 +58,7 @@ class Job:
             self.redis = stack.enter_context(connect(environment))
             self.ledger = Ledger(self.redis, options.site)
             self.heartbeat = Heartbeat(self.redis, options.site, environment.private_dir, dry_run=options.dry_run)
-            self.run = Run(self.heartbeat, self.ledger, options)
+            self.run = Run(self.heartbeat, self.ledger, options, environment.login)
             self.dumps = Dumps(environment.data_dir, self.ledger, self.heartbeat.check_lead, dry_run=options.dry_run)
             self.dumps.check()
             digest = hashlib.sha256(json.dumps(self.content, sort_keys=True).encode()).hexdigest()
@@ -85,6 +85,7 @@ class Job:
             "scrapers": self.registry.source_hash,
             "components": self.components.source_hash("spider", *(set(KINDS.values()) - {"extension"})),
             "spider_arguments": repr(self.spider_arguments),
+            "login": self.environment.login,
             "model": self.environment.model if self.options.focus else None,
         }
 
@@ -113,7 +114,9 @@ class Job:
 
     def scope_at(self, root: str) -> Scope:
         """The scope of a crawl whose start URL led to `root`."""
-        return replace(self.options.scope_at(root), spider_rules=self.spider_rules)
+        return replace(
+            self.options.scope_at(root), spider_rules=self.spider_rules, logged_in=bool(self.environment.login)
+        )
 
     def join(self) -> None:
         self._stack.enter_context(self.heartbeat.beating())

@@ -6,7 +6,6 @@ from scrapy.http import Response
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
-from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
@@ -17,6 +16,8 @@ from sitecrawler.items import Document
 from sitecrawler.model.reasons import Code, Reason, http_error, limit
 from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile, Verdict
 from sitecrawler.parser_pool.messages import ParseResult
+from sitecrawler.reconcile.failure import site_moved
+from sitecrawler.reconcile.views import stands
 from sitecrawler.state.run import LeaseResult
 
 
@@ -54,10 +55,11 @@ class PageFetch:
         self._is_answered = True
         return self._yielded[0].document if self._yielded else None
 
-    def fail(self, verdict: Verdict, reason: Reason) -> None:
+    def fail(self, verdict: Verdict, reason: Reason, status: int = 0) -> None:
         self._withdraw()
         self._is_answered = True
-        result, known = self._chain.result(verdict, reason), self._chain.known
+        result, known = self._chain.result(verdict, reason), self._known
+        result.status = status
         self._chain.done.counts = verdict not in ("disallowed", "excluded")
         # The pages behind one that is down are still there.
         if verdict == "failed" and known and known.version and self._task.role in ("link", "known"):
@@ -77,6 +79,12 @@ class PageFetch:
                 result.version = draft.remains()
         return self._chain.done if self._is_answered else None
 
+    @property
+    def _known(self) -> PageRecord | None:
+        """The ledger's record, unless it is another store's and was read with another login."""
+        known, run = self._chain.known, self._context.run
+        return known if known and stands(known, run.store, run.login, is_requested=True) else None
+
     def _withdraw(self) -> tuple[Draft, FetchResult] | None:
         yielded, self._yielded = self._yielded, None
         if yielded:
@@ -87,23 +95,24 @@ class PageFetch:
         context, chain, status = self._context, self._chain, response.status
         held: PageVersion | None = response.meta.get("held") if status == 304 else None
         if status not in (200, 203, 204) and not held:
-            return self.fail("gone" if status in (404, 410) else "failed", http_error(status))
+            return self.fail("gone" if status in (404, 410) else "failed", http_error(status), status)
         scope = context.scope_at(chain.url) if self._is_start else context.scope
         if held:
             self._charge(held.lane, scope)
             if not (parsed := context.conditional.recall(response)):
                 return await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
         else:
+            title = chain.known.version.title if chain.known and chain.known.version else None
             body_format = find_format(response.body, header(response, "Content-Type"))
             self._charge("file" if body_format and body_format.is_file else "page", scope)
-            parsed = await context.extractor.extract(response, scope, footer=self._is_start)
+            parsed = await context.extractor.extract(response, scope, self._is_start, title)
             context.conditional.keep_validators(parsed, response, self._is_start)
-        not_found = None if self._is_start else context.profile.not_found
-        if not_found and is_soft_404(not_found, chain.url, parsed.text):
+        missing = None if self._is_start else context.profile.missing
+        if missing and missing.page and is_soft_404(missing.page, chain.url, parsed.text):
             # An application shows that page for any data that it cannot get.
             if parsed.trouble:
                 return self.fail("failed", Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}"))
-            return self.fail("gone", Reason(Code.SOFT_404, "the site's not-found page"))
+            return self.fail("failed", Reason(Code.SOFT_404, "the site's not-found page"))
         if doubt := self._doubt(parsed, scope):
             return self.fail("failed", doubt)
         return await self._accept(parsed, scope, fresh=not held)
@@ -117,7 +126,7 @@ class PageFetch:
 
     def _doubt(self, parsed: ParseResult, scope: Scope) -> Reason | None:
         """Why this is not the page that was asked for, if it is not."""
-        held = self._chain.known and self._chain.known.version
+        held = self._known and self._known.version
         if is_challenge(parsed.version.title, parsed.text):
             return Reason(Code.BLOCK_PAGE, f"a block page: {parsed.version.title}")
         is_listing = parsed.links and not parsed.text
@@ -127,20 +136,16 @@ class PageFetch:
             login = scope.root.partition("?")[0]
             message = f"it leads to a login page, {login}: see SITECRAWLER_HEADERS, or if it is none, run with force"
             return Reason(Code.LOGIN_PAGE, message)
-        if self._is_start and self._is_detour(scope):
-            message = f"it redirects for now to another site, {scope.root}: if the site has moved there, run with force"
-            return Reason(Code.TEMPORARY_REDIRECT, message)
+        if self._is_start and (home := self._former_home(scope)):
+            return site_moved(scope.root, home)
         if self._is_start and not parsed.text and len(parsed.links) == 1 and not scope.on_site(parsed.links[0]):
             return Reason(Code.NO_TEXT, f"it has no text, and leads only to {parsed.links[0]}: crawl that instead")
         return Reason(Code.SCRAPER_FAILED, parsed.error) if parsed.error and not parsed.links else None
 
-    def _is_detour(self, scope: Scope) -> bool:
-        """Whether a temporary redirect, as to a status page, would move a site that is already stored."""
-        context, hops = self._context, self._chain.done.results.values()
-        if context.options.force or scope.site == urls.site_of(scope.start):
-            return False
-        is_temporary = any(hop.verdict == "temporary_redirect" for hop in hops)
-        return is_temporary and context.run.ledger.notes().get("home", scope.site) != scope.site
+    def _former_home(self, scope: Scope) -> str | None:
+        """Where the stored pages are from, if the start URL no longer leads there."""
+        home = None if self._context.options.force else self._context.run.ledger.noted("home")
+        return home if home and not scope.on_site(f"http://{home}/") else None
 
     async def _accept(self, parsed: ParseResult, scope: Scope, fresh: bool) -> None:
         context, chain, version = self._context, self._chain, parsed.version

@@ -9,6 +9,7 @@ from scrapy.http import Response
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import lane_for
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched, Skipped
 from sitecrawler.download.requests import MAX_HOPS, header, make_request, redirect_target
 from sitecrawler.model.reasons import Code, Reason
@@ -48,7 +49,8 @@ class RedirectChain:
         # A file behind a temporary redirect is stored under the URL that was asked for.
         if not held and (first := conditional.held(self._leased[self._task.key], is_start)):
             held = first if first.lane == "file" and first.etag else None
-        return make_request(url or self.url, {"held": None if whole else held})
+        is_recent = not whole and held and conditional.is_recent(self.known, held)
+        return make_request(url or self.url, {"held": None if whole else held, "is_recent": bool(is_recent)})
 
     async def fetch(self, request: Request) -> Download:
         try:
@@ -83,7 +85,7 @@ class RedirectChain:
         raise NotFetched(REDIRECT_LOOP)
 
     def _note_redirect(self, status: int, target: str, refusal: Reason | None) -> Reason:
-        where = f"to {target} ({refusal})" if refusal else f"to {target}"
+        where = f"to {without_secrets(target)}" + (f" ({refusal})" if refusal else "")
         if status in (301, 308):
             result = self.result("permanent_redirect", Reason(Code.PERMANENT_REDIRECT, f"redirects {where}"))
         else:

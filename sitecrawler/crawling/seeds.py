@@ -1,15 +1,17 @@
 """What the start page sets going besides its links: the sitemaps, and the probe for a soft 404."""
 
+from scrapy.http import Response
+
 from sitecrawler.crawling.extractor import Extractor
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.discovery.soft_errors import is_error_address, is_soft_404
+from sitecrawler.discovery.soft_errors import is_error_address, not_found_page, without_address
 from sitecrawler.download.failures import NotFetched
-from sitecrawler.download.requests import Fetch, follow_redirects, make_request
+from sitecrawler.download.requests import Fetch, follow_redirects, make_request, redirect_target
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.middlewares.robots import RobotsMiddleware
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import FetchResult, NotFoundPage, QueuedRequest
+from sitecrawler.model.records import FetchResult, MissingAnswer, QueuedRequest
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.graph import SITEMAP
 from sitecrawler.reconcile.rotation import rotation
@@ -27,25 +29,34 @@ class Seeds:
         self._robots = robots
         self._extractor = extractor
 
-    async def probe(self, scope: Scope, start: ParseResult) -> NotFoundPage | None:
-        """Asks for a page that cannot exist, to learn whether the site answers 200 for everything."""
-        folder = scope.path if scope.kind == "path" else ""
-        # The same in each run, so that an HTTP cache can answer it.
-        url = f"{urls.origin(scope.root)}{folder}/nosuchpage{short_hash([scope.root])}"
+    async def probe(self, scope: Scope, start: ParseResult) -> MissingAnswer | None:
+        """Asks for a page that cannot exist, to learn how the site answers for one."""
+        folder = urls.origin(scope.root) + (scope.path if scope.kind == "path" else "")
         try:
-            response = await self._fetch(make_request(url, {}))
-            # Any other redirect, such as to the start page, leads to a real page.
-            response = await follow_redirects(
-                self._fetch, response, {}, lambda to: scope.on_site(to) and is_error_address(to)
-            )
-            parsed = await self._extractor.extract(response, scope, footer=False) if response.status == 200 else None
+            first, text = await self._ask(folder, 0, scope)
+            if text is None:
+                target = redirect_target(first)
+                return MissingAnswer(first.status, target and urls.key(target).partition("?")[0])
+            own_text = start.text.removesuffix(start.footer)
+            if text == without_address(first.url, own_text):
+                return MissingAnswer(first.status, is_start_page=True)
+            # More answers show whether a part of the page varies, and if so which.
+            texts = [text, (await self._ask(folder, 1, scope))[1]]
+            texts += [(await self._ask(folder, 2, scope))[1]] if texts[0] != texts[1] else []
         except (NotFetched, Unreadable):
             # Without the probe fewer pages count as gone, which is the safe side.
             return None
-        if not parsed or not parsed.text or parsed.version.identity == start.version.identity:
-            return None
-        page = NotFoundPage(url, parsed.text)
-        return None if is_soft_404(page, scope.root, start.text.removesuffix(start.footer)) else page
+        return MissingAnswer(first.status, page=not_found_page(folder, list(filter(None, texts)), own_text))
+
+    async def _ask(self, folder: str, number: int, scope: Scope) -> tuple[Response, str | None]:
+        """The first answer, and the text of a 200."""
+        # The same in each run, so that an HTTP cache can answer it.
+        url = f"{folder}/nosuchpage{short_hash([folder, str(number)])}"
+        first = await self._fetch(make_request(url, {}))
+        # Any other redirect, such as to the start page, leads to a real page.
+        last = await follow_redirects(self._fetch, first, {}, lambda to: scope.on_site(to) and is_error_address(to))
+        text = (await self._extractor.extract(last, scope)).text if last.status == 200 else ""
+        return first, without_address(url, text) if text else None
 
     async def find_sitemaps(self, scope: Scope, done: LeaseResult) -> None:
         origin = urls.origin(scope.root)
@@ -60,7 +71,7 @@ class Seeds:
         """Queues the known pages of a site that is larger than a limit. `links` are the start page's."""
         run, last = self._run, self._run.ledger.last_run()
         if last and (last.pages >= run.options.max_pages or any(code in last.reasons for code in _ROTATING)):
-            tasks = rotation(run.ledger.records(), links, scope, run.options, run.links, now(run.ledger.redis))
+            tasks = rotation(run.known(), links, scope, run.options, run.links, now(run.ledger.redis))
             if tasks:
                 run.rotate()
                 done.tasks += tasks

@@ -1,6 +1,6 @@
 """What every destination is: a copy of the ledger that is brought up to date when a run ends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,12 +18,16 @@ class SiteView:
     ledger: Ledger
     records: dict[str, PageRecord]
 
-    def documents(self) -> Iterator[Document]:
-        """Pages and then PDFs, each in the order of their URLs. A page with infos alone has an empty text."""
+    def documents(self, store: str | None = None) -> Iterator[Document]:
+        """Pages and then PDFs, each in the order of their URLs. A page with infos alone has an empty text.
+
+        With a `store`, only those that it may get.
+        """
         chosen = sorted(
             (version.kind, key, version.sha256)
             for key, record in self.records.items()
             if (version := record.version)
+            and (store is None or store in record.stores)
             and (record.stored or (version.infos and not (version.sha256 or version.noindex)))
         )
         for (_, key, sha256), text in zip(chosen, self.ledger.texts(sha256 for *_, sha256 in chosen), strict=True):
@@ -37,8 +41,8 @@ class Destination(Protocol):
     def check(self) -> None:
         """Raises if it cannot be written to. Called before the first request."""
 
-    def recover(self, known: dict[str, PageRecord]) -> None:
-        """Adds to `known` the pages that it holds and the ledger lacks, as after a lost Redis."""
+    def recover(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
+        """Records for the pages that it holds and `known` does not account for, as after a lost Redis."""
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         """Makes it equal to the site, and adds to the summary what was done."""

@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import socket
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from sitecrawler.destinations.base import SiteView
@@ -14,9 +15,18 @@ from sitecrawler.model.results import Files, Removal
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
 
+_HEAD = re.compile(r"(?:\A|(?<=\n\n\n))(https?://\S+)\n(=+)\n\n")
+
 
 def as_text(document: Document) -> str:
     return f"{document.url}\n{'=' * min(len(document.url), 100)}\n\n{document.text}\n\n\n"
+
+
+def from_text(dump: str) -> list[tuple[str, str]]:
+    """The URL and the text of each page that `as_text` wrote."""
+    heads = [head for head in _HEAD.finditer(dump) if len(head[2]) == min(len(head[1]), 100)]
+    ends = [*(head.start() for head in heads[1:]), len(dump)]
+    return [(head[1], dump[head.end() : end].removesuffix("\n\n\n")) for head, end in zip(heads, ends, strict=False)]
 
 
 class Dumps:
@@ -37,8 +47,9 @@ class Dumps:
         except OSError as error:
             raise OSError(error.errno, error.strerror, os.fspath(self._folder)) from None
 
-    def recover(self, known: dict[str, PageRecord]) -> None:
+    def recover(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
         """The dumps are the user's to edit or move, so they are never read back."""
+        return {}
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         if not self._dry_run:

@@ -1,9 +1,11 @@
 """What robots meta tags and X-Robots-Tag headers ask of this crawler."""
 
+import re
 from collections.abc import Iterable
 
 AGENT = "sitecrawler"
-_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_WITH_VALUES = re.compile(r"max-[a-z-]+\s*:\s*[\w-]*|unavailable_after\s*:|\d[\dt:+-]*")
+_WORD = re.compile(r"([a-z_*][\w*-]*)(\s*:)?")  # commas, semicolons and spaces all separate
 
 
 def directives(values: Iterable[str]) -> set[str]:
@@ -11,12 +13,9 @@ def directives(values: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for value in values:
         ours = True
-        for part in value.lower().replace(";", ",").split(","):
-            name, colon, rest = (piece.strip() for piece in part.partition(":"))
-            if colon and (name in _WITH_VALUES or " " in name):
-                continue
+        for word, colon in _WORD.findall(_WITH_VALUES.sub(" ", value.lower())):
             if colon:
-                ours = name in (AGENT, "*")
-            if ours:
-                found.update((rest if colon else name).split())
+                ours = word in (AGENT, "*")
+            elif ours:
+                found.add(word)
     return found | {"noindex", "nofollow"} if "none" in found else found

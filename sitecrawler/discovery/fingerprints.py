@@ -2,12 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 from sitecrawler.discovery import urls
 
-_LONGEST_STOCK_PAGE, _LONGEST_CALENDAR = 3000, 10_000  # characters
+_LONGEST_STOCK_PAGE, _LONGEST_WALL, _LONGEST_CALENDAR = 3000, 5000, 10_000  # characters
 _TIME_OR_ID = re.compile(
     r"\d+(?::\d\d)+(?:\.\d+)?|\b(?=[a-f]*\d)(?:[0-9a-f]{6,}|(?=\d*[a-f])[0-9a-f]{4,5})\b", re.IGNORECASE
+)
+# A URL or a path; a word of six characters or more that has a digit, such as a time or a UUID; a short hex id.
+_ADDRESS_OR_ID = re.compile(
+    r"(?:https?(?:://|%3A)|(?<!\w)(?:/|%2F))\S*|(?<![\w:.-])(?=[\w:.-]{6})[\w:.-]*?\d[\w:.-]*"
+    r"|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{4,5}\b"
 )
 _RUNS = re.compile(r"\d+|[^\W\d]+")
 _DATE_PART = re.compile(r"[0-2]?\d|3[01]|[12]\d{3}(?:[01]\d[0-3]\d)?|st|nd|rd|th")
@@ -16,6 +22,16 @@ _DATE_PART = re.compile(r"[0-2]?\d|3[01]|[12]\d{3}(?:[01]\d[0-3]\d)?|st|nd|rd|th
 def fingerprint(text: str) -> str:
     """Blind to times and ids, such as a block page quotes, but not to prices and counts."""
     return _hash(_TIME_OR_ID.sub("", text) if len(text) < _LONGEST_STOCK_PAGE else text)
+
+
+def masked(text: str, titles: Iterable[str | None]) -> str:
+    """Also blind to addresses and to the page's own titles, which a login wall or a paywall quotes."""
+    if len(text) < _LONGEST_WALL:
+        text = _ADDRESS_OR_ID.sub("", text)
+        for title in sorted(filter(None, titles), key=len, reverse=True):
+            text = text.replace(_ADDRESS_OR_ID.sub("", title).strip(), "")
+        text = " ".join(_RUNS.findall(text))
+    return _hash(text)
 
 
 def series_fingerprint(text: str, url: str) -> str:

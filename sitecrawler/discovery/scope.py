@@ -8,6 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.actions import action_in
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Lane
 
@@ -57,7 +58,7 @@ class Scope:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     pdf_hosts: tuple[str, ...] = ()
-    former_homes: tuple[str, ...] = ()  # the sites that the start URL redirected to in earlier runs
+    logged_in: bool = False
     spider_rules: Callable[[str], bool] | None = None  # whether the `rules` of a subclass allow a URL
 
     @cached_property
@@ -83,7 +84,13 @@ class Scope:
 
     def left_behind(self, url: str) -> bool:
         """Whether `url` is where the site was before the start URL's redirect moved it."""
-        return urls.site_of(url) in (urls.site_of(self.start), *self.former_homes) and not self.on_site(url)
+        return urls.site_of(url) == urls.site_of(self.start) and not self.on_site(url)
+
+    def is_foreign(self, url: str) -> bool:
+        """Whether no `scope` would take `url`, as when the start URL once led to its site and no longer does."""
+        site = urls.site_of(url)
+        homes = (self.site, urls.site_of(self.start))
+        return site not in self.pdf_hosts and not any(f".{site}".endswith(f".{home}") for home in homes)
 
     def refusal(self, url: str) -> Reason | None:
         """The rule that keeps `url` out, if any."""
@@ -107,6 +114,8 @@ class Scope:
         """The user's own rule that keeps `url` out, if any. Unlike a narrower scope, it also removes a stored page."""
         if self.spider_rules and not self.spider_rules(url):
             return Reason(Code.SPIDER_RULES, "rules: none of the spider's rules allows it")
+        if self.logged_in and (word := action_in(url)) and not any(word in glob.lower() for glob in self.include):
+            return Reason(Code.ACTION, f"action: with a login, a link that says {word} is not followed")
         if not (self.include or self.exclude):
             return None
         _, _, path, query = urls.split(url)

@@ -1,7 +1,9 @@
-"""Soft 404s, login walls and block pages: answers of 200 in place of the page that was asked for."""
+"""Soft 404s, login walls, maintenance and block pages: answers of 200 in place of the page that was asked for."""
 
 import re
-from urllib.parse import unquote
+from collections.abc import Sequence
+from itertools import takewhile
+from urllib.parse import quote, unquote
 
 from sitecrawler.discovery import urls
 from sitecrawler.model.records import NotFoundPage
@@ -16,9 +18,28 @@ _LOGIN = re.compile(
     r"^(?:login|sso)\.|/(?:wp-)?(?:log[_-]?[io]n|sign[_-]?in|auth|authorize|sso|password)(?:\.\w+|/)?$", re.IGNORECASE
 )
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
+# Matched against lower case. A match only makes a page wait, and only if it has lost over half of its text.
+_NOTICE = re.compile(
+    r"""\b(?: error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out
+      | maintenance | back\ (?:soon|shortly) | right\ back | under\ construction | suspended
+      | not\ found | can(?:no|.)t\ be\ found | 40[134] | 50[0234] | bad\ gateway | database\ connection
+      | too\ many\ (?:requests|connections) | access\ denied | forbidden | unauthori[sz]ed | permission
+      | (?:log|sign)(?:ged|ed)?[\ -]?(?:in|on) | password | captcha | session\ (?:has\ )?expired
+      | members?[\ -]only | (?:subscriber|member)s | subscribe\ to
+      | fehler | wartung\w* | anmeld\w+ | einloggen | nicht\ (?:gefunden|verfügbar|erreichbar) | mitglieder\w*
+      | abonnenten | erreur | indisponible | introuvable | connectez | connecter | abonnés
+      | mantenimiento | no\ (?:encontrad|disponible)\w* | inici\w+\ sesión | suscriptores
+      | errore | manutenzione | accedi | erro | manutenção | indisponível
+      | fout | onderhoud | inloggen | błąd | przerwa\ techniczna | zaloguj | hata | bakım\w* | giriş\ yap\w*
+      | ошибка | недоступ\w+ | технические\ работы | войдите | войти )\b
+    | 错误 | 錯誤 | 维护 | 維護 | 登录 | 登入 | エラー | メンテナンス | ログイン
+    | 오류 | 점검 | 로그인 | خطأ | صيانة | تسجيل\ الدخول""",
+    re.VERBOSE,
+)
 _FIGURE = re.compile(r"\b(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 _ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
-_SCREEN = 400  # characters, as many as an application's error screen may have
+_SCREEN, _LONGEST_NOTICE = 400, 3000  # characters: of an application's error screen, and of a notice with its trimmings
+_ADDRESS = "\0"  # in a not-found page, where it quotes the address that was asked for
 
 
 def is_error_address(url: str) -> bool:
@@ -45,13 +66,51 @@ def is_challenge(title: str | None, text: str) -> bool:
     return len(text) < 1000 and bool(_CHALLENGE.fullmatch(title or ""))
 
 
+def reads_as_notice(title: str | None, text: str) -> bool:
+    """Whether a short text speaks of an error, a login or maintenance."""
+    return len(text) < _LONGEST_NOTICE and bool(_NOTICE.search(f"{title or ''}\n{text}".lower()))
+
+
+def without_address(url: str, text: str) -> str:
+    """What a site answered for `url`, which cannot exist, with the name and any figures taken out."""
+    return _FIGURE.sub("", text.replace(url.rpartition("/")[2], _ADDRESS))
+
+
+def not_found_page(folder: str, answers: Sequence[str], start_text: str) -> NotFoundPage | None:
+    """What the `answers` for several such URLs in `folder` have in common, unless it could be any page's.
+
+    They may differ in one stretch, such as a box of pages that "you may like".
+    """
+    if len(set(answers)) == 1:
+        page = NotFoundPage(folder, answers[0])
+        return None if is_soft_404(page, f"{folder}/", start_text) else page
+    lines = [answer.split("\n") for answer in answers]
+    head, tail = _shared_opening(lines), _shared_opening([one[::-1] for one in lines])[::-1]
+    own = "\n".join(line for line in head + tail if line not in _FIGURE.sub("", start_text))
+    if not (len(own) > 60 or reads_as_notice(None, own)):
+        return None
+    return NotFoundPage(folder, "\n".join(head), "\n".join(tail), 2 * max(map(len, answers)))
+
+
 def is_soft_404(page: NotFoundPage, url: str, text: str) -> bool:
     """Whether `text` is the site's not-found page, which may quote `url` or a reference number."""
-    if len(text) > len(page.text) + urls.MAX_LENGTH:
+    if len(text) > (page.longest or len(page.opening)) + urls.MAX_LENGTH:
         return False
-    folder, _, token = page.url.rpartition("/")
-    whole = url.removeprefix(f"{folder}/")
+    whole = url.removeprefix(f"{page.folder}/")
     path = whole.partition("?")[0]
     quotes = {whole, path, path.rstrip("/"), path.rstrip("/").rpartition("/")[2]}
-    forms = {page.text.replace(token, form) for quote in quotes for form in (quote, unquote(quote))}
-    return _FIGURE.sub("", text) in (_FIGURE.sub("", form) for form in forms)
+    text = _FIGURE.sub("", text)
+    for form in {form for one in quotes for form in (one, unquote(one), quote(one, safe=""))}:
+        opening, ending = (_FIGURE.sub("", part.replace(_ADDRESS, form)) for part in (page.opening, page.ending))
+        fits = len(text) <= page.longest + 2 * len(form) and text.startswith(opening) and text.endswith(ending)
+        if fits if page.longest else text == opening:
+            return True
+    return False
+
+
+def _shared_opening(texts: list[list[str]]) -> list[str]:
+    shared = [lines[0] for lines in takewhile(lambda lines: len(set(lines)) == 1, zip(*texts, strict=False))]
+    # An item of the list that varies may have come first each time by chance.
+    while shared and (not shared[-1] or re.match(r"[-.] ", shared[-1])):
+        shared.pop()
+    return shared

@@ -8,7 +8,8 @@ import aiohttp
 
 from sitecrawler.config.options import Options
 from sitecrawler.discovery.scope import NOT_A_PAGE
-from sitecrawler.download.failures import NotFetched, Skipped
+from sitecrawler.download.codings import BrokenCoding, Decoder, is_known
+from sitecrawler.download.failures import ConnectionBroke, NotFetched, Skipped
 from sitecrawler.extraction import sitemaps
 from sitecrawler.extraction.formats import SNIFF, find_format, media_type_of
 from sitecrawler.model.reasons import Code, Reason, too_large
@@ -31,14 +32,15 @@ class Body:
         enough = _ERROR_BYTES if is_error else ROBOTS_BYTES if self.purpose == "robots" else None
         limit = sitemaps.MAX_BYTES if self.purpose == "sitemap" else None
         content, head, size, began = self.answer.content, b"", 0, time.monotonic()
-        async for chunk in content.iter_any():
+        async for chunk in self._decompressed(is_error):
             size += len(chunk)
             if not enough and not limit and len(head := head + chunk[:SNIFF]) >= SNIFF:
                 limit = self._limit(head[:SNIFF])
                 _check_size(self.answer.content_length or 0, limit)
             if limit and not enough:
                 _check_size(size, limit)
-            yield chunk
+            if chunk:
+                yield chunk
             if enough and size > enough:
                 return
             if time.monotonic() - began > self.patience / 2 + size / _SLOWEST and not content.at_eof():
@@ -46,6 +48,20 @@ class Body:
                 raise NotFetched(Reason(Code.TIMEOUT, message))
         if not enough and not limit:
             _check_size(size, self._limit(head))
+
+    async def _decompressed(self, is_error: bool) -> AsyncIterator[bytes]:
+        coding = self.answer.headers.get("Content-Encoding", "")
+        decoder = Decoder(coding) if is_known(coding) else None
+        try:
+            async for data in self.answer.content.iter_any():
+                for chunk in decoder.decode(data) if decoder else (data,):
+                    yield chunk
+                yield b""  # so that the speed is judged even while a compressed stream gives nothing
+            if decoder:
+                decoder.finish()
+        except BrokenCoding as error:
+            if not is_error:
+                raise ConnectionBroke(Reason(Code.NETWORK, str(error))) from None
 
     def _limit(self, head: bytes) -> int:
         """The most bytes that this body may have, judged by its first ones."""

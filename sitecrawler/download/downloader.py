@@ -57,11 +57,14 @@ class SiteDownloader(Downloader):
         spider: Any = self.crawler.spider
         last: Response = await spider.follow_redirects(request.meta["lease"], answer)
         if last is not answer:
-            request.meta["held"], last.request = last.meta.get("held"), request
+            request.meta.update({name: last.meta.get(name) for name in ("held", "is_recent")})
+            last.request = request
         return last
 
     async def _answer(self, request: Request) -> Response:
         try:
+            if request.meta.get("is_recent"):
+                return Response(request.url, 304)  # under max_age, the ledger's copy stands without asking
             with self._interrupts.allowed():
                 return await self._follow_replacements(request)
         except (NotFetched, Aborted):

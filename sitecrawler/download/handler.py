@@ -22,6 +22,7 @@ from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
 from sitecrawler.download.bodies import Body
+from sitecrawler.download.codings import is_known
 from sitecrawler.download.failures import CannotConnect, ConnectionBroke, NotFetched, Skipped, TimedOut, UnknownHost
 from sitecrawler.download.logins import Logins
 from sitecrawler.download.ssrf import Sessions, refusal_in
@@ -31,7 +32,6 @@ from sitecrawler.system.services import require
 
 _LONGEST = 900  # seconds for a whole download
 _STOPPED = Reason(Code.IGNORED, "a signal handler stopped the download")
-_DECOMPRESSED = (b"gzip", b"deflate", b"br", b"zstd")  # by aiohttp
 
 
 class GuardedHandler(BaseStreamingDownloadHandler[Body]):
@@ -111,7 +111,7 @@ class GuardedHandler(BaseStreamingDownloadHandler[Body]):
     def _extract_headers(response: Body) -> Headers:
         headers: dict[bytes, list[bytes]] = {}
         for name, value in response.answer.raw_headers:
-            if not (name.lower() == b"content-encoding" and value.lower() in _DECOMPRESSED):
+            if not (name.lower() == b"content-encoding" and is_known(value.decode("latin-1"))):
                 headers.setdefault(name.title(), []).append(value)
         return Headers(headers)
 

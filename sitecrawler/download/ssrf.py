@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 
 from sitecrawler.discovery import addresses, urls
+from sitecrawler.download.codings import ACCEPTED
 from sitecrawler.download.cookies import Cookies
 from sitecrawler.download.failures import Skipped
 from sitecrawler.model.reasons import Code, Reason
@@ -70,6 +71,8 @@ class Sessions:
             self._sessions[guarded] = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=0, socket_factory=_public_socket if guarded else None),
                 cookie_jar=self._cookies,
+                auto_decompress=False,
+                headers={"Accept-Encoding": ACCEPTED},
                 # Real sites send security policies and cookies past aiohttp's 8 KB.
                 max_field_size=1 << 16,
                 max_line_size=1 << 16,

@@ -8,11 +8,11 @@ from itertools import islice
 
 from pydantic import ValidationError
 
-from sitecrawler.destinations.openai.api import Api, KeyRefused
+from sitecrawler.destinations.openai.api import Api, KeyRefused, Missing
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.errors import StoreError
-from sitecrawler.focus.prompts import MAX_LINKS, PLAIN_TAG, ModelAnswer, Question
+from sitecrawler.focus.prompts import MAX_LINKS, PLAIN_TAG, ModelAnswer, Question, was_cut_short
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import PageRecord
 from sitecrawler.parser_pool.messages import ParseResult
@@ -100,10 +100,16 @@ class Focus:
             if not run.spend("model_calls", 1, run.options.max_model_calls):
                 raise NoAnswer(f"max_model_calls ({run.options.max_model_calls}) was reached")
             reply = api.call(lambda: api.client.chat.completions.create(**request))
+        except Missing as error:
+            # No other page need ask.
+            unknown = api.end(f"{self._model} is not known there ({error}). Set SITECRAWLER_MODEL", KeyRefused)
+            raise NoAnswer(f"the model failed: {unknown}", Code.MODEL_UNUSABLE) from None
         except StoreError as error:
-            code = Code.MODEL_REFUSED_KEY if isinstance(error, KeyRefused) else Code.MODEL_MISSED
+            code = Code.MODEL_UNUSABLE if isinstance(error, KeyRefused) else Code.MODEL_MISSED
             raise NoAnswer(f"the model failed: {str(error).rstrip('.')}", code) from None
         run.spend("model_tokens", getattr(getattr(reply, "usage", None), "total_tokens", None) or 0)
+        if was_cut_short(request, getattr(getattr(reply, "usage", None), "prompt_tokens", None)):
+            raise NoAnswer("the server cut the prompt short: raise the model's context length")
         message = reply.choices[0].message if getattr(reply, "choices", None) else None
         if message and message.refusal:
             raise NoAnswer("the model refused")

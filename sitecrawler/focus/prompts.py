@@ -87,6 +87,16 @@ class Question:
         )
 
 
+def was_cut_short(request: dict[str, Any], prompt_tokens: int | None) -> bool:
+    """Whether the server read less than it was sent, as Ollama does, without a word, past its context length."""
+    if not prompt_tokens:
+        return False
+    page: str = request["messages"][-1]["content"]
+    # No tokenizer makes fewer tokens than there are words, and a count that just fills a usual context is no chance.
+    fills_a_context = any(size - 8 <= prompt_tokens <= size for size in (2048, 4096, 8192, 16384))
+    return prompt_tokens < len(re.findall(r"\w+", page)) or (fills_a_context and len(page) > 3 * prompt_tokens)
+
+
 def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 

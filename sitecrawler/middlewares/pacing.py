@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from email.utils import parsedate_to_datetime
 from typing import NoReturn, Self
 
 from scrapy import Request
@@ -15,21 +14,12 @@ from sitecrawler.middlewares.retry import SLOW_DOWN, RetryPolicy
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.state.clocks import Pace
 from sitecrawler.state.run import Run
+from sitecrawler.system.http_time import retry_after
 from sitecrawler.system.interrupts import Aborted, Interrupts
 from sitecrawler.system.services import require
 
 LONGEST_WAIT = 300
 _MOST_SLOWING = 0.5
-
-
-def retry_after(value: str) -> float | None:
-    """Seconds, from either form of the header."""
-    if value.strip().isdecimal():
-        return float(value)
-    try:
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    except (ValueError, OverflowError):
-        return None
 
 
 class PacingMiddleware:

@@ -14,7 +14,7 @@ from sitecrawler.download.bodies import ROBOTS_BYTES
 from sitecrawler.download.failures import Disallowed, NotFetched, Skipped
 from sitecrawler.download.requests import Fetch, follow_redirects, make_request
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import Code, Reason, http_error
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.run import Run
 from sitecrawler.system.services import require
@@ -71,16 +71,13 @@ class RobotsMiddleware:
                 return Skipped(error.reason)
             return NotFetched(error.reason.worded(f"{error} (asking for robots.txt)"))
         if response.status >= 500 or response.status == 429:
-            message = (
-                f"robots.txt answers HTTP {response.status}, which means stay out. "
-                "If the site is yours, the robots option turns that off"
-            )
+            message = f"the site is down or overloaded: even its robots.txt answers {http_error(response.status)}"
             return NotFetched(Reason(Code.ROBOTS_UNREADABLE, message))
         body = response.body if response.status < 300 else b""
         if len(body) > ROBOTS_BYTES:
             # Half a rule would disallow more than the whole one.
             body = body[: body.rfind(b"\n", 0, ROBOTS_BYTES) + 1]
-        rules = decode(body, "text/plain")
+        rules = decode(body, "text/plain; charset=utf-8")  # as RFC 9309 has it
         if self._ledger:
             self._ledger.note(**{f"robots:{urls.site_of(origin + '/')}": rules})
         return read_robots(rules)

@@ -31,6 +31,7 @@ class Code(StrEnum):
     INCLUDE = "include"
     EXCLUDE = "exclude"
     SPIDER_RULES = "rules"
+    ACTION = "action"
     DROPPED = "pipeline/dropped"
     IGNORED = "middleware/ignored"
 
@@ -59,6 +60,7 @@ class Code(StrEnum):
     # An answer of 200 that is not the page that was asked for.
     SOFT_404 = "soft_error/not_found"
     BLOCK_PAGE = "soft_error/block_page"
+    NOTICE = "soft_error/notice"
     LOGIN_PAGE = "soft_error/login"
     SCRIPT_FAILED = "soft_error/script_failed"
 
@@ -70,10 +72,13 @@ class Code(StrEnum):
     SCRAPER_FAILED = "parser/scraper"
     BROWSER_FAILED = "parser/browser"
     MODEL_MISSED = "focus/no_answer"
-    MODEL_REFUSED_KEY = "focus/key"
+    MODEL_UNUSABLE = "focus/unusable"  # a wrong key or an unknown model
 
     # What comparing the pages, or the runs, found.
     DUPLICATE = "duplicate"
+    OLD_EDITION = "old_edition"
+    CUT_SHORT = "cut_short"
+    SITE_MOVED = "site_moved"
     UNLINKED = "unlinked"
     NOT_REACHED = "not_reached"
     RECOVERED = "recovered"
@@ -87,10 +92,21 @@ class Code(StrEnum):
         return self.partition("/")[0]
 
     @property
+    def may_pass(self) -> bool:
+        """Whether a request that failed for this reason may well work a little later."""
+        return self in _PASSING
+
+    @property
     def is_limit(self) -> bool:
         return self in _LIMITS
 
 
+_PASSING = frozenset(
+    (
+        *(Code.SERVER_ERROR, Code.NETWORK, Code.TIMEOUT, Code.ROBOTS_UNREADABLE, Code.LONG_WAIT, Code.WORKER_DIED),
+        *(Code.SCRIPT_FAILED, Code.BLOCK_PAGE, Code.NOTICE),
+    )
+)
 _LIMITS = frozenset(
     (
         *(Code.DEPTH, Code.MAX_PAGES, Code.MAX_PDFS, Code.MAX_SITEMAPS, Code.MAX_SIZE, Code.MAX_TIME),

@@ -58,6 +58,8 @@ class PageVersion:
     extracted_sha256: str = ""  # empty when it equals `sha256`
     fingerprint: str = ""  # see discovery/fingerprints.py
     series_fingerprint: str = ""
+    masked: str = ""
+    reads_as_notice: bool = False  # as an error, a login or maintenance
     title: str | None = None
     author: str | None = None
     publish_date: str | None = None
@@ -77,7 +79,9 @@ class PageVersion:
     etag: str | None = None
     modified: str | None = None
     recipe: str = ""  # a hash of the code and options that read it; under others, a 304 proves nothing
+    login: str = ""  # stands for the headers that it was read with
     fetched_at: int = 0
+    whole_at: int = 0  # when it was last fetched without a 304
 
     @property
     def identity(self) -> str:
@@ -104,7 +108,12 @@ class FetchResult:
     pinned: bool = False  # the server chose this spelling of the URL
     remembered: bool = False  # an earlier run's link led to it
     missed: Reason | None = None  # why the language model gave no answer
+    status: int = 0  # of an HTTP error
     at: int = 0
+
+    @property
+    def may_pass(self) -> bool:
+        return self.reason is not None and self.reason.code.may_pass
 
 
 @dataclass(slots=True)
@@ -115,7 +124,8 @@ class PageRecord:
     outcome: Outcome
     reason: Reason | None = None
     stored: bool = False  # its text is in the dumps and belongs in the store
-    held_back: bool = False  # it would have been removed, so it goes to no store that lacks it
+    stores: tuple[str, ...] = ()  # those that may get its text: see reconcile/views.py
+    held_back: bool = False  # it would have been removed or cut, so it goes to no store that lacks it
     version: PageVersion | None = None
     depth: int | None = None
     via: str | None = None
@@ -124,6 +134,8 @@ class PageRecord:
     first_seen: int = 0
     checked_at: int = 0
     unlinked_checks: int = 0
+    doubt_since: int = 0  # since when the site has said something against it that is not yet believed
+    doubted_text: str = ""  # the `masked` hash of what it said, if that was a text
 
     @property
     def code(self) -> Code | None:
@@ -136,10 +148,22 @@ class PageRecord:
 
 @dataclass(frozen=True)
 class NotFoundPage:
-    """A site's soft 404: what it answered, with a 200, for a URL that cannot exist."""
+    """The text of a site's soft 404. See discovery/soft_errors.py."""
 
-    url: str
-    text: str
+    folder: str
+    opening: str  # all of it, unless it has a part that varies
+    ending: str = ""
+    longest: int = 0  # 0 unless it has a part that varies
+
+
+@dataclass(frozen=True)
+class MissingAnswer:
+    """How a site answers for a URL that cannot exist."""
+
+    status: int
+    target: str | None = None  # the key, less its query, that it redirects to
+    is_start_page: bool = False
+    page: NotFoundPage | None = None
 
 
 @dataclass(slots=True)
@@ -147,7 +171,7 @@ class SiteProfile:
     """What the start page showed of the site, which every worker needs."""
 
     root: str  # where the start URL's redirects ended
-    not_found: NotFoundPage | None = None
+    missing: MissingAnswer | None = None
 
 
 @dataclass(slots=True)
@@ -161,7 +185,9 @@ class StoreFile:
     # Written before the call that makes it true, so an `attached` file may not be, and a `doomed` one may be gone.
     state: Literal["uploaded", "attached", "completed", "failed", "doomed"]
     aliases: list[str] = field(default_factory=list)
-    successor: str | None = None  # the key whose file must be in place before this one goes
+    successor: str | None = None  # set when its page goes: the key of a file that must be in place first, or empty
+    entries: int = 1  # how often the store lists it
+    unread_bytes: int = 0  # the size of a whole site's file whose pages could not be read back
 
 
 @dataclass(slots=True)
@@ -191,6 +217,7 @@ class Summary:
     warnings: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     site_failed: bool = False
+    awaits_force: bool = False  # most of the site failed, or damage to much of it was held back
     vector_store: str | None = None
     files: int = 0
     uploaded: int = 0

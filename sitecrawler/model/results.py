@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from sitecrawler.items import Document
 
@@ -88,6 +88,7 @@ class Removal:
 
 @dataclass(frozen=True)
 class Spared:
-    """A site that `cleanup` left alone, because it is being crawled or has a run to resume."""
+    """A site that `cleanup` left alone."""
 
     site: str
+    why: Literal["busy", "failing"]

@@ -15,6 +15,7 @@ class ParseRequest(PageInput):
     scrapers: str | None = None
     focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
     more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
+    known_title: str | None = None  # the stored page's
     text_only: bool = False  # no crawl goes on from it, so its links and its compressed forms are not needed
 
     @property

@@ -1,15 +1,20 @@
-"""A PDF behind a temporary redirect belongs to the URL that the site links to. The other may well expire."""
+"""A file behind a temporary redirect belongs to the URL that the site links to, since the other may well expire.
+
+So does a page, if the other URL holds a signature or a one-time code.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from sitecrawler.discovery import urls
-from sitecrawler.model.records import FetchResult, PageRecord
+from sitecrawler.discovery.secrets import has_secret
+from sitecrawler.model.records import FetchResult, PageRecord, PageVersion
+from sitecrawler.reconcile.data import is_much_shorter
 from sitecrawler.reconcile.graph import Discovered, landing
 
 
 def rehome_downloads(
-    results: dict[str, FetchResult], met: dict[str, Discovered], known: Mapping[str, PageRecord]
+    results: dict[str, FetchResult], met: dict[str, Discovered], known: Mapping[str, PageRecord], start: str
 ) -> None:
     """Moves each such result to its lasting URL, and forgets the steps on the way that nothing else leads to."""
 
@@ -25,7 +30,9 @@ def rehome_downloads(
         ):
             continue
         held = known[key].version if key in known and last.verdict == "gone" else last.version
-        if held and held.kind == "pdf":
+        if held and (
+            held.kind != "page" or (has_secret(last.url) and key != start and not _may_be_wall(held, known.get(key)))
+        ):
             homed[key] = replace(last, url=result.url, pinned=result.pinned, remembered=result.remembered)
             while result.target:
                 steps.add(step := urls.key(result.target))
@@ -34,3 +41,8 @@ def rehome_downloads(
     for step in [step for step in steps if is_step(step)]:
         del results[step]
         met.pop(step, None)
+
+
+def _may_be_wall(version: PageVersion, old: PageRecord | None) -> bool:
+    """A login page's URL has a one-time code too."""
+    return version.reads_as_notice or bool(old and old.version and is_much_shorter(old.version, version))

@@ -6,11 +6,13 @@ from typing import get_args
 from sitecrawler.config.chromium import HOW_TO_INSTALL
 from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.errors import IncompleteError, SitecrawlerError, SiteError, StoreError
-from sitecrawler.model.reasons import Code
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Outcome, Problem, Summary
+from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP
-from sitecrawler.reconcile.outcomes import Reconciled, RunData
+from sitecrawler.reconcile.outcomes import Reconciled
 
 _SHOWN = 5
 _ROBOTS = " If the site is yours, the robots option turns that off."
@@ -28,19 +30,20 @@ def summarise(
     summary.skipped_by = dict(sorted(rules.items()))
     summary.pages, summary.pdfs, summary.start_key = kinds["page"], kinds["pdf"], reconciled.start_key
     summary.site_failed = bool(reconciled.failure)
-    summary.complete = not (reconciled.failure or reconciled.limits or reconciled.in_doubt)
+    summary.complete = not (reconciled.failure or reconciled.limits or reconciled.unseen)
+    summary.awaits_force = reconciled.is_held_back or reconciled.mostly_failed
     summary.cut_by = [
         f"{limit} ({plural(count, 'URL')} left out)" for limit, count in sorted(reconciled.limits.items())
     ]
-    if data.scope.site != urls.site_of(options.start_url):
-        summary.redirected_to = data.scope.root
-        summary.warnings.append(f"{options.start_url} redirects to {data.scope.root}, which was crawled instead.")
+    if data.scope.site != urls.site_of(options.start_url) and not reconciled.failure:
+        summary.redirected_to = root = without_secrets(data.scope.root)
+        summary.warnings.append(f"{options.start_url} redirects to {root}, which was crawled instead.")
     if rules["robots"] > summary.pages:
         summary.warnings.append(f"The site's rules for robots kept most of it out.{_ROBOTS}")
     summary.problems = _problems(reconciled, options)
     missed = [result.missed for result in data.results.values() if result.missed]
     summary.model_misses = len(missed)
-    if refusal := next((reason for reason in missed if reason.code is Code.MODEL_REFUSED_KEY), None):
+    if refusal := next((reason for reason in missed if reason.code is Code.MODEL_UNUSABLE), None):
         summary.problems.append(Problem(StoreError.__name__, f"Focus could not work: {refusal}."))
     faults = [result for result in data.results.values() if result.reason and result.reason.code is Code.INTERNAL_ERROR]
     if faults and not reconciled.failure:
@@ -53,6 +56,19 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _causes(reasons: Counter[Reason]) -> str:
+    """The commonest kinds of reason, each by an example."""
+    counts: Counter[tuple[Code, str]] = Counter()
+    examples: dict[tuple[Code, str], str] = {}
+    for reason, count in sorted(reasons.items()):
+        # The statuses are few, and which one it is matters.
+        kind = reason.code, reason.message if reason.code.family == "http" else ""
+        counts[kind] += count
+        examples.setdefault(kind, f"{reason.message:.120}")
+    listed = [f"{examples[kind]} ({count:,})" for kind, count in counts.most_common(_SHOWN)]
+    return "; ".join(listed + ["others"] * (len(counts) > _SHOWN))
+
+
 def _problems(reconciled: Reconciled, options: Options) -> list[Problem]:
     if failure := reconciled.failure:
         remedy = _ROBOTS if failure.code in (Code.ROBOTS_TXT, Code.NOINDEX) else ""
@@ -63,10 +79,15 @@ def _problems(reconciled: Reconciled, options: Options) -> list[Problem]:
         for limit in (Code.MAX_PAGES, Code.MAX_PDFS, Code.MAX_TIME)
         if any(reason.code is limit for reason in reconciled.limits) and limit not in options.model_fields_set
     ]
-    if reconciled.held_back:
+    if reconciled.is_held_back:
         messages.append(
-            f"{reconciled.held_back} pages would be removed, over 30% of the site, so none was. "
-            "If the report shows that they are really gone, run again with force."
+            f"{reconciled.damaged} pages would be removed or lose over half of their text. That is over 30% of the "
+            "site, so they stay as they were. If the report shows that the site means it, run again with force."
+        )
+    if reconciled.mostly_failed:
+        messages.append(
+            f"{reconciled.failed.total():,} of the stored pages could not be read, and keep their last good text: "
+            f"{_causes(reconciled.failed)}. Check the site and any login. If the site means it, run again with force."
         )
     return [Problem(IncompleteError.__name__, message) for message in messages]
 
@@ -75,8 +96,14 @@ def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts
     results = data.results
     bad = sorted(key for key, result in results.items() if key.startswith(SITEMAP) and result.verdict == "failed")
     warnings = [f"The sitemap {results[key].url} was not read: {results[key].reason}." for key in bad[:_SHOWN]]
+    if reconciled.unseen and not reconciled.failure:
+        unseen = reconciled.unseen
+        warnings.insert(0, f"Not complete: {plural(unseen.total(), 'URL')} could not be read: {_causes(unseen)}.")
     if unread := len(bad[_SHOWN:]) + sum(key.startswith(SITEMAP) for key in data.unfetched):
         warnings.append(f"{plural(unread, 'more sitemap')} could not be read.")
+    edited = sum(bool(version.edited_by) for version in data.stored.values())
+    if edited and not any(record.version and record.version.edited_by for record in reconciled.records.values()):
+        warnings.append(f"Pipelines had edited {plural(edited, 'page')}, and in this run edited none.")
     if pdf_hosts:
         hosts = ", ".join(
             f"{host} ({count})" for host, count in sorted(pdf_hosts.items(), key=lambda pair: (-pair[1], pair))[:10]

@@ -7,6 +7,7 @@ from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files
@@ -19,22 +20,31 @@ _LISTED = 50
 def heading(summary: Summary) -> dict[str, Any]:
     """The report without its rows."""
     head = asdict(summary)
-    for name in ("start_key", "site_failed", "upload_failures", "dry_run"):
+    for name in ("start_key", "site_failed", "awaits_force", "upload_failures", "dry_run"):
         del head[name]
     head["problems"] = [problem.message for problem in summary.problems]
     return head | {name: timestamp(head[name]) for name in ("started_at", "finished_at")}
 
 
+def shown_url(record: PageRecord) -> str:
+    """A stored page is shown under its URL in the dumps. Any other URL may be a redirect's, with a signature."""
+    return record.url if record.stored else without_secrets(record.url)
+
+
 def rows(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[dict[str, Any]]:
     for key in sorted(records):
         record = records[key]
-        row: dict[str, Any] = {"url": record.url, "outcome": record.outcome, "detail": record.detail}
+        row: dict[str, Any] = {
+            "url": shown_url(record),
+            "outcome": record.outcome,
+            "detail": without_secrets(record.detail),
+        }
         if record.code:
             row["reason"] = record.code.value
         if reason := summary.upload_failures.get(record.url):
             row["detail"] = f"not in the vector store: {reason}"
         if record.linked_from:
-            row["linked_from"] = record.linked_from
+            row["linked_from"] = list(map(without_secrets, record.linked_from))
         yield row
 
 
@@ -63,7 +73,9 @@ def _page(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[str]:
 
     source = package_files(__package__).joinpath("report.html").read_text("utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(source)
-    table = [(row["url"], row["outcome"], row["detail"]) for row in rows(summary, records)]
+    table, broken = [], []
+    for row in rows(summary, records):
+        table.append((row["url"], row["outcome"], row["detail"]))
+        broken += [row] * ("linked_from" in row)
     changes = [row for outcome in _CHANGES for row in table if row[1] == outcome]
-    broken = sorted((record for record in records.values() if record.linked_from), key=lambda record: record.url)
     return template.generate(run=heading(summary), table=table, changes=changes, broken=broken, listed=_LISTED)

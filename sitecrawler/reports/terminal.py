@@ -6,13 +6,19 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files, Removal, Spared
 from sitecrawler.reconcile.summarise import plural
+from sitecrawler.reports.report import shown_url
 from sitecrawler.system.terminal import escape_controls
 
 _LOG_EVERY = 10
+_SPARED = {
+    "busy": "is being crawled or has a run to resume, so it was left alone until that ends.",
+    "failing": "is still being crawled and fails, so it was left alone. Mend it, run it with force, or forget it.",
+}
 _FAILURES_SHOWN, _CHANGES_SHOWN = 5, 200
 
 
@@ -121,7 +127,9 @@ def closing_lines(
 
 def _listed(records: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: int) -> list[str]:
     chosen = sorted(
-        (record.outcome, record.url, record.detail) for record in records.values() if record.outcome in outcomes
+        (record.outcome, shown_url(record), without_secrets(record.detail))
+        for record in records.values()
+        if record.outcome in outcomes
     )
     lines = [
         f"  {outcome}: {url}" + (f" ({' '.join(why.split())})" if why else "") for outcome, url, why in chosen[:most]
@@ -138,7 +146,7 @@ def cleanup_lines(events: Iterable[Removal | Spared], dry_run: bool) -> Iterator
     count = 0
     for event in events:
         if isinstance(event, Spared):
-            yield f"{event.site} is being crawled or has a run to resume, so it was left alone until that ends."
+            yield f"{event.site} {_SPARED[event.why]}"
         else:
             count += 1
             yield removal_line(event, dry_run)

@@ -1,8 +1,11 @@
 """Turn-taking that holds over all workers, by Redis's clock."""
 
 import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from redis import Redis
+from redis import Redis, RedisError
 
 _NOW = "local clock = redis.call('TIME'); local now = clock[1] + clock[2] / 1e6\n"
 _TURN = """
@@ -27,6 +30,29 @@ for n = 1, amount do redis.call('ZADD', KEYS[1], now, ARGV[3] .. n) end
 redis.call('EXPIRE', KEYS[1], 62)
 return '0'
 """
+
+
+@contextmanager
+def holding(redis: Redis, key: str, wait: Callable[[], None], lifetime: float = 10) -> Iterator[None]:
+    """A lock that lasts for as long as the block takes, and for `lifetime` seconds past its holder's death."""
+    lock, done = redis.lock(key, timeout=lifetime, thread_local=False), threading.Event()
+
+    def renew() -> None:
+        with suppress(RedisError):
+            while not done.wait(lifetime / 4):
+                lock.reacquire()
+
+    while not lock.acquire(blocking=False):
+        wait()
+    thread = threading.Thread(target=renew, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        with suppress(RedisError):
+            lock.release()
 
 
 class Pace:

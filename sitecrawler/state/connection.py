@@ -1,6 +1,7 @@
 """Opens the user's Redis or the embedded one, and words its failures."""
 
 import errno
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from redis import Redis, RedisError
+from redis import OutOfMemoryError, Redis, RedisError
 from redis import TimeoutError as RedisTimeout
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -17,6 +18,7 @@ from redis.retry import Retry
 from sitecrawler.config.environment import Environment
 from sitecrawler.errors import OptionError, SitecrawlerError, StateError
 from sitecrawler.state.migrations import upgrade
+from sitecrawler.system.atomic import check_room
 
 # The errors that a write to a disk gives. Others, such as too many open files, have other remedies.
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EFBIG)
@@ -64,11 +66,15 @@ def explain(error: RedisError | OSError, environment: Environment) -> Sitecrawle
         )
     reason = str(error).rstrip(".")
     if not environment.redis_url:
+        try:
+            check_room(environment.data_dir)
+        except OSError as full:
+            return explain(full, environment)
         return StateError(f"The embedded Redis server failed: {reason}. Run the same command again to resume.")
     shown = re.sub(r"(?<=//).*@|\?.*", "", environment.redis_url)
-    return StateError(
-        f"Redis at {shown} failed: {reason}. Check the server and REDIS_URL, then run the same command again."
-    )
+    is_full = isinstance(error, OutOfMemoryError) or os.strerror(errno.ENOSPC) in reason
+    remedy = "Make room on its machine" if is_full else "Check the server and REDIS_URL"
+    return StateError(f"Redis at {shown} failed: {reason}. {remedy}, then run the same command again.")
 
 
 def now(client: Redis) -> float:

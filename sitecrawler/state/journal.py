@@ -59,11 +59,6 @@ def owners(redis: Redis, older_than: float) -> dict[str, dict[str, set[str]]]:
     return found
 
 
-def stores_of(ledger: Ledger) -> list[str]:
-    """The stores that the site has gone to, the latest first."""
-    return list(map(text, ledger.redis.zrevrange(ledger.keys.stores, 0, -1)))
-
-
 class Journal:
     def __init__(self, ledger: Ledger, store: str) -> None:
         self.store = store

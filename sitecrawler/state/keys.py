@@ -68,6 +68,9 @@ class SiteKeys:
     def files(self, store: str) -> str:
         return self(f"store:{store}:files")
 
+    def shelf(self, store: str) -> str:
+        return self(f"store:{store}:shelf")
+
     def uploads(self, store: str) -> str:
         return self(f"store:{store}:uploads")
 

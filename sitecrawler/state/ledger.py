@@ -7,7 +7,7 @@ sees one whole run or the next. Texts and link lists are stored under their hash
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from redis import Redis
@@ -52,12 +52,24 @@ class Ledger:
         return unpack(PageRecord, data) if data else None
 
     def put(self, records: Mapping[str, PageRecord]) -> None:
-        for batch in batches(records.items(), 1000):
-            self.redis.hset(self.keys.pages, mapping={key: pack(record) for key, record in batch})
+        self._put(self.keys.pages, records)
 
-    def drop(self, page_keys: Iterable[str]) -> None:
+    def drop(self, page_keys: Iterable[str], shelf_of: str | None = None) -> None:
         for batch in batches(page_keys, 1000):
-            self.redis.hdel(self.keys.pages, *batch)
+            self.redis.hdel(self.keys.shelf(shelf_of) if shelf_of else self.keys.pages, *batch)
+
+    def stores(self) -> list[str]:
+        """The stores that the site has gone to, the latest first."""
+        return list(map(text, self.redis.zrevrange(self.keys.stores, 0, -1)))
+
+    def shelf(self, store: str) -> dict[str, PageRecord]:
+        """A store's own records, where they differ from the ledger's. See reconcile/views.py."""
+        return read_all(self.redis, self.keys.shelf(store), PageRecord)
+
+    def shelve(self, store: str, records: Mapping[str, PageRecord]) -> None:
+        if records:
+            self.redis.zadd(self.keys.stores, {store: 0}, nx=True)
+            self._put(self.keys.shelf(store), records)
 
     def texts(self, hashes: Iterable[str]) -> Iterator[str | None]:
         """None stands for a page that is known only from its file in a store."""
@@ -74,8 +86,9 @@ class Ledger:
         self.redis.hset(self.keys.texts, sha256, packed)
 
     def sweep(self, records: Mapping[str, PageRecord]) -> None:
-        """Deletes the texts and link lists that no record names."""
-        versions = [record.version for record in records.values() if record.version]
+        """Deletes the texts and link lists that no record names, here or on a shelf."""
+        shelved = (record for store in self.stores() for record in self.shelf(store).values())
+        versions = [record.version for record in chain(records.values(), shelved) if record.version]
         named = {self.keys.texts: {s.sha256 for s in versions}, self.keys.links: {s.links for s in versions}}
         for key, wanted in named.items():
             for batch in batches((name for name in self.redis.hkeys(key) if text(name) not in wanted), 1000):
@@ -93,21 +106,28 @@ class Ledger:
         self.redis.sadd(keys.SITES, self.site)
         self.redis.hset(self.keys.meta, mapping=dict(fields.items()))
 
+    def noted(self, name: str) -> str:
+        return text(self.redis.hget(self.keys.meta, name))
+
     def notes(self) -> dict[str, str]:
         return {text(name): text(value) for name, value in self.redis.hgetall(self.keys.meta).items()}
 
-    def mark_fresh(self, destination: str, content: str, summary: Summary) -> None:
-        fields = {"content": content, "summary": pack(summary).decode()}
+    def mark_fresh(self, destination: str, content: str, summary: Summary, as_of: float) -> None:
+        """`as_of` is when the pages were read, which for a run that reused some is before it began."""
+        mark = {"content": content, "summary": pack(summary).decode(), "as_of": as_of}
         # What is fresh for a store is fresh for the dumps alone, whose destination is empty.
-        self.redis.hset(self.keys.fresh, mapping=dict.fromkeys(("", destination), json.dumps(fields)))
+        self.redis.hset(self.keys.fresh, mapping=dict.fromkeys(("", destination), json.dumps(mark)))
 
-    def fresh(self, destination: str, content: str, max_age: float) -> Summary | None:
+    def fresh(self, destination: str, content: str, max_age: float) -> tuple[Summary, float] | None:
         """The run that brought `destination` up to date with these content options, if it is recent enough."""
-        fields = json.loads(self.redis.hget(self.keys.fresh, destination) or "{}")
-        if fields.get("content") != content:
+        mark = json.loads(self.redis.hget(self.keys.fresh, destination) or "{}")
+        if mark.get("content") != content or now(self.redis) - mark["as_of"] > max_age:
             return None
-        summary = unpack(Summary, fields["summary"])
-        return summary if now(self.redis) - summary.finished_at <= max_age else None
+        return unpack(Summary, mark["summary"]), mark["as_of"]
 
     def mark_stale(self) -> None:
         self.redis.delete(self.keys.fresh)
+
+    def _put(self, name: str, records: Mapping[str, PageRecord]) -> None:
+        for batch in batches(records.items(), 1000):
+            self.redis.hset(name, mapping={key: pack(record) for key, record in batch})

@@ -9,6 +9,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from redis import Redis, WatchError
@@ -81,6 +82,9 @@ def _convert_site(redis: Redis, site: keys.SiteKeys) -> None:
     stores: Any = redis.zrange(site.stores, 0, -1)
     for store in stores:
         _convert(redis, site.files(store.decode()), lambda file: _file(file, redis, site, moves))
+        _convert(
+            redis, site.pages, partial(_clear_for, store.decode(), _held_by(redis, site.files(store.decode())), moves)
+        )
         # The file of a whole site has no record to take its hash from, so the next sync must ask the store.
         redis.unlink(keys.listing(store.decode()))
     # Summaries gain `reasons`, by which a run knows that a limit cut the one before.
@@ -115,6 +119,20 @@ def _write(redis: Redis, key: str, make: Callable[[], dict[Any, str]]) -> None:
                 if redis.get(keys.FORMAT) != _CURRENT:
                     raise StateError("Redis dropped the connection during an upgrade. Run this again.") from None
                 raise
+
+
+def _held_by(redis: Redis, journal: str) -> set[str]:
+    """The hashes of a store's files. The empty one stands for a whole site's."""
+    return {file["sent_hash"] if file["key"] else "" for file in map(json.loads, redis.hvals(journal))}
+
+
+def _clear_for(store: str, held: set[str], moves: set[str | None], record: Json) -> Json:
+    """Format 1 did not say which store a text was read for. One that a store holds already may stay there."""
+    if record.get("stored") and store not in record.get("stores", ()):
+        page = record["version"]
+        if held & {"", *(sent_hash(record["url"], page["sha256"], page.get("title"), moved) for moved in moves)}:
+            record["stores"] = [*record.get("stores", ()), store]
+    return record
 
 
 def _page(record: Json) -> Json:

@@ -170,7 +170,7 @@ function anytime.join(content, delivery, fields)
       return {'conflict', field('content'), field('delivery')}
     end
     how = 'joined'
-  elseif field('content') == content and now - number('beat') < ABANDONED then
+  elseif field('content') == content and field('delivery') == delivery and now - number('beat') < ABANDONED then
     how = 'resumed'
   else
     clear()
@@ -281,9 +281,9 @@ function during.rechecking()
   return call('DEL', LEAD)
 end
 
-function during.commit(summary)
+function during.commit(summary, shelf)
   if not leading() then return 0 end
-  call('UNLINK', PAGES)
+  call('UNLINK', PAGES, shelf)
   if call('EXISTS', NEXT) == 1 then
     call('RENAME', NEXT, PAGES)
     call('PERSIST', PAGES)

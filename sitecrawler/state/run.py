@@ -7,7 +7,8 @@ and the store are brought up to it. Whenever nothing is queued or leased, one wo
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,7 @@ from sitecrawler.config.options import Options
 from sitecrawler.errors import OptionError, StateError
 from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import FetchResult, Lane, PageRecord, QueuedRequest, SiteProfile, Summary
+from sitecrawler.reconcile.views import view
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
 from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
@@ -50,10 +52,13 @@ class Turn:
 
 
 class Run:
-    def __init__(self, heartbeat: Heartbeat, ledger: Ledger, options: Options) -> None:
+    def __init__(self, heartbeat: Heartbeat, ledger: Ledger, options: Options, login: str) -> None:
         self.heartbeat = heartbeat
         self.ledger = ledger
         self.options = options
+        self.login = login  # stands for SITECRAWLER_HEADERS
+        self.store: str | None = None  # its id, once it has been checked
+        self.reuse_since = math.inf  # under max_age, pages that were read since then are not requested again
         self.started_at = 0.0
         self.elapsed = 0.0
         self.summary: Summary | None = None  # once the run is over
@@ -166,6 +171,13 @@ class Run:
     def share(self, profile: SiteProfile) -> None:
         self._call("set", "profile", pack(profile))
 
+    def known(
+        self, records: dict[str, PageRecord] | None = None, requested: Container[str] = ()
+    ) -> dict[str, PageRecord]:
+        """The ledger, or its `records`, as this run's store and login see it."""
+        shelf = self.ledger.shelf(self.store) if self.store else {}
+        return view(self.ledger.records() if records is None else records, shelf, self.store, self.login, requested)
+
     def seen(self) -> set[str]:
         return set(map(text, self._redis.hkeys(f"{self.heartbeat.prefix}:seen")))
 
@@ -182,11 +194,11 @@ class Run:
         self._as_leader("rechecking")
 
     def commit(self, records: Mapping[str, PageRecord], summary: Summary) -> None:
-        """Replaces the ledger's entries, all at once."""
+        """Replaces the ledger's records, all at once. This store's shelf has gone into them."""
         self._as_leader("stage")
         for batch in batches(records.items(), 1000):
             self._as_leader("stage", *(part for key, record in batch for part in (key, pack(record))))
-        self._as_leader("commit", pack(summary))
+        self._as_leader("commit", pack(summary), self.ledger.keys.shelf(self.store or ""))
 
     def finish(self, summary: Summary) -> None:
         self._as_leader("finish", b"" if self.options.dry_run else pack(summary))

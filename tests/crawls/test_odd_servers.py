@@ -11,7 +11,9 @@ from tests.stage.website import html, page, pdf, plain, prose, redirect, sitemap
 
 def test_odd_answers(site, product):
     tokens = itertools.count()
-    site["/"] = page("home", "/lang/de", "/zipped", "/latin", "/refresh", "/typo", "/untyped", "/get")
+    site["/"] = page("home", "/lang/de", "/zipped", "/latin", "/refresh", "/typo", "/untyped", "/get", "/half", "/odd")
+    site["/half"] = Reply(gzip.compress(page("half").encode())[:-99], headers={"Content-Encoding": "gzip"})
+    site["/odd"] = Reply(b"\0\1" * 900, type="application/t\xe9l\xe9chargement")
     site["/robots.txt"] = Reply(status=302)
     site["/lang/de"] = Reply(page("chosen", "/later"), headers={"Set-Cookie": "lang=de"})
     site["/later"] = lambda request: page(request.headers.get("Cookie", "no cookie"))
@@ -26,6 +28,7 @@ def test_odd_answers(site, product):
     assert result.paths(site) == {
         "/",
         "/lang/de",
+        "/zipped",
         "/later",
         "/caf%E9",
         "/refresh",
@@ -34,8 +37,16 @@ def test_odd_answers(site, product):
         "/untyped",
         "/get",
     }
-    assert "Content-Encoding" in result.detail(f"{site.url}/zipped")
+    assert "cut short" in result.detail(f"{site.url}/half") and "skipped: not a page" in result.detail(
+        f"{site.url}/odd"
+    )
     assert prose("no cookie") in result.pages[f"{site.url}/later"] and "secret" not in str(result.report)
+
+
+def test_a_robots_txt_that_is_half_a_page(site, product):
+    site.hub(1)
+    site["/robots.txt"] = Reply("<html><head><meta")
+    assert len(product.crawl(site.url).pages) == 2
 
 
 def test_a_crawl_of_one_page_says_why(site, other, product):

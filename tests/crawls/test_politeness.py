@@ -27,12 +27,14 @@ def test_robots_txt_meta_tags_and_headers(site, product):
     assert len(product.crawl(site.url, robots=False).pages) == 9
 
 
-@pytest.mark.parametrize("answer", [Reply(status=503), plain("User-agent: *\nDisallow: /")])
-def test_a_robots_txt_that_shuts_the_crawl_out_says_so(site, product, answer):
+@pytest.mark.parametrize(
+    "answer, told", [(Reply(status=503), "site is down"), (plain("User-agent: *\nDisallow: /"), "robots option")]
+)
+def test_a_robots_txt_that_shuts_the_crawl_out_says_so(site, product, answer, told):
     site.hub(1)
     site["/robots.txt"] = answer
     output = product.crawl(site.url, expect=1).output
-    assert "robots.txt" in output and "robots option" in output
+    assert "robots.txt" in output and told in output and ("robots option" in output) == (told == "robots option")
     assert {request.target for request in site.log} == {"/robots.txt"}
 
 

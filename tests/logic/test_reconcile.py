@@ -6,74 +6,109 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitecrawler.discovery.fingerprints import fingerprint
+from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.model.reasons import Code, Reason, too_large
-from sitecrawler.model.records import FetchResult, PageVersion
+from sitecrawler.discovery.soft_errors import reads_as_notice
+from sitecrawler.model.reasons import Code, Reason, http_error, too_large
+from sitecrawler.model.records import FetchResult, MissingAnswer, PageVersion
+from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import walk
-from sitecrawler.reconcile.outcomes import RunData, reconcile
+from sitecrawler.reconcile.outcomes import reconcile
 from sitecrawler.reconcile.rechecks import rechecks
+from tests.stage.website import prose
 
 ROOT = "https://a.test/"
 SCOPE = Scope(ROOT, ROOT)
 DAY = 86400
 
 
-def read(text, **more):
+def read(text, title=None, **more):
     sha256 = hashlib.sha256(text.encode()).hexdigest() if text else ""
-    more["no_text"] = None if text else Reason(Code.NO_TEXT, "no text")
-    return {"verdict": "read", "version": PageVersion(sha256=sha256, fingerprint=fingerprint(text), **more)}
+    more = {"recipe": "usual", "no_text": None if text else Reason(Code.NO_TEXT, "no text"), **more}
+    version = PageVersion(sha256=sha256, masked=masked(text, [title]), length=len(text), title=title, **more)
+    version.reads_as_notice = reads_as_notice(title, text)
+    return {"verdict": "read", "version": version}
+
+
+def status(code):
+    return {"verdict": "gone" if code == 404 else "failed", "reason": http_error(code), "status": code}
+
+
+def failed(code, verdict="failed"):
+    return {"verdict": verdict, "reason": Reason(code, "as given")}
+
+
+def moved(target, kind="permanent"):
+    reason = Reason(Code(f"redirect/{kind}"), "redirects")
+    return {"verdict": f"{kind}_redirect", "target": target if "//" in target else ROOT + target, "reason": reason}
 
 
 def run(known, pages, links=None, scope=SCOPE, at=1, **more):
     """`pages` has each path's result. The start page links to `links`, by default to all."""
     results = {
-        f"a.test/{path}": FetchResult(ROOT + path, at=at, **{"reason": Reason(Code.UNKNOWN, "as given"), **fields})
-        for path, fields in {"": read("home"), **pages}.items()
+        f"a.test/{path}": FetchResult(ROOT + path, at=at, **fields) for path, fields in {"": HOME, **pages}.items()
     }
     results["a.test/"].links = "all"
-    graph = walk(
-        results,
-        scope,
-        lambda ids: [[ROOT + path for path in sorted(pages if links is None else links)] for _ in ids],
-        known,
-    )
-    return reconcile(RunData(known, results, graph.met, {}, scope, now=at, **more))
+
+    def lists(ids):
+        """Any other list of links is named for the one path that it has."""
+        linked = sorted(pages if links is None else links)
+        return [[ROOT + path for path in (linked if name == "all" else [name])] for name in ids]
+
+    graph = walk(results, scope, lists, known)
+    return reconcile(RunData(known, results, graph.met, {}, scope, lists, now=at, **more))
 
 
 def outcomes(reconciled):
-    return {
-        key.removeprefix("a.test/"): record.outcome for key, record in reconciled.records.items() if key != "a.test/"
-    }
+    return {key.removeprefix("a.test/"): one.outcome for key, one in reconciled.records.items() if key != "a.test/"}
 
 
-SITE = {name: read(f"text of {name}") for name in "abcdefghi"}
+HOME = read(prose("home"))
+SITE = {name: read(prose(name)) for name in "abcdefghi"}
 KNOWN = run({}, SITE).records
+SOFT_404 = failed(Code.SOFT_404)
 
 
 @pytest.mark.parametrize(
-    "result, outcome",
+    "result, tonight, in_a_week",
     [
-        ({"verdict": "gone"}, "removed"),
-        ({"verdict": "disallowed"}, "removed"),
-        ({"verdict": "permanent_redirect", "target": ROOT + "b"}, "removed"),
-        (read("text of a", noindex=True), "removed"),
-        (read("text of b"), "removed"),
-        ({"verdict": "permanent_redirect", "target": ROOT + "a"}, "kept"),
-        ({"verdict": "temporary_redirect", "target": ROOT + "b"}, "kept"),
-        ({"verdict": "failed"}, "kept"),
-        (read("", scraped=True, parser="mine", links="all"), "removed"),
-        ({"verdict": "unreadable"}, "kept"),
-        ({"verdict": "skipped", "reason": too_large(1)}, "kept"),
-        (read(""), "kept"),
-        (read("new text"), "changed"),
+        (status(404), "removed", "failed"),
+        (failed(Code.ROBOTS_TXT, "disallowed"), "removed", "skipped"),
+        (moved("b"), "removed", "redirected"),
+        (read(prose("a"), noindex=True), "removed", "skipped"),
+        (read(prose("b")), "removed", "duplicate"),
+        (read("", scraped=True, parser="mine", links="b"), "removed", "empty"),
+        (read(prose("new")), "changed", "unchanged"),
+        (read("This offer has ended."), "changed", "unchanged"),
+        (read(prose("a"), title="A new title"), "changed", "unchanged"),
+        *((doubt, "kept", "removed") for doubt in (status(401), status(403), SOFT_404, read(""), moved("a"))),
+        (moved("b", "temporary"), "kept", "removed"),
+        (moved("https://elsewhere.test/"), "kept", "removed"),
+        (failed(Code.UNREADABLE, "unreadable"), "kept", "removed"),
+        (read("Please log in."), "kept", "changed"),
+        (read("システムメンテナンス中です"), "kept", "changed"),
+        *((silence, "kept", "kept") for silence in (status(500), status(429), failed(Code.TIMEOUT))),
+        ({"verdict": "skipped", "reason": too_large(1)}, "kept", "kept"),
+        (read("", no_text=Reason(Code.NEEDS_JAVASCRIPT, "needs scripts")), "kept", "kept"),
     ],
 )
-def test_only_evidence_removes(result, outcome):
-    reconciled = run(KNOWN, SITE | {"a": result})
-    assert outcomes(reconciled) == dict.fromkeys(SITE, "unchanged") | {"a": outcome}
-    assert (reconciled.records["a.test/a"].version == KNOWN["a.test/a"].version) == (outcome == "kept")
-    assert bool(reconciled.in_doubt) == (outcome == "kept")
+def test_what_is_believed_at_once_after_a_week_and_never(result, tonight, in_a_week):
+    first = run(KNOWN, SITE | {"a": result})
+    assert outcomes(first) == dict.fromkeys(SITE, "unchanged") | {"a": tonight}
+    assert (first.records["a.test/a"].version == KNOWN["a.test/a"].version) == (tonight == "kept")
+    assert bool(first.unseen or first.limits) == (tonight == "kept")
+    sixth = run(first.records, SITE | {"a": result}, at=1 + 6 * DAY)
+    assert (outcomes(sixth)["a"] == "kept") == (tonight == "kept")
+    assert outcomes(run(sixth.records, SITE | {"a": result}, at=1 + 7 * DAY))["a"] == in_a_week
+    assert outcomes(run(KNOWN, SITE | {"a": result}, force=True))["a"] == (in_a_week if tonight == "kept" else tonight)
+
+
+@pytest.mark.parametrize("between, outcome", [(SITE["a"], "kept"), (status(500), "removed")])
+def test_a_good_night_ends_a_doubt_and_a_silent_one_does_not(between, outcome):
+    known = KNOWN
+    for day, result in ((0, status(403)), (3, between), (8, status(403))):
+        known = run(known, SITE | {"a": result}, at=1 + day * DAY).records
+    assert known["a.test/a"].outcome == outcome
 
 
 def test_the_users_globs_remove_and_a_narrower_scope_does_not():
@@ -82,61 +117,124 @@ def test_the_users_globs_remove_and_a_narrower_scope_does_not():
     assert set(outcomes(run(KNOWN, {}, links=SITE, depth_limit=0)).values()) == {"kept"}
 
 
-@pytest.mark.parametrize("text", ["Back soon", "Blocked at 12:0{}, request 7f3{}e1"])
-def test_a_block_page_keeps_the_last_good_texts(text):
-    reconciled = run(KNOWN, SITE | {name: read(text.format(n, n)) for n, name in enumerate("abcz")})
-    assert [outcomes(reconciled)[name] for name in "abczd"] == ["kept", "kept", "kept", "failed", "unchanged"]
-    assert not reconciled.failure
+@pytest.mark.parametrize(
+    "text, pages",
+    [
+        ("Palaamme pian.", "ab"),
+        ("Estetty 12:0{n}:59, tunnus 7f3{n}e1-4523-beef. {name} ei aukea: https://a.test/{name}?x={n}", "ab"),
+        (prose("a long apology") + " /{name}", "abc"),
+    ],
+)
+def test_a_text_that_pages_come_to_share_is_in_doubt_in_any_language(text, pages):
+    def showing(names):
+        return {
+            name: read(text.format(n=n, name=f"Page {name}".replace(" ", "-")), f"Page-{name}")
+            for n, name in enumerate(names)
+        }
+
+    assert "kept" not in outcomes(run(KNOWN, SITE | showing(pages[1:]))).values()
+    first = run(KNOWN, SITE | showing(pages + "z"))
+    assert outcomes(first) == dict.fromkeys(SITE, "unchanged") | dict.fromkeys(pages, "kept") | {"z": "failed"}
+    assert outcomes(run(first.records, SITE | showing("a")))["a"] == "kept", "it stays in doubt on one page alone"
 
 
 def test_noindex_does_not_hide_a_maintenance_page_and_one_template_is_none():
-    assert set(outcomes(run(KNOWN, SITE | dict.fromkeys("abc", read("Back soon", noindex=True)))).values()) == {
-        "kept",
-        "unchanged",
-    }
+    hidden = run(KNOWN, SITE | dict.fromkeys("abc", read("Palaamme pian", noindex=True)))
+    assert set(outcomes(hidden).values()) == {"kept", "unchanged"}
     priced = {name: read(f"Plan {n}: {100 * n} EUR") for n, name in enumerate("abc", 1)}
     assert set(outcomes(run(KNOWN, SITE | priced)).values()) == {"changed", "unchanged"}
 
 
 @pytest.mark.parametrize(
-    "verdict, target, there, outcome",
+    "redirect, there, outcomes_of_both",
     [
-        ("permanent_redirect", "z", {"verdict": "failed"}, "kept"),
-        ("temporary_redirect", "z", {"verdict": "gone"}, "kept"),
-        ("temporary_redirect", "404.html", {"verdict": "gone"}, "removed"),
-        ("temporary_redirect", "z", read("text of a"), "removed"),
+        (moved("z"), status(500), ["kept", "failed"]),
+        (moved("z", "temporary"), status(404), ["kept", "failed"]),
+        (moved("z", "temporary"), read(prose("a")), ["removed", "added"]),
+        (moved("z", "temporary"), read("Down for maintenance"), ["kept", "failed"]),
     ],
 )
-def test_where_a_redirect_ends_matters(verdict, target, there, outcome):
-    assert (
-        outcomes(run(KNOWN, SITE | {"a": {"verdict": verdict, "target": ROOT + target}, target: there}))["a"] == outcome
-    )
+def test_where_a_redirect_ends_matters(redirect, there, outcomes_of_both):
+    found = outcomes(run(KNOWN, SITE | {"a": redirect, "z": there}, links=SITE))
+    assert [found["a"], found["z"]] == outcomes_of_both
+
+
+@pytest.mark.parametrize(
+    "missing, answer",
+    [
+        (MissingAnswer(403), status(403)),
+        (MissingAnswer(302, "a.test/"), moved("", "temporary")),
+        (MissingAnswer(200, is_start_page=True), HOME),
+        (MissingAnswer(200), SOFT_404),
+    ],
+)
+def test_a_page_that_answers_as_a_missing_one_goes_at_once_only_if_it_has_lost_its_links(missing, answer):
+    def outcome(links, known=KNOWN, **pages):
+        return outcomes(run(known, SITE | {"a": answer} | pages, links, missing=missing))["a"]
+
+    rest, via_b = SITE.keys() - {"a"}, run({}, SITE | {"b": read(prose("b"), links="a")}).records
+    assert (outcome(SITE), outcome(rest)) == ("kept", "removed")
+    assert outcome(rest, via_b, b=read("Please log in.")) == "kept", "a page in doubt still has its links"
+
+
+def test_a_403_is_no_sign_where_missing_pages_answer_404():
+    assert outcomes(run(KNOWN, SITE | {"a": status(403)}, "bcdefghi", missing=MissingAnswer(404)))["a"] == "kept"
+
+
+def test_an_edit_to_a_start_page_that_missing_pages_copy_is_believed():
+    edited = read(prose("new home"))
+    reconciled = run(KNOWN, SITE | dict.fromkeys(["", *"abc"], edited), missing=MissingAnswer(200, is_start_page=True))
+    assert reconciled.records["a.test/"].outcome == "changed" and outcomes(reconciled)["a"] == "kept"
 
 
 def test_a_block_page_at_the_start_fails_the_run():
-    reconciled = run(KNOWN, SITE | dict.fromkeys(["", "a", "b"], read("Back soon")) | {"c": {"verdict": "gone"}})
+    reconciled = run(KNOWN, SITE | dict.fromkeys(["", "a"], read("Palaamme pian")) | {"c": status(404)})
     assert reconciled.failure.code is Code.BLOCK_PAGE
-    assert {key: record.version for key, record in reconciled.records.items()} == {
-        k: e.version for k, e in KNOWN.items()
-    }
+    assert {key: one.version for key, one in reconciled.records.items()} == {k: e.version for k, e in KNOWN.items()}
 
 
-@pytest.mark.parametrize("gone, force, removed", [(3, False, 3), (4, False, 0), (4, True, 4)])
-def test_the_cap_on_removals(gone, force, removed):
-    reconciled = run(KNOWN, SITE | {name: {"verdict": "gone"} for name in list(SITE)[:gone]}, force=force)
-    assert list(outcomes(reconciled).values()).count("removed") == removed
-    assert reconciled.held_back == gone - removed
+@pytest.mark.parametrize(
+    "gone, cut, more, held", [(2, 1, {}, False), (2, 2, {}, True), (0, 4, {}, True), (4, 0, {"force": True}, False)]
+)
+def test_mass_damage_waits_for_force(gone, cut, more, held):
+    damage = dict.fromkeys("abcd"[:gone], status(404)) | {name: read(f"Only {name}.") for name in "efgh"[:cut]}
+    reconciled = run(KNOWN, SITE | damage | {"i": read(prose("edited"))}, **more)
+    assert reconciled.is_held_back == held and reconciled.damaged == gone + cut
+    assert {outcomes(reconciled)[name] == "kept" for name in damage} == {held} and outcomes(reconciled)[
+        "i"
+    ] == "changed"
 
 
-def test_among_equal_texts_the_stored_wins_then_the_canonical_then_the_shortest():
-    def winner(known, **pages):
-        return [path for path, outcome in outcomes(run(known, pages)).items() if outcome != "duplicate"]
+def test_cuts_by_new_options_do_not_count():
+    assert not run(KNOWN, {name: read(f"Only {name}.", recipe="other") for name in SITE}).is_held_back
+
+
+@pytest.mark.parametrize("count, alarm", [(5, False), (6, True)])
+def test_a_run_in_which_most_pages_fail_raises_the_alarm(count, alarm):
+    assert run(KNOWN, SITE | dict.fromkeys(list(SITE)[:count], status(503))).mostly_failed == alarm
+
+
+def test_among_equal_texts_the_linked_wins_then_the_stored_then_the_canonical_then_the_shortest():
+    def winner(known, links=None, **pages):
+        return [
+            path for path, outcome in outcomes(run(known, pages, links)).items() if outcome in ("added", "unchanged")
+        ]
 
     plain, pointing = read("same"), read("same", canonical="a.test/middle")
+    longest = run({}, {"longest": plain}).records
     assert winner({}, s=plain, middle=plain, longest=plain) == ["s"]
     assert winner({}, s=pointing, middle=plain, longest=plain) == ["middle"]
-    assert winner(run({}, {"longest": plain}).records, s=pointing, middle=plain, longest=plain) == ["longest"]
+    assert winner(longest, s=pointing, middle=plain, longest=plain) == ["longest"]
+    assert winner(longest, ["middle"], middle=plain, longest=plain) == ["middle"]
     assert winner({}, s=read("own text", canonical="a.test/middle"), middle=plain) == ["middle", "s"]
+
+
+@pytest.mark.parametrize(
+    "old, new, outcome", [("p.pdf?v=1", "p.pdf?v=2", "removed"), ("p.pdf?id=1", "p.pdf?id=2", "unchanged")]
+)
+def test_an_old_edition_of_a_file_goes_though_it_still_answers(old, new, outcome):
+    editions = {old: read("First", kind="pdf"), new: read("Second", kind="pdf")}
+    assert outcomes(run(run({}, {old: editions[old]}).records, editions, [new]))[old] == outcome
 
 
 def test_a_page_that_lost_its_links_is_checked_at_widening_intervals():
@@ -149,7 +247,9 @@ def test_a_page_that_lost_its_links_is_checked_at_widening_intervals():
     assert checked == [1, 2, 4, 8, 15, 29]
 
 
-results = st.sampled_from([read("one"), read("two"), read(""), {"verdict": "gone"}, {"verdict": "failed"}])
+results = st.sampled_from(
+    [read("one"), read(prose("two")), read(""), status(404), status(403), moved("x", "temporary")]
+)
 
 
 @given(st.dictionaries(st.sampled_from(list("abcdxyz")), results), st.randoms())

@@ -2,18 +2,20 @@
 
 import gzip
 import itertools
+import time
 
 import pytest
 
+from sitecrawler.discovery.actions import action_in
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import series_fingerprint
 from sitecrawler.discovery.robots_txt import read_robots
-from sitecrawler.discovery.soft_errors import is_soft_404
+from sitecrawler.discovery.scope import Scope
+from sitecrawler.discovery.soft_errors import is_soft_404, not_found_page, without_address
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.sitemaps import MAX_BYTES, read_sitemap
-from sitecrawler.middlewares.pacing import retry_after
-from sitecrawler.model.records import NotFoundPage
+from sitecrawler.system.http_time import retry_after
 from tests.stage.website import prose
 
 AT = "https://example.com/maps/sitemap.xml"
@@ -60,13 +62,48 @@ def test_retry_after_in_both_forms():
     assert [retry_after(value) for value in ("7", "Mon, 01 Jan 2001 00:00:00 GMT", "soon", "")] == [7, 0, None, None]
 
 
-def test_a_not_found_page_may_quote_the_address():
-    page = NotFoundPage("https://example.com/nope1", "There is no /nope1 here.")
+def test_a_not_found_page_may_quote_the_address_or_a_reference():
+    def learn(text):
+        return not_found_page("https://example.com", [without_address("https://example.com/nope1", text)], "Home")
+
+    page = learn("There is no /nope1 here.")
     assert is_soft_404(page, "https://example.com/a/b%20c", "There is no /a/b c here.")
-    assert is_soft_404(
-        NotFoundPage(page.url, "Not found. Reference 7f3a91"), page.url + "x", "Not found. Reference 88c0d2"
-    )
     assert not is_soft_404(page, "https://example.com/a", "There is no /b here.")
+    assert is_soft_404(learn("Not found. Reference 7f3a91"), "https://example.com/a", "Not found. Reference 88c0d2")
+
+
+def test_answers_that_share_only_what_the_start_page_has_teach_nothing():
+    answers = [f"Acme sells the finest anvils, and has done so for over a hundred years.\n\n{name}" for name in "abc"]
+    assert not_found_page("https://example.com", answers, answers[0] + " and more") is None
+
+
+@pytest.mark.parametrize(
+    "path, word",
+    [
+        *[("/logout", "logout"), ("/Account/LogOff.aspx", "logoff"), ("/wp-login.php?action=logout&n=1", "logout")],
+        *[("/delete-account", "delete"), ("/items/4/destroy", "destroy"), ("/list?remove=4", "remove")],
+        *[("/wiki/Special:UserLogout", "logout"), ("/logout.html", "logout")],
+        *[(path, None) for path in ("/help/logout", "/how-to-log-out", "/sql/delete.html", "/search?q=delete")],
+    ],
+)
+def test_links_that_act_are_skipped_under_a_login_unless_include_names_them(path, word):
+    url = f"https://example.com{path}"
+    assert action_in(url) == word and Scope(url, url).refusal(url) is None
+    assert bool(Scope(url, url, include=("/*",), logged_in=True).refusal(url)) == bool(word)
+    assert Scope(url, url, include=(path,), logged_in=True).refusal(url) is None
+
+
+def test_robots_words_may_be_separated_by_spaces():
+    assert directives(["noindex nofollow max-snippet:-1"]) == {"noindex", "nofollow"}
+
+
+def test_an_asctime_date_is_utc(monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setenv("TZ", "XXX-9")
+        time.tzset()
+        wait = retry_after(time.asctime(time.gmtime(time.time() + 100)))
+    time.tzset()
+    assert 90 < wait <= 100
 
 
 def pages_until_capped(text_of, path_of=lambda n: f"list/{n}"):

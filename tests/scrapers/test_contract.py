@@ -122,7 +122,7 @@ def test_a_scraper_in_a_crawl(site, product, tmp_path):
     assert record["publish_date"] == record["fetched_at"][:10]
     (tmp_path / "words.py").write_text("PREFIX = 'Edited, '")
     site["/b"], site["/c"], site["/d"] = page("raises"), page("hangs"), page("crashes")
-    second = product.crawl(site.url)
+    second = product.crawl(site.url, expect=1)  # most of its pages fail
     assert second.pages == first.pages | {f"{site.url}/a": "Edited, a"}
     for path, reason in {"/b": "raised ZeroDivisionError", "/c": "did not finish", "/d": "crashed"}.items():
         assert second.detail(site.url + path).startswith(f"kept: the scraper mine {reason}")

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sitecrawler.focus.prompts import ModelAnswer, Question
+from tests.stage.http import json_reply
 from tests.stage.openai_standin import error
 from tests.stage.website import page, prose
 
@@ -66,6 +67,20 @@ def test_when_the_model_fails_the_text_is_stored_and_the_run_says_so(focused, si
     result = focused(**options)
     assert prose("home") in result.pages[f"{site.url}/"] and not result.report["complete"]
     assert "Focus missed" in result.output and reason in result.output and len(openai.log) <= 1
+
+
+def test_an_unknown_model_is_a_failure(focused, openai):
+    openai.before = lambda request: error(404, "The model does not exist.", "model_not_found")
+    assert "SITECRAWLER_MODEL" in focused(expect=1).output and len(openai.log) == 1
+
+
+def test_an_answer_to_a_prompt_that_was_cut_short_is_neither_used_nor_cached(focused, site, openai):
+    cut = {"choices": [{"message": picks_fees({"links": [], "url": ""})}], "usage": {"prompt_tokens": 40}}
+    openai.before = lambda request: json_reply(cut)
+    result = focused()
+    assert "cut the prompt short" in result.output and not result.records[f"{site.url}/"]["infos"]
+    openai.before = lambda request: None
+    assert focused().records[f"{site.url}/"]["infos"]
 
 
 def test_a_scrapers_candidates_are_picked_among_and_its_own_links_are_not(focused, site, product, openai, tmp_path):

@@ -1,57 +1,121 @@
-"""Runs in this process, with pages from a dict. All but the downloader is the product's own, on a real Redis."""
+"""Runs in this process, on a real Redis. All but Scrapy's engine, the network and the parser pool is the product's."""
 
+import asyncio
+import json
+import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+
+from scrapy.http import Response
+from scrapy.settings import Settings
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
+from sitecrawler.crawling.conditional import ConditionalGet
+from sitecrawler.crawling.context import CrawlContext
+from sitecrawler.crawling.draft import Drafts
+from sitecrawler.crawling.extractor import Extractor
+from sitecrawler.crawling.frontier import Frontier
 from sitecrawler.crawling.job import Job
+from sitecrawler.crawling.page import PageFetch
+from sitecrawler.crawling.seeds import Seeds
 from sitecrawler.destinations.openai.api import Api
 from sitecrawler.destinations.openai.destination import OpenAIDestination
 from sitecrawler.discovery import urls
-from sitecrawler.model.reasons import http_error
-from sitecrawler.model.records import FetchResult, QueuedRequest, SiteProfile
-from sitecrawler.parser_pool.messages import ParseRequest
+from sitecrawler.download.failures import NotFetched
+from sitecrawler.model.records import QueuedRequest
 from sitecrawler.parser_pool.parse import parse
-from sitecrawler.state.run import LeaseResult
+from sitecrawler.scheduler import SeenFilter
+from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
 from tests.stage.website import page
 
 ROOT = "https://shop.test/"
 
 
-def quick_job(redis_url: str, folder: Path, url: str = ROOT, **options) -> Job:
-    return Job(Options.parse({"url": url, "vector_store": STORE, **options}), Environment(folder, redis_url))
+def quick_job(redis_url: str, folder: Path, url: str = ROOT, login: bool = False, **options) -> Job:
+    environment = Environment(folder, redis_url, headers={"shop.test": {"Cookie": "member"}} if login else {})
+    vars(environment)["login"] = "member" * login  # the real hash is slow on purpose
+    given = {"url": url, "vector_store": STORE, "sitemap": False, **options}
+    return Job(Options.parse(given), environment)
 
 
-def quick_run(job: Job, pages: dict[str, str | int], linked=None):
-    """`pages` has each path's text, or its HTTP status. The start page links to `linked`, by default to all."""
+def quick_run(job: Job, pages: dict[str, str | int | Reply], linked=None, missing=lambda path: Reply(status=404)):
+    """`pages` has each path's name for `page`, its HTTP status or its reply. The start page links to `linked`."""
     root = job.options.start_url
-    site = {root + path: text if isinstance(text, int) else page(text) for path, text in pages.items()}
-    site[root] = page("home", *sorted(pages if linked is None else linked))
+    pages = {"": Reply(page("home", *sorted(pages.keys() - {""} if linked is None else linked))), **pages}
+
+    async def fetch(request):
+        path = request.url.removeprefix(root)
+        given = pages.get(path) or missing(path)
+        reply = (
+            Reply(status=given) if isinstance(given, int) else Reply(page(given)) if isinstance(given, str) else given
+        )
+        headers = {"Content-Type": reply.type, **reply.headers}
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        return Response(request.url, reply.status, headers, body, request=request)
+
     with job, closing(Api(job.interrupts.checkpoint, backoff=0.001)) as api:
-        store = OpenAIDestination.for_run(api, job.run, job.progress)
-        store.check()
-        job.finisher.destinations += [job.dumps, store]
+        job.finisher.destinations.append(job.dumps)
+        if job.options.vector_store:
+            job.finisher.destinations.append(store := OpenAIDestination.for_run(api, job.run, job.progress))
+            store.check()
+            job.run.store = store.store_id
         job.join()
         job.run.offer([QueuedRequest(urls.key(root), root, role="start")])
-        done = []
-        while not job.run.summary:
-            turn = job.run.take(done, 100, 100)
-            done = [_visit(job, task, site.get(task.url, 404)) for task, _ in turn.leases]
-            if turn.duty:
-                job.finisher.lead(turn.duty)
+        asyncio.run(_crawl(job, _Context(job, fetch)))
     return job.run.summary
 
 
-def _visit(job: Job, task: QueuedRequest, answer: str | int) -> LeaseResult:
-    if isinstance(answer, int):
-        return LeaseResult({task.key: FetchResult(task.url, "gone" if answer == 404 else "failed", http_error(answer))})
-    parsed = parse(ParseRequest(answer.encode(), "text/html", task.url))
-    version = parsed.version
-    job.run.keep_text(version.sha256, parsed.packed_text)
-    job.run.keep_links(version.links, parsed.packed_links)
-    if task.role == "start":
-        job.run.share(SiteProfile(task.url))
-    tasks = [QueuedRequest(urls.key(link), link, 1) for link in parsed.links]
-    return LeaseResult({task.key: FetchResult(task.url, "read", version=version, links=version.links)}, tasks)
+def pass_time(redis, seconds: int) -> None:
+    """Moves every time in the ledgers and on the shelves back, since Redis's clock cannot be moved on."""
+
+    def earlier(fields):
+        times = ("doubt_since", "checked_at", "fetched_at", "whole_at")
+        return {name: value - seconds if name in times else value for name, value in fields.items()}
+
+    for key in [*redis.keys("sitecrawler:site:*:pages"), *redis.keys("sitecrawler:site:*:shelf")]:
+        records = {name: json.dumps(json.loads(one, object_hook=earlier)) for name, one in redis.hgetall(key).items()}
+        redis.hset(key, mapping=records)
+
+
+class _Extractor(Extractor):
+    async def _parse(self, request):
+        parsed = parse(request)
+        parsed.version.fetched_at = parsed.version.whole_at = int(time.time())
+        return parsed
+
+
+class _Context(CrawlContext):
+    def __init__(self, job, fetch):
+        self.run, self.options, self.scope_at, self.fetch = job.run, job.options, job.scope_at, fetch
+        self.focus, self.drafts, self._profile = None, Drafts(), None
+        self._scope = job.scope_at(job.options.start_url)
+        self.extractor = _Extractor(job.options, job.environment, _SETTINGS, fetch, job.interrupts)
+        self.conditional = ConditionalGet(job.run, job.registry, job.content, enabled=True)
+        self.frontier = Frontier(SeenFilter(job.run, SimpleNamespace(inc_value=lambda *_: None)), job.options)
+        self.seeds = Seeds(job.run, fetch, None, self.extractor)
+
+
+_SETTINGS = Settings()
+
+
+async def _crawl(job, context):
+    done = []
+    while not job.run.summary:
+        turn = job.run.take(done, 100, 100)
+        done = [await _lease(job, context, PageFetch(context, task, known)) for task, known in turn.leases]
+        if turn.duty:
+            job.finisher.lead(turn.duty)
+
+
+async def _lease(job, context, fetch):
+    try:
+        answer = await fetch.follow_redirects(await context.fetch(fetch.first_request()))
+    except NotFetched as error:
+        answer = error
+    if document := await fetch.read(answer):
+        draft = context.drafts[document.url].accept("")
+        job.run.keep_text(draft.version.sha256, draft.packed_text)
+    return fetch.end(cut_off=False)

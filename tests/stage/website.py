@@ -55,6 +55,11 @@ def page(name: str, *links: str, head: str = "", extra: str = "") -> str:
     return html(f"<nav>{menu}</nav><main><h1>{name}</h1><p>{prose(name)}</p>{extra}</main>", head, name)
 
 
+def notice(title: str, text: str) -> Reply:
+    """A short page, such as an apology or a login form."""
+    return Reply(html(f"<main><h1>{title}</h1><p>{text}</p></main>", title=title))
+
+
 def redirect(target: str, status: int = 301) -> Reply:
     return Reply(status=status, headers={"Location": target})
 

@@ -8,7 +8,8 @@ import pytest
 
 from sitecrawler import StoreError
 from sitecrawler.destinations.openai import sync as sync_module
-from sitecrawler.state.clocks import MinuteLimit
+from sitecrawler.destinations.openai.api import Api, base_url
+from sitecrawler.state.clocks import MinuteLimit, holding
 from tests.stage.http import Reply, json_reply
 from tests.stage.openai_standin import STORE, error
 from tests.stage.quick_runs import ROOT, quick_job, quick_run
@@ -29,7 +30,7 @@ def test_a_large_store_is_listed_once_for_all_its_sites(run, openai, redis):
     run()
     openai.log.clear()
     assert run({f"p{n}": f"p{n}" for n in range(29)}, url="https://second.test/").uploaded == 30
-    assert len(openai.log) < 45 and not openai.calls("GET", f"{STORE}/files")
+    assert len(openai.log) < 50 and not openai.calls("GET", f"{STORE}/files")
     redis.flushall()
     run()
     openai.log.clear()
@@ -118,3 +119,80 @@ def test_a_list_that_never_ends_is_given_up(run, openai):
     same = json_reply({"data": [{"id": "file-1", "filename": "a.md"}], "has_more": True})
     openai.before = lambda request: same if request.target.startswith("/v1/files?") else None
     assert "same page" in run().problems[0].message
+
+
+def test_an_outage_is_ridden_out_for_sync_timeout_also_while_polling(run, openai):
+    failures = itertools.count()
+    openai.before = lambda r: error(502, "Down.") if "file_batches/" in r.target and next(failures) < 9 else None
+    assert not run().problems and next(failures) > 9
+    openai.before = lambda request: error(502, "Down.") if request.body else None
+    assert "keeps failing" in run(PAGES | {"p0": "edited"}, sync_timeout=0.2).problems[0].message
+
+
+def test_retry_after_on_a_503_holds_every_call(run, openai):
+    refusals = iter([error(503, "Overloaded.", **{"Retry-After": "1"})])
+    openai.before = lambda request: next(refusals, None) if request.target.endswith("file_batches") else None
+    assert not run().problems
+    first, *later = openai.log[openai.log.index(openai.calls("POST", "file_batches")[0]) :]
+    assert later[0].at - first.at > 0.9
+
+
+@pytest.mark.parametrize("ending", ["file_batches", f"{STORE}/files"])
+def test_an_attach_whose_answer_is_lost_is_not_repeated(run, openai, ending):
+    if ending != "file_batches":
+        openai.before = lambda request: error(400, "No batches.") if request.target.endswith("file_batches") else None
+    openai.after = lambda request: Reply(hang_up=True) if request.body and request.target.endswith(ending) else None
+    assert not run().problems and len(openai.calls("POST", ending)) == (1 if ending == "file_batches" else 4)
+    openai.assert_holds(URLS)
+
+
+def test_twins_in_a_store_are_healed(run, openai, redis):
+    run()
+    twin, entries = redis.get(ROOT + "p0"), list(openai.entries[STORE].values())
+    listing = json_reply({"data": [*entries, openai.entries[STORE][twin]], "has_more": False})
+    openai.before = lambda request: listing if f"{STORE}/files?" in request.target else None
+    assert run().uploaded == 1 and len(openai.calls("DELETE", f"{STORE}/files/{twin}")) == 2
+    openai.assert_holds(URLS)
+
+
+def test_the_word_expired_in_one_files_refusal_ends_nothing(run, openai):
+    openai.before = lambda r: error(400, "The upload expired.") if b"shop.test/p0\n" in r.body else None
+    assert list(run().upload_failures) == [ROOT + "p0"] and len(openai.searchable()) == 3
+
+
+def test_a_stuck_files_last_error_is_shown(run, openai):
+    def verdict(_):
+        for entry in openai.entries[STORE].values():
+            entry["last_error"] = {"code": "server_error", "message": "The embedder is away."}
+        return "in_progress"
+
+    openai.verdict = verdict
+    assert "The embedder is away" in run(sync_timeout=0.2).problems[0].message
+
+
+def test_a_key_without_access_to_files_is_refused_before_the_crawl_in_the_apis_words(run, openai):
+    openai.before = lambda r: (
+        error(401, "Missing scopes: api.files.read.") if r.target.startswith("/v1/files") else None
+    )
+    with pytest.raises(StoreError, match="Missing scopes"):
+        run()
+
+
+def test_an_empty_base_url_is_unset(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "")
+    assert base_url() == "https://api.openai.com/v1"
+
+
+def test_a_socks_proxy_gets_a_message(here, monkeypatch):
+    here()
+    monkeypatch.setenv("all_proxy", "socks4://me:hunter2@127.0.0.1:1")
+    with pytest.raises(StoreError, match="SOCKS") as raised:
+        Api()
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_lock_outlives_its_lifetime_while_it_is_held(redis):
+    with holding(redis, "lock", lambda: None, lifetime=1):
+        time.sleep(1.5)
+        assert redis.exists("lock")
+    assert not redis.exists("lock")

@@ -16,18 +16,19 @@ def job(product, redis, here):
     return lambda url=ROOT, **options: quick_job(redis.url, product.data, url, **options)
 
 
-def test_a_temporary_redirect_does_not_move_a_stored_site(site, product):
+@pytest.mark.parametrize("status", [301, 302])
+def test_only_force_moves_a_stored_site(site, product, status):
     product.through(site)
     site["http://status.test/"], home = page("We are down"), page("home")
     runs = [
         (home, {}, 0, "a"),
         (None, {}, 1, "a"),
-        (None, {"force": True}, 0, "a status"),
-        (home, {}, 0, "a status"),
+        (None, {"force": True}, 0, "status"),
+        (home, {}, 1, "status"),
         (home, {"force": True}, 0, "a"),
     ]
     for start, options, code, hosts in runs:
-        site["http://a.test/"] = start or redirect("http://status.test/", 302)
+        site["http://a.test/"] = start or redirect("http://status.test/", status)
         result = product.crawl("http://a.test/", code, allow_private=True, **options)
         assert set(result.pages) == {f"http://{host}.test/" for host in hosts.split()}
 
@@ -89,7 +90,8 @@ def test_a_page_that_slides_past_the_depth_is_still_checked(site, product):
 def test_pages_whose_removal_is_held_back_go_to_no_new_store(job, openai):
     pages = {name: name for name in ("a", "secret/1", "secret/2", "secret/3")}
     quick_run(job(vector_store="Private"), pages)
-    assert quick_run(job(exclude="/secret/*"), pages).problems
+    assert quick_run(job(exclude="/secret/*", vector_store="Private"), pages).problems
+    assert not quick_run(job(exclude="/secret/*"), pages).problems
     assert set(openai.searchable()) == {ROOT, ROOT + "a"}
 
 

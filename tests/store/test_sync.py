@@ -8,6 +8,7 @@ from redis import Redis
 
 from tests.stage.http import Reply
 from tests.stage.openai_standin import API_KEY, STORE, error
+from tests.stage.quick_runs import pass_time
 from tests.stage.website import page, pdf, prose, with_etag
 
 
@@ -149,7 +150,7 @@ def test_max_age_skips_the_crawl_only_for_the_same_content_and_store(site, sync,
     redis.zadd("vs_files", dict.fromkeys(redis.zrange("vs_files", 0, -1), 1000))
     product.dumps()[0].unlink()
     site.log.clear(), openai.log.clear()
-    assert len(sync(max_age="1h").pages) == 3 and not site.log and not openai.log
+    assert len(sync(max_age="1h").pages) == 3 and not site.log and len(openai.log) == 1
     assert redis.zcount("vs_files", time.time() - 60, "+inf") == 3
     sync(max_age="1h", depth=1)
     assert site.hits("/") == 1
@@ -175,7 +176,11 @@ def test_cleanup_and_forget_remove_only_their_own(site, other, sync, product, op
     openai.assert_holds(urls, foreign=1)
     product.command("cleanup", "--older-than", "30d")
     openai.assert_holds(urls - {old}, foreign=1)
-    assert not any(old in dump.read_text() for dump in product.dumps())
+    assert any(old in dump.read_text() for dump in product.dumps()), "it was read a moment ago"
+    pass_time(redis, 31 * 86400)
+    redis.zadd("vs_files", {redis.get(f"{site.url}/p1"): 1000})
+    product.command("cleanup", "--older-than", "30d")
+    assert not any(f"{site.url}/p1" in dump.read_text() for dump in product.dumps())
     assert old in sync(max_age="1d").pages
     product.command("forget", site.url)
     openai.assert_holds({f"{other.url}/"}, foreign=1)

@@ -1,5 +1,6 @@
 """Calls to OpenAI: which failures pass, which cost one file, and which end the sync."""
 
+import math
 import os
 import threading
 import time
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 import openai
 
 from sitecrawler.errors import StoreError
+from sitecrawler.system.http_time import retry_after
 
 T = TypeVar("T")
 
@@ -22,7 +24,7 @@ _OUT_OF_MONEY = (
     "organization_usage_limit_exceeded",
 )
 _TRIES, _TRIES_WHEN_LIMITED = 4, 8
-_LONGEST_WAIT = 300
+_LONGEST_WAIT, _LONGEST_PAUSE = 300, 30
 _STEPS_BACK = 20
 _FAILURES_IN_A_ROW = 20
 
@@ -43,6 +45,11 @@ class KeyRefused(StoreError):
     """The key is wrong, or may not make this call."""
 
 
+def base_url() -> str:
+    """The SDK would take an empty variable, as a compose file leaves it, for the address."""
+    return os.environ.get("OPENAI_BASE_URL", "").strip() or "https://api.openai.com/v1"
+
+
 class Api:
     """The SDK retries nothing here: it would repeat an upload unnoticed, and wait on a quota that is spent."""
 
@@ -51,48 +58,70 @@ class Api:
         key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not key or not key.isascii() or not key.isprintable():
             raise StoreError("OPENAI_API_KEY is not set to a key. A vector store, focus, search and ask all need one.")
-        self.client = openai.OpenAI(api_key=key, max_retries=0, timeout=openai.Timeout(120, connect=10))
+        try:
+            self.client = openai.OpenAI(
+                api_key=key, base_url=base_url(), max_retries=0, timeout=openai.Timeout(120, connect=10)
+            )
+        except (ImportError, ValueError) as error:
+            # The error may quote the proxy's password.
+            raise StoreError(
+                f"OpenAI's client cannot use the proxy in all_proxy, https_proxy or http_proxy "
+                f"({type(error).__name__}). Name an HTTP proxy there, or for a SOCKS one: pip install socksio"
+            ) from None
         self.backoff = backoff
+        self.patience = 0.0  # seconds for which a server that fails is tried again, beyond the usual few tries
         self.hold: Callable[[float], float] = lambda seconds: seconds  # may share a wait with other jobs
         self._key = key
         self._check = check
         self._fatal: StoreError | None = None
         self._failures = 0
+        self._worked_at = time.monotonic()
         self._lock = threading.Lock()
 
     def close(self) -> None:
         self.client.close()
 
-    def call(self, request: Callable[[], T], *, tries: int = _TRIES) -> T:
-        """Makes the request, and again after a failure that may pass. `tries` does not count rate limits."""
-        failed = limited = 0
+    def call(self, request: Callable[[], T], *, took_effect: Callable[[], T | None] | None = None) -> T:
+        """Makes the request, and again after a failure that may pass.
+
+        A request that must not be made twice gives `took_effect`, which is asked before each repeat.
+        """
+        failed, limited, began = 0, 0, time.monotonic()
         while True:
             self.sleep(self.hold(0))
+            asked = 0.0
             try:
                 answer = request()
                 if not isinstance(answer, str | list | None):
-                    self._failures = 0
+                    self._failures, self._worked_at = 0, time.monotonic()
                     return answer
                 reason = f"{self._server} sent something that is no API object"
             except JSONDecodeError:
                 reason = f"{self._server} sent broken JSON"
             except openai.APIError as error:
-                status, reason = getattr(error, "status_code", 500), self._reason(error)
+                status, reason, asked = getattr(error, "status_code", 500), self._reason(error), _asked_wait(error)
                 self._refuse(error, status, reason)
                 if status == 429:
                     limited += 1
-                    self._await_rate(error, limited, reason)
+                    if limited >= _TRIES_WHEN_LIMITED or asked > _LONGEST_WAIT:
+                        raise self.end(f"OpenAI's rate limit does not lift: {reason}. Run again later.") from None
+                    self.sleep(self.hold(asked or self.backoff * 2 ** (limited - 1)))
                     continue
             failed += 1
-            if failed >= tries:
-                raise self._exhausted(reason)
-            self.sleep(self.backoff * 2 ** (failed - 1))
+            left = began + self.patience - time.monotonic()
+            if (failed >= _TRIES and left <= 0) or asked > max(left, _LONGEST_PAUSE):
+                raise self._exhausted(reason, began)
+            pause = min(self.backoff * 2 ** min(failed - 1, 20), _LONGEST_PAUSE, left if failed >= _TRIES else math.inf)
+            self.sleep(self.hold(asked) if asked else pause)
+            if took_effect and (done := took_effect()) is not None:
+                return done
 
     def pages(self, request: Callable[..., Any], **parameters: Any) -> Iterator[Any]:
         """Every object of a list. The SDK's own paging would not retry a page."""
         cursors: list[str] = []
         restarts = 3
         given: set[str] = set()
+        has_gone_back = False
         while True:
             try:
                 page = self.call(partial(request, **parameters, **({"after": cursors[-1]} if cursors else {})))
@@ -101,12 +130,14 @@ class Api:
                 if not cursors:
                     raise
                 cursors.pop()
+                has_gone_back = True
                 if not cursors and not (restarts := restarts - 1):
                     raise
                 continue
             if not isinstance(getattr(page, "data", None), list):
                 raise StoreError(f"{self._server} does not answer as OpenAI's API does. Check OPENAI_BASE_URL.")
-            new = [one for one in page.data if one.id not in given]
+            # An object that is listed twice is given twice, unless that may come of going back.
+            new = [one for one in page.data if not (has_gone_back and one.id in given)]
             given.update(one.id for one in new)
             yield from new
             if not page.data or page.has_more is False:
@@ -140,40 +171,32 @@ class Api:
     def _refuse(self, error: openai.APIError, status: int, reason: str) -> None:
         """Raises, unless the call is worth making again."""
         if status == 401:
-            raise self._end(f"{self._server} refused the key. Check OPENAI_API_KEY.", KeyRefused)
+            raise self.end(f"{self._server} refused the key: {reason}. Check OPENAI_API_KEY.", KeyRefused)
         if error.code in _OUT_OF_MONEY or error.type in _OUT_OF_MONEY:
-            raise self._end(f"The OpenAI quota is spent: {reason}. Add credit or raise the limit, and run again.")
+            raise self.end(f"The OpenAI quota is spent: {reason}. Add credit or raise the limit, and run again.")
         if status == 403:
-            raise self._end(
-                f"OPENAI_API_KEY may not do this: {reason}. Check the key's project and permissions.", KeyRefused
+            raise self.end(f"OPENAI_API_KEY may not do this: {reason}. Check its project and permissions.", KeyRefused)
+        # 501 is how a compatible server says that it does not have this call.
+        if (status < 500 and status not in (408, 409, 429)) or status == 501:
+            # ogx answers 400, with no code, for an object that it does not have.
+            is_missing = (
+                status == 404 or error.code == "model_not_found" or (not error.code and "not found" in reason.lower())
             )
-        if status < 500 and status not in (408, 409, 429):
-            if "expired" in reason.lower():
-                raise self._end(f"The vector store has expired: {reason}. Name a new one in vector_store.")
-            # Some compatible servers answer 400 for an object that they do not have.
-            raise Missing(reason) if status == 404 or "not found" in reason.lower() else Refused(reason)
+            raise Missing(reason) if is_missing else Refused(reason)
 
-    def _await_rate(self, error: Any, count: int, reason: str) -> None:
-        headers = error.response.headers
-        asked = (_number(headers.get("retry-after-ms")) / 1000) or _number(headers.get("retry-after"))
-        if count >= _TRIES_WHEN_LIMITED or asked > _LONGEST_WAIT:
-            raise self._end(f"OpenAI's rate limit does not lift: {reason}. Run again later.")
-        self.sleep(self.hold(asked or self.backoff * 2 ** (count - 1)))
-
-    def _exhausted(self, reason: str) -> StoreError:
+    def _exhausted(self, reason: str, began: float) -> StoreError:
         with self._lock:
             self._failures += 1
-            is_down = self._failures >= _FAILURES_IN_A_ROW
-        return self._end(f"OpenAI keeps failing: {reason}. Run again later.") if is_down else CallFailed(reason)
+            is_down = self._failures >= _FAILURES_IN_A_ROW or (self.patience and self._worked_at < began)
+        return self.end(f"OpenAI keeps failing: {reason}. Run again later.") if is_down else CallFailed(reason)
 
-    def _end(self, message: str, kind: type[StoreError] = StoreError) -> StoreError:
+    def end(self, message: str, kind: type[StoreError] = StoreError) -> StoreError:
         """Stops the calls of every thread."""
         self._fatal = self._fatal or kind(message)
         return self._fatal
 
 
-def _number(header: str | None) -> float:
-    try:
-        return max(float(header or 0), 0)
-    except ValueError:
-        return 0
+def _asked_wait(error: openai.APIError) -> float:
+    headers = error.response.headers if isinstance(error, openai.APIStatusError) else {}
+    milliseconds = retry_after(headers.get("retry-after-ms", ""))
+    return milliseconds / 1000 if milliseconds else retry_after(headers.get("retry-after", "")) or 0

@@ -10,13 +10,13 @@ from sitecrawler.model.records import Summary
 from sitecrawler.state.journal import WHOLE_SITE
 
 
-def page_files(site: SiteView, summary: Summary) -> dict[str, DesiredFile]:
+def page_files(site: SiteView, store: str, summary: Summary) -> dict[str, DesiredFile]:
     held, files = site.ledger.text_hashes(), {}
     for key, record in site.records.items():
         page = record.version
         # A dry run does not store the texts that it fetched.
         is_at_hand = page and (page.sha256 in held or (summary.dry_run and record.outcome != "kept"))
-        if page and is_at_hand and record.stored and not record.held_back:
+        if page and is_at_hand and store in record.stores and (not record.held_back or page.edited_by):
             moved = summary.redirected_to if urls.site_of(record.url) != urls.site_of(summary.url) else None
             files[key] = DesiredFile(key, record.url, page.kind, page.title or "", page.sha256, moved)
     return files
@@ -27,10 +27,10 @@ def site_file(text: str, summary: Summary) -> dict[str, DesiredFile]:
     return {WHOLE_SITE: DesiredFile(WHOLE_SITE, summary.url, "site", summary.site, sha256, summary.redirected_to)}
 
 
-def site_text(site: SiteView, most: int) -> str:
+def site_text(site: SiteView, store: str, most: int) -> str:
     """The text dump, or just over `most` characters of it, which is enough for it to be refused."""
     parts, size = [], 0
-    for document in site.documents():
+    for document in site.documents(store):
         if size > most:
             break
         if document.text:

@@ -1,6 +1,6 @@
 """Keeps one vector store equal to one site's ledger."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,7 +9,7 @@ from sitecrawler.destinations.base import SiteView
 from sitecrawler.destinations.openai import desired, naming
 from sitecrawler.destinations.openai.api import Api, CallFailed
 from sitecrawler.destinations.openai.plan import Goal, plan
-from sitecrawler.destinations.openai.recovery import page_of, restore_texts
+from sitecrawler.destinations.openai.recovery import Recovery
 from sitecrawler.destinations.openai.store import Store, StoreGone, find_or_create_store, find_store
 from sitecrawler.destinations.openai.survey import stray_uploads, survey
 from sitecrawler.destinations.openai.sync import MAX_FILE_BYTES, Sync
@@ -18,7 +18,7 @@ from sitecrawler.errors import StoreError
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import PageRecord, Problem, StoreFile, Summary
 from sitecrawler.model.results import Removal
-from sitecrawler.state.journal import WHOLE_SITE, Journal
+from sitecrawler.state.journal import Journal
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.run import Run
 
@@ -38,6 +38,7 @@ class OpenAIDestination:
 
     def __post_init__(self) -> None:
         self._sync: Sync | None = None  # None where the store is missing, and a dry run may not create it
+        self._unjudged: set[str] = set()
         self._surveyed: dict[str, StoreFile] | None = None
         self._survey_error: StoreError | None = None
 
@@ -57,34 +58,29 @@ class OpenAIDestination:
             ):
                 self._sync = self._open(store_id)
                 self._sync.store.size()
+                self._sync.store.check_files()
         except CallFailed as error:
             remedy = "Check the network and OPENAI_BASE_URL."
             raise StoreError(f"Cannot open the vector store {name}: {error}. {remedy}") from None
 
-    def recover(self, known: dict[str, PageRecord]) -> None:
+    def recover(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
         """Also corrects the journal by what the store really holds."""
         if not (sync := self._sync):
-            return
+            return {}
+        self._be_patient()
         try:
             found = survey(sync.store, self.ledger, sync.journal, dry_run=self.dry_run)
-            orphans = {
-                file.key: (file, attributes)
-                for file, attributes in reversed(found.adopted)
-                if file.key != WHOLE_SITE and not (file.key in known and known[file.key].stored)
-            }
-            pages = {key: page_of(file, attributes) for key, (file, attributes) in orphans.items()}
+            records = Recovery(sync.store, self.ledger, found, self.dry_run).records(known)
             if not self.dry_run:
-                restore_texts(sync.store, self.ledger, {said["sha256"]: file.id for file, said in orphans.values()})
                 self.check_lead()
-                # Pages first: a file in the journal whose page the ledger lacks would be removed.
-                self.ledger.put(pages)
+                self.ledger.shelve(sync.store.id, records)
                 sync.journal.put(found.corrected)
         except StoreError as error:
             # The dumps are still due, so this is reported by `sync`.
             self._survey_error = error
-            return
-        known.update(pages)
+            return {}
         self._surveyed = found.files
+        return records
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         if not (sync := self._sync):
@@ -92,8 +88,13 @@ class OpenAIDestination:
             return
         summary.vector_store = sync.store.id
         if self._surveyed is None and not self._survey_error:
-            # This worker took over from a leader that died after the crawl.
-            self.recover(site.records)
+            # This worker took over from another leader. What that one could not recover must wait for the next run.
+            removed = {
+                key: replace(record, stores=(sync.store.id,))
+                for key, record in site.records.items()
+                if record.outcome == "removed"
+            }
+            self._unjudged = set(self.recover(site.records | removed))
         try:
             if self._survey_error:
                 raise self._survey_error
@@ -134,6 +135,15 @@ class OpenAIDestination:
         self.ledger.mark_stale()
         _remove_all(sync, files)
 
+    @property
+    def store_id(self) -> str:
+        """Its name, for a store that a dry run may not create."""
+        return self._sync.store.id if self._sync else self.name
+
+    def _be_patient(self) -> None:
+        """Before the crawl an outage fails the run at once. After it, there is work to lose."""
+        self.api.patience = self.options.sync_timeout if self.options else 0
+
     def _open(self, store_id: str) -> Sync:
         store = Store(self.api, self.ledger.redis, store_id)
         return Sync(store, self.ledger, Journal(self.ledger, store_id), self.check_lead, self.progress)
@@ -146,9 +156,12 @@ class OpenAIDestination:
     def _apply(self, sync: Sync, site: SiteView, summary: Summary) -> None:
         options, records, journal = self.options, site.records, sync.journal
         assert options
-        whole = desired.site_text(site, MAX_FILE_BYTES) if options.upload == "site" else None
-        wanted = desired.page_files(site, summary) if whole is None else desired.site_file(whole, summary)
-        stored = {key for key, record in records.items() if record.stored}
+        store = sync.store.id
+        whole = desired.site_text(site, store, MAX_FILE_BYTES) if options.upload == "site" else None
+        wanted = desired.page_files(site, store, summary) if whole is None else desired.site_file(whole, summary)
+        stored = {key for key, record in records.items() if store in record.stores} | self._unjudged
+        if whole is not None and not self.force:
+            _check_not_shrunk(whole, self._unjudged, journal)
         goal = Goal({key: file.sent_hash for key, file in wanted.items()}, stored)
         if self.dry_run:
             files = list((self._surveyed or {}).values())
@@ -168,7 +181,7 @@ class OpenAIDestination:
         # The file notes its page's successor, since the ledger forgets a removed page, and the successor's own file
         # may take several runs to be indexed.
         removed = [file for file in journal.all().values() if file.key in records and file.key not in stored]
-        journal.put(replace(file, successor=records[file.key].successor) for file in removed)
+        journal.put(replace(file, successor=records[file.key].successor or "") for file in removed)
         self.ledger.note(store=sync.store.id)
         try:
             sync.add(goal, wanted, text_of, company_name(options.start_url), options.sync_timeout)
@@ -178,6 +191,16 @@ class OpenAIDestination:
             confirm()
             raise
         confirm()
+
+
+def _check_not_shrunk(text: str, unjudged: set[str], journal: Journal) -> None:
+    """The cap on mass damage, for a whole site's file whose pages the ledger does not have."""
+    before = max((file.unread_bytes for file in journal.all().values()), default=0)
+    if unjudged or len(text.encode()) < 0.7 * before:
+        raise StoreError(
+            "The site's file in the store holds much that this run did not find, so it stays as it is. "
+            "If the site means it, run again with force."
+        )
 
 
 def _remove_all(sync: Sync, files: list[StoreFile]) -> None:

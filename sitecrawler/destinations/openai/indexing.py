@@ -99,6 +99,9 @@ class Indexing:
         for file, entry in answers:
             if entry and entry.status in ("failed", "cancelled"):
                 self._fail(file, entry.last_error.message.rstrip(".") if entry.last_error else entry.status)
+            elif file.state != "completed" and give_up:
+                said = entry and entry.last_error
+                self._fail(file, f"{give_up}, and says: {said.message.rstrip('.')}" if said else give_up)
             elif file.state != "completed":
-                self._fail(file, give_up) if give_up else waiting.append(file)
+                waiting.append(file)
         return waiting

@@ -1,42 +1,101 @@
-"""Rebuilds the ledger's pages from a site's own files in a store."""
+"""Rebuilds the ledger's records from a site's own files in a store."""
 
 import hashlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
+from sitecrawler.destinations.dumps import from_text
 from sitecrawler.destinations.openai import naming
-from sitecrawler.destinations.openai.api import CallFailed
+from sitecrawler.destinations.openai.api import Refused
 from sitecrawler.destinations.openai.store import Store
+from sitecrawler.destinations.openai.survey import Survey
 from sitecrawler.destinations.openai.sync import threads
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import PageRecord, PageVersion, StoreFile
+from sitecrawler.state.journal import WHOLE_SITE
 from sitecrawler.state.ledger import Ledger
 
-
-def page_of(file: StoreFile, attributes: Mapping[str, Any]) -> PageRecord:
-    version = PageVersion(
-        "pdf" if attributes.get("kind") == "pdf" else "page",
-        sha256=attributes["sha256"],
-        title=str(attributes.get("title", "")),
-    )
-    reason = Reason(Code.RECOVERED, "known from its file in the store")
-    return PageRecord(file.url, "kept", reason, stored=True, version=version)
+_RECOVERED = Reason(Code.RECOVERED, "known from its file in the store")
 
 
-def restore_texts(store: Store, ledger: Ledger, file_ids: Mapping[str, str]) -> None:
-    """Reads back the texts that the crawl did not bring, so that the dumps keep a page that is down today.
+class Recovery:
+    def __init__(self, store: Store, ledger: Ledger, found: Survey, dry_run: bool) -> None:
+        self._store = store
+        self._ledger = ledger
+        self._found = found
+        self._dry_run = dry_run
 
-    `file_ids` has a file for the hash of each text.
-    """
+    def records(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
+        """A record for each page that the store holds, and that no record in `known` is true for.
 
-    def restore(sha256: str) -> None:
-        # A server may not give a file back, or only as it parsed it. The file then stays as it is.
-        with suppress(CallFailed):
-            text = naming.text_in(store.content(file_ids[sha256]))
-            if hashlib.sha256(text.encode()).hexdigest() == sha256:
-                ledger.put_text(sha256, text)
+        So a file leaves a store only by what a run for that store finds, and never because the ledger forgot its page.
+        """
+        ours = {key for key, record in known.items() if self._store.id in record.stores}
+        # A file with a `successor`, even an empty one, is on its way out already.
+        live = (
+            file
+            for file in self._found.files.values()
+            if file.state in ("completed", "attached") and file.successor is None
+        )
+        orphans = {
+            file.key: file for file in sorted(live, key=lambda file: file.state == "completed") if file.key not in ours
+        }
+        whole, records = orphans.pop(WHOLE_SITE, None), {}
+        if whole and (not ours or whole.id in self._found.attributes):
+            records = {key: record for key, record in self._of_whole_site(whole) if key not in ours}
+        if orphans:
+            held = self._ledger.text_hashes()
+            with threads() as pool:
+                pages = pool.map(lambda file: self._of_page(file, known.get(file.key), held), orphans.values())
+                records |= {key: record for key, record in zip(orphans, pages, strict=True) if record}
+        return records
 
-    if file_ids:
-        with threads() as pool:
-            list(pool.map(restore, file_ids.keys() - ledger.text_hashes()))
+    def _of_page(self, file: StoreFile, other: PageRecord | None, held: set[str]) -> PageRecord | None:
+        """`other` is what the ledger has of the page from runs that were not for this store."""
+        said = self._attributes(file)
+        if naming.key_in(said) != file.key:
+            return None
+        if other and other.stored and other.version and other.version.sha256 == said["sha256"]:
+            return replace(other, stores=(*other.stores, self._store.id))
+        version = PageVersion("pdf" if said.get("kind") == "pdf" else "page", sha256=said["sha256"])
+        version.title = str(said.get("title", ""))
+        text = next(self._ledger.texts([version.sha256])) if version.sha256 in held else self._text_of(file)
+        return self._record(file.url, version, text or "")
+
+    def _of_whole_site(self, file: StoreFile) -> Iterable[tuple[str, PageRecord]]:
+        dump = self._text_of(file)
+        if _sha256(dump) != self._attributes(file).get("sha256"):
+            # Its pages cannot be told apart, so the sync can go only by its size.
+            file.unread_bytes = self._store.bytes_of(file.id)
+            self._found.corrected.append(file)
+            return
+        for url, text in from_text(dump):
+            version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=_sha256(text))
+            yield urls.key(url), self._record(url, version, text)
+
+    def _record(self, url: str, version: PageVersion, text: str) -> PageRecord:
+        """A server may give a file back only as it parsed it. That still tells the page's length."""
+        version.length = len(text)
+        if _sha256(text) == version.sha256:
+            version.masked = masked(text, [version.title])
+            if not self._dry_run:
+                self._ledger.put_text(version.sha256, text)
+        return PageRecord(url, "kept", _RECOVERED, stored=True, stores=(self._store.id,), version=version)
+
+    def _attributes(self, file: StoreFile) -> Mapping[str, Any]:
+        if file.id in self._found.attributes:
+            return self._found.attributes[file.id]
+        return getattr(self._store.entry(file.id), "attributes", None) or {}
+
+    def _text_of(self, file: StoreFile) -> str:
+        try:
+            return naming.text_in(self._store.content(file.id))
+        except Refused:
+            return ""
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from redis import Redis
 
-from sitecrawler.destinations.openai.api import Api, CallFailed, Missing
+from sitecrawler.destinations.openai.api import Api, Missing, Refused
 from sitecrawler.errors import StoreError
 from sitecrawler.state import keys
-from sitecrawler.state.clocks import MinuteLimit, Pace
+from sitecrawler.state.clocks import MinuteLimit, Pace, holding
 
 T = TypeVar("T")
 Attributes = dict[str, str | float | bool]
@@ -32,21 +33,27 @@ def find_store(api: Api, id_or_name: str) -> str | None:
 
 
 def find_or_create_store(api: Api, redis: Redis, id_or_name: str) -> str:
+    def create() -> Any:
+        return api.client.vector_stores.create(name=id_or_name)
+
+    def was_made() -> Any:
+        return SimpleNamespace(id=found) if (found := find_store(api, id_or_name)) else None
+
     if found := find_store(api, id_or_name):
         return found
     # Workers that start together must not each make one.
-    lock = redis.lock(keys.store_name(hashlib.sha256(id_or_name.encode()).hexdigest()[:16]), timeout=30)
-    with lock:
-        try:
-            return (
-                find_store(api, id_or_name)
-                or api.call(lambda: api.client.vector_stores.create(name=id_or_name), tries=1).id
-            )
-        except CallFailed:
-            # It may have been made all the same.
-            if found := find_store(api, id_or_name):
-                return found
-            raise
+    with holding(redis, keys.store_name(hashlib.sha256(id_or_name.encode()).hexdigest()[:16]), lambda: api.sleep(0.1)):
+        return find_store(api, id_or_name) or str(api.call(create, took_effect=was_made).id)
+
+
+def still_holds(store_id: str, files: int) -> bool:
+    """Whether the store is there, with at least this many files. A run says what is wrong if it is not."""
+    try:
+        with closing(Api()) as api:
+            found = api.call(lambda: api.client.vector_stores.retrieve(store_id))
+    except StoreError:
+        return False
+    return hasattr(found, "file_counts") and found.status != "expired" and found.file_counts.total >= files
 
 
 class Store:
@@ -72,6 +79,11 @@ class Store:
         if found.status == "expired":
             raise StoreGone(f"The vector store {self.id} has expired. Name a new one in vector_store.")
         return found.file_counts.total
+
+    def check_files(self) -> None:
+        """Raises if the key may not use Files, which has permissions of its own."""
+        with suppress(Refused):
+            self.api.call(lambda: self.api.client.files.list(purpose="assistants", limit=1))
 
     def check_key(self, file_ids: list[str]) -> None:
         """Raises unless the key sees the store, or files of it that outlived it.
@@ -103,6 +115,12 @@ class Store:
         except Missing:
             return False
 
+    def bytes_of(self, file_id: str) -> int:
+        try:
+            return self.api.call(lambda: self.api.client.files.retrieve(file_id)).bytes or 0
+        except Missing:
+            return 0
+
     def content(self, file_id: str) -> str:
         page = self.api.call(lambda: self._stores.files.content(file_id, vector_store_id=self.id))
         return "".join(part.text or "" for part in page.data or ())
@@ -119,15 +137,19 @@ class Store:
             lambda: self._stores.files.create(self.id, file_id=file_id, attributes=attributes),
             (self._attachments, 1),
             (self._writes, 1),
+            took_effect=lambda: self.entry(file_id),
         )
 
     def attach_batch(self, files: dict[str, Attributes]) -> Any:
+        """The batch, or None if its answer was lost and it went through."""
         members: Any = [{"file_id": file_id, "attributes": attributes} for file_id, attributes in files.items()]
-        return self._write(
+        answer = self._write(
             lambda: self._stores.file_batches.create(self.id, files=members),
             (self._attachments, len(files)),
             (self._writes, 1),
+            took_effect=lambda: self.entry(members[0]["file_id"]) or self.entry(members[-1]["file_id"]),
         )
+        return answer if hasattr(answer, "file_counts") else None
 
     def batch(self, batch_id: str) -> Any:
         return self.api.call(lambda: self._stores.file_batches.retrieve(batch_id, vector_store_id=self.id))
@@ -137,7 +159,7 @@ class Store:
             self._stores.file_batches.list_files, batch_id=batch_id, vector_store_id=self.id, limit=100
         )
 
-    def remove(self, file_id: str, check: Callable[[], None]) -> None:
+    def remove(self, file_id: str, entries: int, check: Callable[[], None]) -> None:
         """Detaches and then deletes, since neither can be trusted to do the other. `check` runs before each try."""
 
         def detach() -> Any:
@@ -149,15 +171,28 @@ class Store:
             return self.api.client.files.delete(file_id)
 
         with suppress(Missing):
-            self._write(detach, (self._writes, 1))
+            for _ in range(entries):
+                self._write(detach, (self._writes, 1))
         with suppress(Missing):
             self.api.call(delete)
 
-    def _write(self, request: Callable[[], T], *costs: tuple[MinuteLimit, int]) -> T:
+    def _write(
+        self, request: Callable[[], T], *costs: tuple[MinuteLimit, int], took_effect: Callable[[], Any] | None = None
+    ) -> T:
         def within_limits() -> T:
             for limit, amount in costs:
                 while wait := limit.take(amount):
                     self.api.sleep(wait)
             return request()
 
-        return self.api.call(within_limits)
+        try:
+            return self.api.call(within_limits, took_effect=took_effect)
+        except Missing:
+            raise
+        except Refused:
+            # Whatever the refusal says, the store's own status tells whether it has expired.
+            try:
+                self.size()
+            except StoreGone as gone:
+                raise self.api.end(str(gone), StoreGone) from None
+            raise

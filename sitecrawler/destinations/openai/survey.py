@@ -1,6 +1,6 @@
 """Looks at what a store really holds, to repair what a crash, a lost Redis or a hand in the dashboard left."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +25,7 @@ class Survey:
     site: str
     files: dict[str, StoreFile]
     corrected: list[StoreFile] = field(default_factory=list)
-    adopted: list[tuple[StoreFile, dict[str, Any]]] = field(default_factory=list)  # with their attributes
+    attributes: dict[str, dict[str, Any]] = field(default_factory=dict)  # of the files that the journal lacked
 
 
 def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = False) -> Survey:
@@ -68,12 +68,14 @@ def _stray(file_id: str) -> StoreFile:
 
 def _list(store: Store) -> dict[str, list[Listed]]:
     """The files of every site, by owner. Files first, so that none seems loose for having been attached meanwhile."""
-    unattached = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
+    uploaded = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
+    unattached = dict(uploaded)
     by_owner: defaultdict[str, list[Listed]] = defaultdict(list)
     for entry in store.entries():
-        attributes, has_file = entry.attributes or {}, entry.id in unattached
+        attributes, has_file = entry.attributes or {}, entry.id in uploaded
+        unattached.pop(entry.id, None)
         # A file of ours is also known by its name, should its attributes have been edited away.
-        if owner := unattached.pop(entry.id, None) or attributes.get("owner"):
+        if owner := uploaded.get(entry.id) or attributes.get("owner"):
             listed = {"id": entry.id, "status": entry.status, "attributes": attributes, "has_file": has_file}
             by_owner[str(owner)].append(listed)
     for file_id, owner in unattached.items():
@@ -90,6 +92,11 @@ def _compare(found: Survey, listing: list[Listed], store: Store, deleted: set[st
     for item in listed.values():
         if item["id"] not in found.files:
             _adopt(found, item)
+    # An attach that was repeated made twins on some servers. The file is replaced, and each twin is detached.
+    for file_id, count in Counter(item["id"] for item in listing).items():
+        if count > 1 and (twin := found.files.get(file_id)):
+            twin.entries, twin.sent_hash = count, ""
+            found.corrected.append(twin)
 
 
 def _is_sound(file: StoreFile, item: Listed | None, site: str) -> bool:
@@ -122,7 +129,7 @@ def _adopt(found: Survey, item: Listed) -> None:
         sent_hash = naming.sent_hash_in(attributes) if item["has_file"] else ""
         file = StoreFile(item["id"], key, naming.url_in(attributes), sent_hash, state_for(item["status"]))
         if file.state != "failed":
-            found.adopted.append((file, attributes))
+            found.attributes[file.id] = attributes
     elif item["status"] == "completed":
         file.state = "doomed"
     found.files[file.id] = file

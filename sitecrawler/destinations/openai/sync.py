@@ -135,7 +135,7 @@ class Sync:
             file.state = "failed" if file.state == "uploaded" else "doomed"
             self.journal.put([file])
         try:
-            self.store.remove(file.id, self.check_lead)
+            self.store.remove(file.id, file.entries, self.check_lead)
         except CallFailed as error:
             self.failures.setdefault(file.url or file.id, f"its old file {file.id} could not be removed: {error}")
             return False

@@ -1,0 +1,38 @@
+"""Whether a run as a whole cannot be trusted, and so changes nothing."""
+
+from collections.abc import Mapping
+
+from sitecrawler.discovery import urls
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.findings import LOOP, NOINDEX, Finding, Weight
+
+
+def site_moved(root: str, home: str) -> Reason:
+    message = (
+        f"it now leads to {urls.origin(root)}, and its pages are from {home}. If the site has moved, run with force"
+    )
+    return Reason(Code.SITE_MOVED, message)
+
+
+def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None:
+    key, results = data.start_key, data.results
+    any_text = any(version.sha256 and not version.noindex for version in data.fresh.values())
+    if not (start := results.get(key)):
+        cut = data.unfetched.get(key, "no reason")
+        return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
+    if not start.version:
+        # A scraper may give good links with a wrong article.
+        return LOOP if start.target else None if start.links and any_text else start.reason
+    # A worker sees this before it crawls the other site, unless Redis was lost and the pages come from a store.
+    pages = sorted(data.known[one].url for one, version in data.stored.items() if version.kind == "page")
+    if pages and not data.force and not any(map(data.scope.on_site, pages)):
+        return site_moved(data.scope.root, urls.site_of(pages[0]))
+    if (finding := findings[key]).weight is Weight.DOUBT and finding.is_failure and finding.reason:
+        return finding.reason.worded(f"{finding.reason}. If that is the real page, run with force")
+    why = NOINDEX if start.version.noindex else start.version.no_text
+    if why and not (start.version.sha256 or start.links or start.version.infos):
+        return why.worded(f"the start page gave neither text nor links: {why}")
+    if why and not any_text and not any(result.version and result.version.infos for result in results.values()):
+        return why.worded(f"no page had text; the start page: {why}")
+    return None

@@ -1,0 +1,72 @@
+"""Stored pages that have lost their links and show other signs of being gone."""
+
+import re
+from collections.abc import Container
+
+from sitecrawler.discovery import urls
+from sitecrawler.model.reasons import Code
+from sitecrawler.reconcile.data import RunData, has_changed
+from sitecrawler.reconcile.graph import SITEMAP, landing
+
+_EDITION = re.compile(r"(?:v|ver|version|rev|t|ts|time|timestamp|hash|cb|_)=[^&]*|[\d.a-f]+", re.IGNORECASE)
+
+
+def is_copy_of_start(data: RunData, key: str) -> bool:
+    """Whether a stored page now gives the start page, as this site does for any URL."""
+    after, start = data.fresh.get(key), data.fresh.get(data.start_key)
+    if not (data.missing and data.missing.is_start_page and after and start and key != data.start_key):
+        return False
+    return key in data.stored and after.identity == start.identity and has_changed(data.stored[key], after)
+
+
+def answers_as_missing(data: RunData, key: str) -> bool:
+    """Whether the site answered for this URL as it did for one that cannot exist."""
+    result, missing = data.results[key], data.missing
+    last = data.results.get(landing(data.results, key) or key, result)
+    if (last.reason and last.reason.code is Code.SOFT_404) or is_copy_of_start(data, key):
+        return True
+    if result.target:
+        return missing is not None and missing.target == urls.key(result.target).partition("?")[0]
+    return bool(
+        missing and result.reason and result.reason.code is Code.CLIENT_ERROR and result.status == missing.status
+    )
+
+
+def newer_editions(data: RunData) -> dict[str, str]:
+    """For each stored file that no link led to, the key of a linked one whose URL differs only as in `?v=2`."""
+    files = [key for key, version in data.fresh.items() if version.kind != "page" and key in data.met]
+    linked = {name: key for key in sorted(files) if (name := _without_edition(key))}
+    unlinked = (key for key, version in data.stored.items() if version.kind != "page" and key not in data.met)
+    return {key: linked[name] for key in unlinked if (name := _without_edition(key)) in linked}
+
+
+def _without_edition(key: str) -> str:
+    """Empty where the path names no file, since the query then says which one is meant."""
+    path, _, query = key.partition("?")
+    rest = [pair for pair in query.split("&") if pair and not _EDITION.fullmatch(pair)]
+    return "&".join([path, *rest]) if path.lower().endswith(".pdf") else ""
+
+
+def still_linked(data: RunData, candidates: set[str], read: Container[str], gone: Container[str]) -> set[str]:
+    """Those of the `candidates`, which no link of this run led to, that a page or sitemap may still link to.
+
+    A page that was not `read` tonight has the links of its last good version, unless it is `gone`.
+    """
+    if any(key.startswith(SITEMAP) for key in data.unfetched) or any(
+        key.startswith(SITEMAP) and result.verdict == "failed" and result.may_pass
+        for key, result in data.results.items()
+    ):
+        return candidates
+    linked: set[str] = set()
+    # The links of pages that this run both reached and read are those that it followed.
+    pages = [
+        key
+        for key in data.stored
+        if key not in candidates and key not in gone and not (key in read and key in data.met)
+    ]
+    while pages and candidates - linked:
+        versions = [data.fresh[key] if key in read else data.stored[key] for key in pages]
+        lists = data.link_lists([version.links for version in versions if version.links])
+        pages = list({urls.key(link) for links in lists for link in links} & (candidates - linked))
+        linked.update(pages)
+    return linked
