@@ -24,7 +24,7 @@ class SiteError(SitecrawlerError):
 
 
 class IncompleteError(SitecrawlerError):
-    """The run wrote its results, but a default limit cut it short or removals were held back."""
+    """The run wrote its results, but a default limit cut it short, mass damage was held back, or most pages failed."""
 
 
 class StoreError(SitecrawlerError):

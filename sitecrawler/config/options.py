@@ -135,7 +135,7 @@ class Options(BaseModel):
     upload: Literal["page", "site"] = _option("page", "One file for each page, or one for the whole site.")
     max_age: Duration | None = _option(None, "Do not crawl a site that was crawled and synced this recently.")
     sync_timeout: Duration = _option(600, "Seconds without progress after which waiting for the store ends.")
-    force: bool = _option(False, "Go past the cap on removals.")
+    force: bool = _option(False, "Believe what is in doubt, allow mass damage, and fetch every page whole.")
     dry_run: bool = _option(False, "Crawl and show what would change, changing nothing.")
     focus: Focus | None = _option(None, "What a language model should look for: text, or JSON of tag to description.")
     max_model_calls: int = _option(200, "Most calls to the language model in a run.", ge=0)
