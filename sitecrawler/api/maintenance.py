@@ -36,7 +36,8 @@ def cleanup(
         for site in sorted(owners(redis, cutoff)):
             ledger = Ledger(redis, site)
             # Its runs hold these pages back, or cannot see them, and say so. Time must not do what they refuse to.
-            if (last := ledger.last_run()) and last.finished_at >= cutoff and (last.site_failed or last.awaits_force):
+            endings = filter(None, [ledger.last_run(), *map(ledger.failed_run, ledger.stores())])
+            if any(run.finished_at >= cutoff and (run.site_failed or run.awaits_force) for run in endings):
                 yield Spared(site, "failing")
                 continue
             try:

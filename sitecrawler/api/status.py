@@ -46,13 +46,16 @@ def _status(ledger: Ledger, environment: Environment) -> Status:
     problems = [problem.message for problem in run.problems] if run.finished_at > reused_at else []
     if "refused" in notes and float(notes["refused_at"]) > reused_at:
         problems = [notes["refused"]]
+    files = {store: Journal(ledger, store).all().values() for store in ledger.stores()}
+    for store in files:
+        if files[store] and (failed := ledger.failed_run(store)) and failed.run != run.run:
+            problems += [f"For the store {store}: {problem.message}" for problem in failed.problems]
     state = "failed" if problems else "ok" if last else "waiting"
     if ledger.has_unfinished_run():
         state = "running" if Heartbeat(ledger.redis, ledger.site, environment.private_dir).others() else "interrupted"
     since = max(run.finished_at, reused_at) or float(notes.get("scheduled_since") or 0)
     # Half an interval's grace, for a job that waits in scrapyd's queue.
     overdue = bool(every) and state != "running" and now(ledger.redis) - since > 1.5 * every
-    files = [file for store in ledger.stores() for file in Journal(ledger, store).all().values()]
     return Status(
         ledger.site,
         run.url,
@@ -62,7 +65,7 @@ def _status(ledger: Ledger, environment: Environment) -> Status:
         run.complete,
         run.pages,
         run.pdfs,
-        sum(file.state == "completed" for file in files),
+        sum(file.state == "completed" for held in files.values() for file in held),
         notes.get("machine"),
         notes.get("folder"),
         every or None,

@@ -103,6 +103,7 @@ class Draft:
             extracted_sha256=version.identity,
             fingerprint=version.fingerprint,
             masked=version.masked,
+            opening=version.opening,
             reads_as_notice=version.reads_as_notice,
             length=version.length,
             login=version.login,

@@ -186,6 +186,8 @@ class Finisher:
         if not self._options.dry_run:
             self._run.heartbeat.check_lead()
             ledger.sweep(records)
+            if self._run.store:
+                ledger.note_ending(self._run.store, summary)
             write_report(self._folder, summary, records)
             if summary.problems or summary.uploaded or summary.deleted:
                 ledger.mark_stale()

@@ -38,7 +38,8 @@ class Seeds:
                 target = redirect_target(first)
                 return MissingAnswer(first.status, target and urls.key(target).partition("?")[0])
             own_text = start.text.removesuffix(start.footer)
-            if text == without_address(first.url, own_text):
+            start_text = without_address(first.url, own_text)
+            if text == start_text or _opens_as(text, start_text):
                 return MissingAnswer(first.status, is_start_page=True)
             # More answers show whether a part of the page varies, and if so which.
             texts = [text, (await self._ask(folder, 1, scope))[1]]
@@ -75,6 +76,12 @@ class Seeds:
             if tasks:
                 run.rotate()
                 done.tasks += tasks
+
+
+def _opens_as(text: str, start_text: str) -> bool:
+    """A part of the start page may differ from one request to the next."""
+    half = max(len(text), len(start_text)) // 2
+    return text[:half] == start_text[:half]
 
 
 def queue_sitemaps(sitemaps: list[str], scope: Scope, done: LeaseResult) -> None:

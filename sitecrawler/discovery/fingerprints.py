@@ -16,6 +16,8 @@ _ADDRESS_OR_ID = re.compile(
     r"|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{4,5}\b"
 )
 _RUNS = re.compile(r"\d+|[^\W\d]+")
+_WORDS = re.compile(r"[^\W\d]+")
+_OPENING, _OPENING_WORDS = 400, 16  # characters that are looked at, and words that count
 _DATE_PART = re.compile(r"[0-2]?\d|3[01]|[12]\d{3}(?:[01]\d[0-3]\d)?|st|nd|rd|th")
 
 
@@ -27,11 +29,20 @@ def fingerprint(text: str) -> str:
 def masked(text: str, titles: Iterable[str | None]) -> str:
     """Also blind to addresses and to the page's own titles, which a login wall or a paywall quotes."""
     if len(text) < _LONGEST_WALL:
-        text = _ADDRESS_OR_ID.sub("", text)
-        for title in sorted(filter(None, titles), key=len, reverse=True):
-            text = text.replace(_ADDRESS_OR_ID.sub("", title).strip(), "")
-        text = " ".join(_RUNS.findall(text))
+        text = " ".join(_RUNS.findall(_without_names(text, titles)))
     return _hash(text)
+
+
+def opening(text: str, titles: Iterable[str | None]) -> str:
+    """Of the first words alone, and blind to every number: a wall may go on with a reference or with what is new."""
+    return _hash(" ".join(_WORDS.findall(_without_names(text[:_OPENING], titles))[:_OPENING_WORDS]))
+
+
+def _without_names(text: str, titles: Iterable[str | None]) -> str:
+    text = _ADDRESS_OR_ID.sub("", text)
+    for title in sorted(filter(None, titles), key=len, reverse=True):
+        text = text.replace(_ADDRESS_OR_ID.sub("", title).strip(), "")
+    return text
 
 
 def series_fingerprint(text: str, url: str) -> str:

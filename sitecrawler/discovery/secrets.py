@@ -3,11 +3,12 @@
 import re
 
 _SECRET = re.compile(
-    r"""(?<=[?&;]) (
+    r"""(?: (?<=[?&;\#]) | (?<=%3F) | (?<=%26) ) (
         [\w.-]* (?: sig | signature | token | secret | credential | password | policy | hmac | nonce | jwt | otp
-                  | api_?key | key-pair-id | accesskeyid | samlrequest | samlresponse | relaystate ) = (?=[^&\s])
+                  | api_?key | key-pair-id | accesskeyid | samlrequest | samlresponse | relaystate | jsessionid )
+            (?: = | %3D ) (?=[^&\s])
       # These also name ordinary things, such as a country's code.
-      | (?: code | state | key | ticket | auth | session | hash | code_challenge ) = (?=[^&\s]{6})
+      | (?: code | state | key | ticket | auth | session | hash | code_challenge ) (?: = | %3D ) (?=[^&\s]{6})
     ) [^&\s]*""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -59,6 +59,7 @@ class PageVersion:
     fingerprint: str = ""  # see discovery/fingerprints.py
     series_fingerprint: str = ""
     masked: str = ""
+    opening: str = ""
     reads_as_notice: bool = False  # as an error, a login or maintenance
     title: str | None = None
     author: str | None = None
@@ -135,7 +136,7 @@ class PageRecord:
     checked_at: int = 0
     unlinked_checks: int = 0
     doubt_since: int = 0  # since when the site has said something against it that is not yet believed
-    doubted_text: str = ""  # the `masked` hash of what it said, if that was a text
+    doubted_text: str = ""  # the `masked` and `opening` hashes of what it said, if that was a text
 
     @property
     def code(self) -> Code | None:

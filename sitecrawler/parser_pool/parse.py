@@ -7,7 +7,7 @@ from sitecrawler.custom_scrapers.contract import run_scraper
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import directives
-from sitecrawler.discovery.fingerprints import fingerprint, masked, series_fingerprint
+from sitecrawler.discovery.fingerprints import fingerprint, masked, opening, series_fingerprint
 from sitecrawler.discovery.soft_errors import reads_as_notice
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
@@ -29,7 +29,9 @@ def parse(request: ParseRequest) -> ParseResult:
         parsed.version.nofollow, parsed.candidates = True, {}
     if not request.text_only:
         version, body = parsed.version, parsed.text.removesuffix(parsed.footer)
-        version.fingerprint, version.masked = fingerprint(body), masked(body, (version.title, request.known_title))
+        titles = version.title, request.known_title
+        version.fingerprint, version.masked = fingerprint(body), masked(body, titles)
+        version.opening = opening(body, titles)
         version.reads_as_notice = reads_as_notice(version.title, body)
         version.series_fingerprint = series_fingerprint(parsed.text, request.url)
         parsed.packed_text = zlib.compress(parsed.text.encode(), 1) if parsed.text else b""

@@ -41,9 +41,10 @@ class RunData:
         typed = urls.key(self.scope.start)
         return landing(self.results, typed) or typed
 
-    def doubt_has_ended(self, key: str) -> bool:
-        """Whether what the site says of this stored page is now believed."""
-        since = self.known[key].doubt_since
+    def doubt_has_ended(self, key: str, of_text: bool = False) -> bool:
+        """Whether what the site says of this stored page is now believed. A text has a week of its own."""
+        record = self.known[key]
+        since = 0 if of_text and not record.doubted_text else record.doubt_since
         return self.force or 0 < since <= self.now - DOUBT_SECONDS
 
 

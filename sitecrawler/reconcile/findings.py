@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from sitecrawler.discovery.secrets import has_secret
 from sitecrawler.model.reasons import Code, Reason, limit
 from sitecrawler.model.records import FetchResult, Outcome
 from sitecrawler.reconcile.data import RunData
-from sitecrawler.reconcile.graph import SITEMAP, landing
+from sitecrawler.reconcile.graph import SITEMAP, Discovered, landing
 from sitecrawler.reconcile.missing import answers_as_missing, is_copy_of_start, newer_editions, still_linked
 from sitecrawler.reconcile.notices import texts_in_doubt
 from sitecrawler.reconcile.rechecks import out_of_reach
@@ -67,10 +68,21 @@ def _weigh(data: RunData, key: str, text_doubt: Reason | None) -> Finding:
         return _without_text(data, key, result)
     if is_copy_of_start(data, key):
         return _doubt(data, key, Reason(Code.SOFT_404, "it gives the start page, as a missing page does"), "failed")
-    if text_doubt and not (key in data.stored and data.doubt_has_ended(key)):
+    if text_doubt and not (key in data.stored and data.doubt_has_ended(key, of_text=True)):
         return Finding(Weight.DOUBT, text_doubt, "failed", is_failure=True)
+    if text_doubt and key not in data.met:
+        return _doubt(data, key, text_doubt)  # a notice that nothing links to is not worth a file
+    if key not in data.stored and key != data.start_key and _is_login_step(data.met.get(key)):
+        return Finding(
+            Weight.DOUBT, Reason(Code.LOGIN_PAGE, "a login page, behind a one-time code"), "failed", None, True
+        )
     finding = _with_version(data, key, result)
     return replace(finding, was_doubt=True) if text_doubt else finding
+
+
+def _is_login_step(met: Discovered | None) -> bool:
+    """Any other page behind a one-time code has been moved to the URL that leads to it: see downloads.py."""
+    return met is not None and met.in_passing and has_secret(met.url)
 
 
 def _doubt(

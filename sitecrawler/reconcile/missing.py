@@ -5,10 +5,14 @@ from collections.abc import Container
 
 from sitecrawler.discovery import urls
 from sitecrawler.model.reasons import Code
+from sitecrawler.model.records import FetchResult
 from sitecrawler.reconcile.data import RunData, has_changed
 from sitecrawler.reconcile.graph import SITEMAP, landing
 
-_EDITION = re.compile(r"(?:v|ver|version|rev|t|ts|time|timestamp|hash|cb|_)=[^&]*|[\d.a-f]+", re.IGNORECASE)
+_EDITION = re.compile(
+    r"(?:v|ver|\w*version|sfvrsn|rev|revision|t|ts|time|timestamp|updated|modified|hash|itok|cb|_)=[^&]*|[\d.a-f]+",
+    re.IGNORECASE,
+)
 
 
 def is_copy_of_start(data: RunData, key: str) -> bool:
@@ -16,7 +20,11 @@ def is_copy_of_start(data: RunData, key: str) -> bool:
     after, start = data.fresh.get(key), data.fresh.get(data.start_key)
     if not (data.missing and data.missing.is_start_page and after and start and key != data.start_key):
         return False
-    return key in data.stored and after.identity == start.identity and has_changed(data.stored[key], after)
+    if not ((before := data.stored.get(key)) and has_changed(before, after)):
+        return False
+    # A part of the start page may differ from one request to the next.
+    opens_alike = after.title == start.title and after.opening == start.opening != before.opening
+    return after.identity == start.identity or opens_alike
 
 
 def answers_as_missing(data: RunData, key: str) -> bool:
@@ -57,9 +65,11 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
         for key, result in data.results.items()
     ):
         return candidates
-    linked: set[str] = set()
+    troubled = {key for key, result in data.results.items() if _is_troubled(result)}
+    has_troubled_sitemap = any(key.startswith(SITEMAP) for key in troubled)
+    linked = {key for key in candidates if _is_behind_trouble(data, key, troubled, has_troubled_sitemap)}
     # The links of pages that this run both reached and read are those that it followed.
-    pages = [
+    pages = [*linked] + [
         key
         for key in data.stored
         if key not in candidates and key not in gone and not (key in read and key in data.met)
@@ -70,3 +80,22 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
         pages = list({urls.key(link) for links in lists for link in links} & (candidates - linked))
         linked.update(pages)
     return linked
+
+
+def _is_troubled(result: FetchResult) -> bool:
+    """Whether its links were not seen, although it may still have them."""
+    is_unseen = result.verdict in ("failed", "temporary_redirect", "sitemap")
+    return is_unseen and result.reason is not None and result.reason.code is not Code.NOT_FOUND
+
+
+def _is_behind_trouble(data: RunData, key: str, troubled: set[str], has_troubled_sitemap: bool) -> bool:
+    """Whether the way to a page led through a sitemap or an unstored hub that could not be read tonight."""
+    record, passed = data.known[key], set()
+    while record.via and (step := urls.key(record.via)) not in data.stored and step not in passed:
+        if step in data.results or SITEMAP + step in data.results:
+            return step in troubled or SITEMAP + step in troubled
+        if step not in data.known:  # a sitemap that an index names, or a hub that an earlier bad night hid
+            return has_troubled_sitemap or data.known[key].doubt_since > 0
+        record = data.known[step]
+        passed.add(step)
+    return False

@@ -11,7 +11,12 @@ from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
 from sitecrawler.reconcile.findings import RESTING, Finding, Weight, weigh
 
-_FEW, _MASS_DAMAGE, _MOSTLY_FAILED = 2, 0.3, 0.5
+_FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
+_UNTRUSTED = Finding(
+    Weight.NO_NEWS,
+    Reason(Code.SITE_MOVED, "it seems to be another site's; held back until a run with force"),
+    is_failure=True,
+)
 _CUT = Reason(Code.CUT_SHORT, "it lost over half of its text")
 
 
@@ -35,10 +40,20 @@ def reconcile(data: RunData) -> Reconciled:
         return _Ledger(data, findings, "not trusted, since the run failed", failure).build()
     reconciled = _Ledger(data, findings).build()
     if reconciled.damaged > max(_FEW, _MASS_DAMAGE * stored) and not data.force:
+        if _is_another_site(data, findings):
+            findings = {key: _UNTRUSTED if one.weight is Weight.TEXT else one for key, one in findings.items()}
         damaged, reconciled = reconciled.damaged, _Ledger(data, findings, "held back until a run with force").build()
         reconciled.damaged, reconciled.is_held_back = damaged, True
     reconciled.mostly_failed = reconciled.failed.total() > max(_FEW, _MOSTLY_FAILED * stored)
     return reconciled
+
+
+def _is_another_site(data: RunData, findings: dict[str, Finding]) -> bool:
+    """Whether a new start page leads to hardly any of the stored pages, as on a domain that has been parked."""
+    before, after = data.stored.get(data.start_key), data.fresh.get(data.start_key)
+    live = {key for key, finding in findings.items() if finding.weight is Weight.TEXT and key != data.start_key}
+    left = sum(key in live or findings[key].successor in live for key in data.stored)
+    return bool(before and after and before.title != after.title) and left < _LEFT_OF_SITE * len(data.stored)
 
 
 class _Ledger:
@@ -146,13 +161,19 @@ class _Ledger:
         if is_stored:
             self._keep(key, record, reason)
             if is_doubt:
-                record.doubt_since = record.doubt_since or data.now
-                record.doubted_text = data.fresh[key].masked if key in data.fresh and finding.is_failure else ""
+                self._note_doubt(key, record, data.fresh.get(key) if finding.is_failure else None)
             return
         if not record.version and (old := data.known.get(key)) and old.version and not old.version.sha256:
             # A listing's last good infos stay, as a page's text does.
             record.version = old.version
         record.outcome, record.reason = finding.outcome, reason
+
+    def _note_doubt(self, key: str, record: PageRecord, text: PageVersion | None) -> None:
+        if not record.doubt_since or (text and not record.doubted_text):
+            record.doubt_since = self._data.now
+        if text:
+            record.doubted_text = f"{text.masked} {text.opening}"
+        record.via = record.via or self._data.known[key].via
 
     def _keep(self, key: str, record: PageRecord, reason: Reason) -> None:
         old = self._data.known[key]

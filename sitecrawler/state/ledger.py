@@ -98,6 +98,17 @@ class Ledger:
         data = self.redis.hget(self.keys.meta, "last")
         return unpack(Summary, data) if data else None
 
+    def note_ending(self, store: str, summary: Summary) -> None:
+        """Keeps a failed run until the next one for its store, so that a run for another does not hide it."""
+        if summary.problems:
+            self.redis.hset(self.keys.meta, f"failed:{store}", pack(summary))
+        else:
+            self.redis.hdel(self.keys.meta, f"failed:{store}")
+
+    def failed_run(self, store: str) -> Summary | None:
+        data = self.redis.hget(self.keys.meta, f"failed:{store}")
+        return unpack(Summary, data) if data else None
+
     def has_unfinished_run(self) -> bool:
         return bool(self.redis.exists(self.keys.run()))
 

@@ -122,15 +122,15 @@ def _write(redis: Redis, key: str, make: Callable[[], dict[Any, str]]) -> None:
 
 
 def _held_by(redis: Redis, journal: str) -> set[str]:
-    """The hashes of a store's files. The empty one stands for a whole site's."""
-    return {file["sent_hash"] if file["key"] else "" for file in map(json.loads, redis.hvals(journal))}
+    """The hashes of a store's files. The pages in a whole site's file are read back from it by the next run."""
+    return {file["sent_hash"] for file in map(json.loads, redis.hvals(journal))}
 
 
 def _clear_for(store: str, held: set[str], moves: set[str | None], record: Json) -> Json:
     """Format 1 did not say which store a text was read for. One that a store holds already may stay there."""
     if record.get("stored") and store not in record.get("stores", ()):
         page = record["version"]
-        if held & {"", *(sent_hash(record["url"], page["sha256"], page.get("title"), moved) for moved in moves)}:
+        if held & {sent_hash(record["url"], page["sha256"], page.get("title"), moved) for moved in moves}:
             record["stores"] = [*record.get("stores", ()), store]
     return record
 

@@ -83,6 +83,10 @@ def test_answers_that_share_only_what_the_start_page_has_teach_nothing():
         *[("/logout", "logout"), ("/Account/LogOff.aspx", "logoff"), ("/wp-login.php?action=logout&n=1", "logout")],
         *[("/delete-account", "delete"), ("/items/4/destroy", "destroy"), ("/list?remove=4", "remove")],
         *[("/wiki/Special:UserLogout", "logout"), ("/logout.html", "logout")],
+        *[("/my-account/customer-logout/?_wpnonce=a", "logout"), ("/support/logout", "logout")],
+        *[("/wiki/logout.action", "logout"), ("/logout;jsessionid=AB12", "logout")],
+        *[("/support/tickets/12/delete", "delete"), ("/account/delete-address/4", "delete")],
+        *[(path, None) for path in ("/wiki/Delete", "/cli/remove", "/blog/remove-stains")],
         *[(path, None) for path in ("/help/logout", "/how-to-log-out", "/sql/delete.html", "/search?q=delete")],
     ],
 )

@@ -9,7 +9,7 @@ import pytest
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE, error
 from tests.stage.quick_runs import ROOT, pass_time, quick_job, quick_run
-from tests.stage.website import html, notice, page, pdf, prose, redirect, with_etag
+from tests.stage.website import html, notice, page, pdf, prose, redirect, sitemap, with_etag
 
 DAY = 86400
 PAGES = {f"p{n}": f"p{n}" for n in range(9)}
@@ -180,3 +180,97 @@ def test_signatures_and_one_time_codes_stay_out_of_the_reports_and_cost_no_uploa
     results = [sync() for _ in range(2)]
     assert results[1].paths(site) == {"/", "/a"} and openai.uploads == 2
     assert "hunter" not in results[1].output + "".join(path.read_text() for path in product.data.glob("*.report.*"))
+
+
+def test_a_failed_run_is_heard_of_and_spared_until_the_next_one_for_its_store(run, product, redis):
+    run(login=True)
+    assert run(dict.fromkeys(PAGES, 401), login=True).problems
+    assert not run(vector_store="Public").problems
+    assert STORE in product.command("status", expect=1)
+    redis.zadd("vs_files", dict.fromkeys(redis.zrange("vs_files", 0, -1), 1000))
+    assert "left alone" in product.command("cleanup", "--older-than", "30d")
+    run(login=True)
+    product.command("status")
+
+
+def test_pages_behind_an_unstored_hub_that_is_down_wait_their_week(run, openai, redis):
+    def hub(*links):
+        return Reply(page("hub", *links, head='<meta name="robots" content="noindex">'))
+
+    def missing(_):
+        return redirect("/oops", 302)
+
+    site, linked = PAGES | {"oops": notice("Oops", "An error.")}, [*PAGES, "news"]
+    run(site | {"news": hub("a", "older"), "older": hub("b"), "a": "a", "b": "b"}, linked, missing)
+    for _ in range(3):
+        assert not run(site, linked, missing).complete and {"a", "b"} <= set(held(openai))
+    pass_time(redis, 7 * DAY)
+    run(site, linked, missing)
+    assert not {"a", "b"} & set(held(openai))
+
+
+def test_pages_of_a_sitemap_that_shares_their_outage_are_kept(site, sync):
+    site.hub(6)
+    site["/sitemap.xml"], site["/shop"] = sitemap(f"{site.url}/shop"), page("shop")
+    before = sync().pages
+    site.fallback = site["/sitemap.xml"] = site["/shop"] = Reply(status=403)
+    assert sync().pages == before
+
+
+@pytest.mark.parametrize(
+    "wall",
+    [
+        lambda n: notice("Hetkinen", f"Palaamme pian. Viite {1000 + n}"),
+        lambda n: notice(f"p{n}", f"{prose('join us', 24)}</p><p>Trending: {prose(f'news {n}', 12)}"),
+    ],
+)
+def test_a_wall_that_differs_from_page_to_page_replaces_nothing(run, openai, wall):
+    run()
+    before = held(openai)
+    for count in (3, 1):
+        assert run(PAGES | {f"p{n}": wall(n) for n in range(count)}).counts["kept"] == count and held(openai) == before
+
+
+def test_a_domain_that_is_parked_where_it_stands_adds_nothing(run, openai):
+    run()
+    before, adverts = held(openai), {f"t{n}": f"casino {n}" for n in range(12)}
+    assert run(adverts | {"": Reply(page("for sale", *adverts))}).awaits_force and held(openai) == before
+    assert not run().problems and held(openai) == before
+
+
+def test_dead_pages_go_where_they_give_a_start_page_that_varies(run, openai):
+    stories = itertools.count()
+
+    def home(*links):
+        return lambda _: Reply(page("home", *links, extra=f"<p>{prose(f'story {next(stories)}', 20)}</p>"))
+
+    for pages in (PAGES, {path: path for path in list(PAGES)[1:]}):
+        run(pages | {"": home(*pages)("")}, missing=home(*pages))
+        assert set(held(openai)) == {"", *pages}
+
+
+def test_an_unlinked_page_that_has_given_a_notice_for_a_week_goes(run, openai, redis):
+    run()
+    rest, gone = list(PAGES)[1:], PAGES | {"p0": notice("Sorry", "This product was not found.")}
+    assert run(gone, rest).counts["kept"] == 1
+    pass_time(redis, 7 * DAY)
+    assert run(gone, rest).counts["removed"] == 1 and "p0" not in held(openai)
+
+
+def test_a_notice_waits_its_own_week_after_another_doubt(run, openai, redis):
+    run()
+    run(PAGES | {"p0": 403})
+    for is_believed in (False, True):
+        pass_time(redis, 7 * DAY)
+        run(PAGES | {"p0": notice("Maintenance", "Back soon.")})
+        assert ("Back soon" in held(openai)["p0"]) == is_believed
+
+
+def test_a_login_page_behind_a_one_time_code_is_not_stored_or_shown(run, openai, product):
+    links = {
+        "a": redirect("/login?code=hunter2&state=hunter3", 302),
+        "b": redirect("/in?next=%2Fa%3Ftoken%3Dhunter", 302),
+    }
+    run(PAGES | links, missing=lambda path: notice("Sign in", "Your password?") if "login" in path else 404)
+    assert set(held(openai)) == {"", *PAGES}
+    assert "hunter" not in "".join(path.read_text() for path in product.data.glob("*.report.*"))
