@@ -6,6 +6,7 @@ a resumed run.
 """
 
 import asyncio
+import hashlib
 import logging
 from typing import Any, Self
 
@@ -108,7 +109,8 @@ class DedupePipeline(_Pipeline):
         draft = self.drafts.get(url_of(item) or "")
         if draft and draft.version.sha256:
             for text_hash in dict.fromkeys((draft.version.identity, draft.version.sha256)):
-                if await self._texts.seen(text_hash):
+                infos = draft.version.own_infos
+                if await self._texts.seen(hashlib.sha256(f"{text_hash}{infos}".encode()).hexdigest()):
                     raise DropItem("another page has the same text")
         return item
 

@@ -36,7 +36,7 @@ class Parsed:
 
 
 def parse_all(
-    sources: Sequence[str], url: str | None, given: dict[str, bool], with_links: bool, each: Callable[[Parsed], None]
+    sources: Sequence[str], url: str | None, given: dict[str, object], with_links: bool, each: Callable[[Parsed], None]
 ) -> None:
     """Calls `each` for every source, in order. A custom scraper's links are given even without `with_links`."""
     options, environment = Options.parse({"url": url or _NO_URL, **given}), Environment.read()
@@ -71,10 +71,11 @@ async def _parse(source: str, options: Options, environment: Environment, pool: 
     except (Unreadable, ParserBroke, OptionError) as error:
         parsed = ParseResult(PageVersion(), error=str(error).rstrip("."))
     version = parsed.version
+    unmatched = f"select matched no text: {options.select}" if version.selected is False else None
     return Parsed(
         document_of(PageRecord(url, "added", version=version, first_seen=int(time.time())), parsed.text),
         [link.replace(_NO_URL, "/") for link in parsed.links] if with_links or version.scraped else None,
-        parsed.error or (version.no_text.message if version.no_text else None),
+        parsed.error or (version.no_text.message if version.no_text else unmatched),
         bool(parsed.error),
     )
 
@@ -94,4 +95,6 @@ def _read_file(path: Path, options: Options) -> ParseRequest:
         raise Unreadable(too_large(most))
     if not find_format(body, content_type or "text/html"):
         raise Unreadable(NOT_A_PAGE)
-    return ParseRequest(body, content_type, options.start_url, options.keep_links)
+    return ParseRequest(
+        body, content_type, options.start_url, options.keep_links, select=options.select, remove=options.remove
+    )

@@ -60,9 +60,11 @@ def crawl(settings: tuple[str, ...], **given: Any) -> None:
 @click.argument("sources", metavar="FILE_OR_URL...", nargs=-1, required=True)
 @click.option("--url", help="The URL that the files came from. It picks the custom scraper and resolves links.")
 @click.option("--keep-links", is_flag=True, help="Keep link targets in the Markdown.")
+@click.option("--select", metavar="CSS", multiple=True, help="The content, in place of the extractor's choice.")
+@click.option("--remove", metavar="CSS", multiple=True, help="Parts to leave out.")
 @click.option("--allow-private", is_flag=True, help="Allow addresses that are not public.")
 @_as_json
-def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: bool) -> None:
+def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: object) -> None:
     """Show what would be extracted from pages and PDFs."""
     from sitecrawler.api.parse import Parsed, parse_all
     from sitecrawler.cli.parse import print_parsed

@@ -12,6 +12,7 @@ _PLACEHOLDERS = {
     **dict.fromkeys(("depth", "max_pages", "max_pdfs", "concurrency", "max_model_calls"), "N"),
     **dict.fromkeys(("max_time", "max_age", "sync_timeout"), "DURATION"),
     **dict.fromkeys(("include", "exclude"), "GLOB"),
+    **dict.fromkeys(("select", "remove"), "CSS"),
     "pdf_hosts": "HOST",
     "max_size": "SIZE",
     "delay": "SECONDS",
@@ -32,7 +33,7 @@ def _flag(name: str, field: FieldInfo) -> Any:
     if bool in (field.annotation, *get_args(field.annotation)):
         negation = "" if field.default is False else f"/--no-{flag}"
         return click.option(f"--{flag}{negation}", is_flag=True, default=None, help=text)
-    if field.default == ():
+    if field.default == () or _PLACEHOLDERS.get(name) == "CSS":
         text += " Repeat it, or use commas."
         return click.option(f"--{flag}", multiple=True, callback=_flatten, metavar=_PLACEHOLDERS[name], help=text)
     choices = "|".join(get_args(field.annotation)) if get_origin(field.annotation) is Literal else "TEXT"

@@ -34,6 +34,8 @@ def _facts(story: Story) -> Iterator[tuple[str, str]]:
         yield "parser", f"{version.parser or 'unknown'}{' (a custom scraper)' * version.scraped}"
         yield from (("edited by", editor) for editor in version.edited_by or ())
         yield "text", f"{version.length:,} characters, {'kept' if record.stored else 'not kept'}"
+        if version.taken_out:
+            yield "boilerplate", f"{len(version.taken_out)} of its parts left out: see the report"
     yield from (("file", f"{file.id} in {store}, {file.state}") for store, file in story.files)
     if reason := last.upload_failures.get(record.url):
         yield "file", f"failed: {reason}"

@@ -25,7 +25,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 # A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
-    *("robots", "traps", "render", "allow_private", "keep_links", "focus"),
+    *("robots", "traps", "render", "allow_private", "keep_links", "select", "remove", "focus"),
 )
 
 
@@ -74,6 +74,21 @@ def _host(value: str) -> str:
     return urls.site_of(url)
 
 
+def _selector(value: str) -> str:
+    import turbohtml  # slow to import, and seldom needed here
+
+    try:
+        turbohtml.Element("p").matches(value)
+    except turbohtml.SelectorSyntaxError as error:
+        raise ValueError(f"expected CSS selectors, such as 'main, #story' ({error})") from None
+    return value
+
+
+def _joined(value: Any) -> Any:
+    is_several = isinstance(value, list | tuple) and all(isinstance(one, str) for one in value)
+    return ", ".join(value) or None if is_several else value
+
+
 def _focus(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str) and value.lstrip().startswith("{") else value
 
@@ -82,6 +97,7 @@ Duration = Annotated[float, BeforeValidator(seconds), Field(gt=0, le=3650 * 8640
 Globs = Annotated[tuple[Annotated[str, AfterValidator(_glob)], ...], BeforeValidator(_several)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_several)]
 Text = Annotated[str, Field(min_length=1)]
+Selectors = Annotated[Annotated[Text, AfterValidator(_selector)] | None, BeforeValidator(_joined)]
 Focus = Annotated[Text | Annotated[dict[Text, str], Field(min_length=1)], BeforeValidator(_focus)]
 
 
@@ -131,6 +147,8 @@ class Options(BaseModel):
     )
     allow_private: bool = _option(False, "Allow addresses that are not public.")
     keep_links: bool = _option(False, "Keep link targets in the Markdown.")
+    select: Selectors = _option(None, "CSS selectors for a page's content, in place of the extractor's choice.")
+    remove: Selectors = _option(None, "CSS selectors for parts of a page to leave out.")
     vector_store: Text | None = _option(None, "An OpenAI vector store: its id, or a name that is found or created.")
     upload: Literal["page", "site"] = _option("page", "One file for each page, or one for the whole site.")
     max_age: Duration | None = _option(None, "Do not crawl a site that was crawled and synced this recently.")

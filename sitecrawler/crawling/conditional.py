@@ -18,7 +18,7 @@ from sitecrawler.state.run import Run
 from sitecrawler.system.sources import short_hash
 
 # Of all that decides what a run finds, these bear on how one response is read.
-_READING = ("keep_links", "render", "robots", "components")
+_READING = ("keep_links", "select", "remove", "render", "robots", "components")
 
 
 class ConditionalGet:
@@ -47,7 +47,7 @@ class ConditionalGet:
 
     def recall(self, response: Response) -> ParseResult | None:
         """The copy that a 304 stands for. None if it cannot be used, and the page must be fetched whole."""
-        held: PageVersion = response.meta["held"]
+        held: PageVersion = response.meta["held"].with_boilerplate()
         text, links = self._run.recall(held.sha256, held.links)
         is_lost = (held.sha256 and text is None and not held.noindex) or (held.links and not links)
         if is_lost or "X-Robots-Tag" in response.headers:

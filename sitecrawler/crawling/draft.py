@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from sitecrawler.items import Document
 from sitecrawler.model.documents import document_of
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.records import PageRecord, PageVersion, Surrounding
 
 
 class _Info(TypedDict):
@@ -85,6 +85,10 @@ class Draft:
         if "text" in edits:
             text: str = edits.pop("text")
             version.extracted_sha256 = version.identity
+            version.surroundings = (
+                () if version.whole_sha256 else _moved(version.surroundings, self._first["text"], text)
+            )
+            version.whole_sha256, version.taken_out, version.appendix = "", (), ""
             version.sha256, version.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
             version.no_text, self.packed_text = None, zlib.compress(text.encode(), 1)
         for name, value in edits.items():
@@ -122,6 +126,16 @@ class Draft:
         except (ValidationError, ValueError):
             expected = "a list of {tag, content}" if name == "infos" else "text"
             raise NotStorable(f"set the {name} of {self.url} to {value!r:.60}, which is not {expected}") from None
+
+
+def _moved(parts: tuple[Surrounding, ...], before: str, after: str) -> tuple[Surrounding, ...]:
+    """Where the parts stand after an edit. One that the edit touched is the pipeline's, and is left alone."""
+    moved, end, lines = [], 0, f"\n{after}\n"
+    for part in parts:
+        piece = f"\n{before[part.start : part.end]}\n"
+        if lines.count(piece) == 1 and (start := lines.find(piece, end)) >= 0:
+            moved.append(part._replace(start=start, end=(end := start + part.end - part.start)))
+    return tuple(moved)
 
 
 @cache

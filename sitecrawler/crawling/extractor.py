@@ -53,6 +53,8 @@ class Extractor:
             options.keep_links,
             footer,
             anchors=options.focus is not None,
+            select=options.select,
+            remove=options.remove,
             robots=robots if options.robots else None,
             scrapers=self._environment.scrapers,
             focus_tags=None

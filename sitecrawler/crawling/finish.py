@@ -137,7 +137,7 @@ class Finisher:
         rehome_downloads(results, graph.met, known, urls.key(scope.start))
         data = RunData(known, results, graph.met, unfetched, scope, run.links, profile.missing if profile else None)
         data.store, data.depth_limit, data.force = run.store, options.depth, options.force
-        data.now = int(now(self._ledger.redis))
+        data.now, data.texts = int(now(self._ledger.redis)), run.texts
         reconciled = self._with_pipelines_applied(data, reconcile(data))
         summary = Summary(
             options.site, options.start_url, run.heartbeat.run_id, int(run.started_at), dry_run=options.dry_run

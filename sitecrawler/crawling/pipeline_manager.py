@@ -85,7 +85,7 @@ class PipelineManager(ItemPipelineManager):
         """Called in the leader's thread. A pipeline that has already edited the text is passed over."""
         self._interrupts.checkpoint()
         assert record.version
-        if not (text := next(self._run.ledger.texts([record.version.sha256]))):
+        if not (text := next(self._run.ledger.stored_texts([record.version]))):
             return None
         draft, done = Draft(record, text), record.version.edited_by or ()
         pipelines = [one for one in self._users if import_path(type(one)) not in done]

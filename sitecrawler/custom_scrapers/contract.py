@@ -15,6 +15,7 @@ from sitecrawler.extraction.document import Extracted
 @dataclass
 class Scraped:
     document: Extracted
+    html: str = ""  # in place of the document's text
     screenshot: str | None = None
     links: dict[str, str] = field(default_factory=dict)  # each with its anchor text
     links_are_candidates: bool = False
@@ -71,6 +72,9 @@ def _article(found: Scraped, article: Any) -> None:
     found.document.author = _text("article.author", article.get("author")) or None
     found.screenshot = _text("article.screenshot", os.fspath(shot) if isinstance(shot, os.PathLike) else shot) or None
     found.document.text = _text("article.content", article.get("content"))
+    found.html = _text("article.html", article.get("html"))
+    if found.html and found.document.text:
+        raise _WrongShape("article", "a dict with content or with html", "both")
 
 
 def _links(found: Scraped, links: Any) -> None:

@@ -24,14 +24,15 @@ class SiteView:
         With a `store`, only those that it may get.
         """
         chosen = sorted(
-            (version.kind, key, version.sha256)
+            (version.kind, key, version)
             for key, record in self.records.items()
             if (version := record.version)
             and (store is None or store in record.stores)
             and (record.stored or (version.infos and not (version.sha256 or version.noindex)))
         )
-        for (_, key, sha256), text in zip(chosen, self.ledger.texts(sha256 for *_, sha256 in chosen), strict=True):
-            if text or not sha256:
+        texts = self.ledger.stored_texts([version for *_, version in chosen])
+        for (_, key, version), text in zip(chosen, texts, strict=True):
+            if text or not version.sha256:
                 yield document_of(self.records[key], text or "")
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from sitecrawler.model.records import Surrounding
+
 
 class Unreadable(Exception):
     """A document that is locked or broken. The message is the reason, worded for the report."""
@@ -20,6 +22,8 @@ class PageInput:
     footer: bool = False  # also give the site's footer
     anchors: bool = False  # also give the text of each link
     rendered: bool = False  # the body comes from the browser
+    select: str | None = None  # CSS selectors: the content, and parts to take out
+    remove: str | None = None
 
 
 @dataclass(slots=True)
@@ -46,3 +50,6 @@ class Page:
     canonical: str | None = None
     robots: list[str] = field(default_factory=list)  # content of the robots meta tags that address this crawler
     needs_javascript: bool = False
+    surroundings: list[Surrounding] = field(default_factory=list)
+    selected: bool | None = None  # whether `select` matched any text
+    leads_to: str | None = None  # the target of a redirect stub, which has no text

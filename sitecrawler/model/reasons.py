@@ -52,6 +52,7 @@ class Code(StrEnum):
     SERVER_ERROR = "http/server_error"
     PERMANENT_REDIRECT = "redirect/permanent"
     TEMPORARY_REDIRECT = "redirect/temporary"
+    REDIRECT_STUB = "redirect/stub"
     BAD_REDIRECT = "redirect/bad"
     NETWORK = "network/connection"
     TIMEOUT = "network/timeout"

@@ -4,8 +4,8 @@ A field that has its default is not written, so a new optional field needs no mi
 format version and a step in state/migrations.py.
 """
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
 
 from sitecrawler.model.reasons import Code, Reason
 
@@ -44,18 +44,37 @@ class QueuedRequest:
     echoes: int = 0  # how many pages in a row, on the way here, repeated their referrer at a longer path
 
 
+class Surrounding(NamedTuple):
+    """A part of a page's text that stands around its content, and so may be the site's boilerplate."""
+
+    key: str  # a hash of its words
+    place: str  # a hash of its place in the template
+    start: int
+    end: int
+    is_outside: bool  # the markup sets it apart from the content; otherwise it is only at the content's edge
+    is_links: bool
+
+
 @dataclass(slots=True)
 class PageVersion:
     """What one fetch of a URL gave. Its text and its links are stored apart, each under its hash.
 
     A page has three hashes. `identity` is of the text as extracted, and finds duplicates. `sha256` is of the text as
     stored, after the pipelines, and finds changes. The third, of a file as sent to a store, is in model/files.py.
+
+    Redis holds the text with the site's boilerplate still in it, under `text_key`, so that a 304 can stand for it
+    whatever is learned later. `as_stored` makes of that what the dumps and the stores get.
     """
 
     kind: Kind = "page"
     parser: str | None = None
     sha256: str = ""  # empty when there is no text
-    extracted_sha256: str = ""  # empty when it equals `sha256`
+    extracted_sha256: str = ""  # empty when it equals `text_key`
+    whole_sha256: str = ""  # empty when it equals `sha256`
+    surroundings: tuple[Surrounding, ...] = ()
+    taken_out: tuple[str, ...] = ()  # the keys of those that are boilerplate
+    appendix: str = ""  # on the start page, the boilerplate that it lacks
+    selected: bool | None = None  # whether the `select` option matched, if it was given
     fingerprint: str = ""  # see discovery/fingerprints.py
     series_fingerprint: str = ""
     masked: str = ""
@@ -71,6 +90,7 @@ class PageVersion:
     length: int = 0
     links: str = ""  # the hash of its list of links
     canonical: str | None = None
+    leads_to: str | None = None  # the key that a redirect stub sends its reader to
     noindex: bool = False
     nofollow: bool = False
     has_routes: bool = False  # it links to views of a single-page application, after a #
@@ -86,7 +106,31 @@ class PageVersion:
 
     @property
     def identity(self) -> str:
-        return self.extracted_sha256 or self.sha256
+        return self.extracted_sha256 or self.text_key
+
+    @property
+    def text_key(self) -> str:
+        return self.whole_sha256 or self.sha256
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the user said what its content is."""
+        return self.scraped or bool(self.selected)
+
+    @property
+    def own_infos(self) -> str:
+        """What sets it apart from a page with the same text. A model's infos do not, since they come from that text."""
+        return repr(self.infos) if self.infos and (self.scraped or self.edited_by) else ""
+
+    def as_stored(self, whole: str) -> str:
+        if not self.whole_sha256:
+            return whole
+        edges = [edge for part in self.surroundings if part.key in self.taken_out for edge in (part.start, part.end)]
+        kept = (whole[start:end] for start, end in zip([0, *edges[1::2]], [*edges[::2], len(whole)], strict=True))
+        return "\n\n".join(filter(None, (piece.strip("\n") for piece in (*kept, self.appendix))))
+
+    def with_boilerplate(self) -> Self:
+        return replace(self, sha256=self.text_key, whole_sha256="", taken_out=(), appendix="")
 
     @property
     def lane(self) -> Lane:
@@ -198,6 +242,15 @@ class Problem:
 
 
 @dataclass(slots=True)
+class Boilerplate:
+    """Something that the site repeats, for the report."""
+
+    text: str
+    pages: int
+    is_links: bool = False  # and so is stored nowhere
+
+
+@dataclass(slots=True)
 class Summary:
     """How a run ended."""
 
@@ -217,6 +270,7 @@ class Summary:
     cut_by: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    boilerplate: list[Boilerplate] = field(default_factory=list)
     site_failed: bool = False
     awaits_force: bool = False  # most of the site failed, or damage to much of it was held back
     vector_store: str | None = None

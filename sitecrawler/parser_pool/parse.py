@@ -40,11 +40,15 @@ def parse(request: ParseRequest) -> ParseResult:
 
 
 def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseResult:
-    if page.needs_javascript:
+    base = (page.base and urls.resolve(request.url, page.base)) or request.url
+    if page.leads_to and (target := urls.resolve(base, page.leads_to)):
+        parsed = _of(page.document, body_format.kind, Reason(Code.REDIRECT_STUB, f"it only forwards to {target}"))
+        parsed.version.leads_to = urls.key(target)
+    elif page.needs_javascript:
         parsed = _of(page.document, body_format.kind, Reason(Code.NEEDS_JAVASCRIPT, "the page needs JavaScript"))
     else:
         parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
-    base = (page.base and urls.resolve(request.url, page.base)) or request.url
+    parsed.version.surroundings, parsed.version.selected = tuple(page.surroundings), page.selected
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
     parsed.version.has_routes = any(
         link.startswith(("#/", "#!", "/#/", "/#!")) and link.strip("#!/") for link in page.links
@@ -62,6 +66,10 @@ def _scraped(request: ParseRequest) -> ParseResult | None:
     found = scraper and run_scraper(scraper, decode(request.body, request.content_type), url, request.focus_tags)
     if not found:
         return None
+    if found.html:
+        from sitecrawler.extraction.html.selection import convert  # the crawl's own process imports this module too
+
+        found.document.text = convert(found.html, url if request.keep_links else None)
     parsed = _of(found.document, "page", Reason(Code.NO_TEXT, "a listing: its scraper gave no content"))
     parsed.version.scraped = True
     parsed.version.infos = found.infos or None

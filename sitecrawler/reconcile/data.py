@@ -1,6 +1,6 @@
 """What reconciling goes by."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class RunData:
     depth_limit: int | None = None
     force: bool = False
     now: int = 0
+    texts: Callable[[list[str]], Iterable[str | None]] = lambda keys: [None] * len(keys)  # by `text_key`
 
     @cached_property
     def stored(self) -> dict[str, PageVersion]:

@@ -1,7 +1,6 @@
 """Which of the pages that have one text it is stored under."""
 
 from collections.abc import Mapping
-from operator import attrgetter
 
 from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.reconcile.data import RunData
@@ -9,7 +8,11 @@ from sitecrawler.reconcile.data import RunData
 
 def duplicates(records: Mapping[str, PageRecord], data: RunData, by: str) -> dict[str, str]:
     """For each record whose text belongs to another, that other's key. `by` names the hash that is compared."""
-    hash_of, first = attrgetter(by), dict[str, str]()
+
+    def hash_of(version: PageVersion) -> str:
+        return f"{getattr(version, by)}{version.own_infos}"
+
+    first: dict[str, str] = {}
     groups: dict[str, dict[str, PageVersion]] = {}
     for key, record in records.items():
         if record.stored and record.version:

@@ -111,6 +111,12 @@ def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:
         return Finding(Weight.LOSS, NOINDEX)
     if not (reason := version.no_text):
         return _TEXT
+    if version.leads_to:
+        end = landing(data.results, version.leads_to)
+        # A stub that leads to a real page of its own is a move. One that leads to a notice may be for the night.
+        if end in data.fresh and end != data.start_key and not data.fresh[end].reads_as_notice:
+            return Finding(Weight.LOSS, reason, "redirected", end)
+        return _doubt(data, key, reason, "redirected", end)
     if reason.code is Code.DROPPED:
         return Finding(Weight.LOSS, reason)
     if version.scraped and version.links and before and before.parser != version.parser:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from sitecrawler.model.files import sent_hash
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.records import Boilerplate, Outcome, PageRecord, PageVersion
+from sitecrawler.reconcile.boilerplate import take_out_boilerplate
 from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter
 from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
@@ -31,6 +32,7 @@ class Reconciled:
     mostly_failed: bool = False
     unseen: Counter[Reason] = field(default_factory=Counter)  # every URL whose page, if it has one, was not seen
     limits: Counter[Reason] = field(default_factory=Counter)  # how many URLs each kept out
+    boilerplate: list[Boilerplate] = field(default_factory=list)
 
 
 def reconcile(data: RunData) -> Reconciled:
@@ -67,7 +69,7 @@ class _Ledger:
         self._out = Reconciled(start_key=data.start_key, failure=failure)
 
     def build(self) -> Reconciled:
-        data, records = self._data, self._out.records
+        records = self._out.records
         for key, finding in self._findings.items():
             records[key] = record = self._blank(key, finding)
             if finding.weight is Weight.TEXT:
@@ -76,15 +78,29 @@ class _Ledger:
                 self._remove(key, record, finding)
             else:
                 self._pass_over(key, record, finding)
-        # A pipeline may make equal texts differ, as by adding the URL, or different texts equal.
-        for by in () if self._out.failure else ("identity", "sha256"):
-            for key, winner in duplicates(records, data, by).items():
-                reason = Reason(Code.DUPLICATE, f"the same text as {records[winner].url}")
-                self._remove(key, records[key], Finding(Weight.LOSS, reason, "duplicate", winner))
+        if not self._out.failure:
+            self._remove_duplicates("identity")
+            self._take_out_boilerplate()
+            # Texts that differed may be equal after a pipeline, or without their boilerplate.
+            self._remove_duplicates("sha256")
         for key, record in records.items():
             record.stores = self._stores_for(key, record)
             self._out.damaged += record.outcome == "removed" or (record.outcome == "changed" and self._is_cut(key))
         return self._out
+
+    def _remove_duplicates(self, by: str) -> None:
+        records = self._out.records
+        for key, winner in duplicates(records, self._data, by).items():
+            reason = Reason(Code.DUPLICATE, f"the same text as {records[winner].url}")
+            self._remove(key, records[key], Finding(Weight.LOSS, reason, "duplicate", winner))
+
+    def _take_out_boilerplate(self) -> None:
+        data, records = self._data, self._out.records
+        ours = {key for key, record in records.items() if not data.store or self._is_ours(key, record)}
+        versions, self._out.boilerplate = take_out_boilerplate(records, data, ours)
+        for key, version in versions.items():
+            records[key].version = version
+            records[key].outcome = _outcome(records[key].url, data.stored.get(key), version)
 
     def _blank(self, key: str, finding: Finding) -> PageRecord:
         """What is true of a URL whatever its outcome."""
@@ -126,7 +142,7 @@ class _Ledger:
             record.unlinked_checks += 1
             record.reason = Reason(Code.UNLINKED, "no link leads to it, but it still answers")
         record.stored = True
-        record.outcome = "added" if not before else "changed" if _differs(record.url, before, version) else "unchanged"
+        record.outcome = _outcome(record.url, before, version)
         return None
 
     def _remove(self, key: str, record: PageRecord, finding: Finding) -> None:
@@ -198,8 +214,11 @@ class _Ledger:
             return ()
         had = old.stores if old and old.stored else ()
         others = [store for store in had if store != data.store] if old and _is_alike(old, record) else []
-        is_ours = data.store in had or (record.outcome != "kept" and key in data.met)
-        return (*others, data.store) if data.store and is_ours else tuple(others)
+        return (*others, data.store) if data.store and self._is_ours(key, record) else tuple(others)
+
+    def _is_ours(self, key: str, record: PageRecord) -> bool:
+        data, old = self._data, self._data.known.get(key)
+        return bool(old and old.stored and data.store in old.stores) or (record.outcome != "kept" and key in data.met)
 
 
 def _is_alike(old: PageRecord, new: PageRecord) -> bool:
@@ -209,8 +228,13 @@ def _is_alike(old: PageRecord, new: PageRecord) -> bool:
     return (old.url, old.version.login, old.doubt_since) == (new.url, new.version.login, new.doubt_since)
 
 
+def _outcome(url: str, before: PageVersion | None, after: PageVersion) -> Outcome:
+    return "added" if not before else "changed" if _differs(url, before, after) else "unchanged"
+
+
 def _differs(url: str, before: PageVersion, after: PageVersion) -> bool:
-    if before.sha256 != after.sha256:
+    # A version that was recovered from a store has no parser, and does not know its infos.
+    if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
         return True
     # A title that was recovered from a store is clipped, so titles are compared as they are sent.
     return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(

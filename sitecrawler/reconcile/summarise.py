@@ -29,6 +29,7 @@ def summarise(
     summary.reasons = dict(sorted(Counter(record.code.value for record in records if record.code).items()))
     summary.skipped_by = dict(sorted(rules.items()))
     summary.pages, summary.pdfs, summary.start_key = kinds["page"], kinds["pdf"], reconciled.start_key
+    summary.boilerplate = reconciled.boilerplate
     summary.site_failed = bool(reconciled.failure)
     summary.complete = not (reconciled.failure or reconciled.limits or reconciled.unseen)
     summary.awaits_force = reconciled.is_held_back or reconciled.mostly_failed
@@ -104,6 +105,8 @@ def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts
     edited = sum(bool(version.edited_by) for version in data.stored.values())
     if edited and not any(record.version and record.version.edited_by for record in reconciled.records.values()):
         warnings.append(f"Pipelines had edited {plural(edited, 'page')}, and in this run edited none.")
+    if unmatched := sum(version.selected is False for version in data.fresh.values()):
+        warnings.append(f"select ({options.select}) matched no text on {plural(unmatched, 'page')}, read as usual.")
     if pdf_hosts:
         hosts = ", ".join(
             f"{host} ({count})" for host, count in sorted(pdf_hosts.items(), key=lambda pair: (-pair[1], pair))[:10]

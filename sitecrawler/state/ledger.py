@@ -6,13 +6,13 @@ sees one whole run or the next. Texts and link lists are stored under their hash
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from redis import Redis
 
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.records import PageRecord, PageVersion, Summary
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import now, text
@@ -76,6 +76,11 @@ class Ledger:
         for batch in batches(hashes, 50):
             yield from map(inflate, self.redis.hmget(self.keys.texts, batch))
 
+    def stored_texts(self, versions: Sequence[PageVersion]) -> Iterator[str | None]:
+        """As the dumps and the stores get them."""
+        for version, whole in zip(versions, self.texts(version.text_key for version in versions), strict=True):
+            yield whole and version.as_stored(whole)
+
     def text_hashes(self) -> set[str]:
         return set(map(text, self.redis.hkeys(self.keys.texts)))
 
@@ -89,7 +94,7 @@ class Ledger:
         """Deletes the texts and link lists that no record names, here or on a shelf."""
         shelved = (record for store in self.stores() for record in self.shelf(store).values())
         versions = [record.version for record in chain(records.values(), shelved) if record.version]
-        named = {self.keys.texts: {s.sha256 for s in versions}, self.keys.links: {s.links for s in versions}}
+        named = {self.keys.texts: {s.text_key for s in versions}, self.keys.links: {s.links for s in versions}}
         for key, wanted in named.items():
             for batch in batches((name for name in self.redis.hkeys(key) if text(name) not in wanted), 1000):
                 self.redis.hdel(key, *batch)

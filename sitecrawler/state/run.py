@@ -123,8 +123,9 @@ class Run:
 
     def keep_text(self, sha256: str, packed: bytes) -> None:
         """Stores a text, before the next results are recorded."""
-        if packed and not self.options.dry_run:
-            self._unsent.append(("text", sha256, packed))
+        if packed:
+            # A dry run has a hash of its own for links, which goes when it ends.
+            self._unsent.append(("links" if self.options.dry_run else "text", sha256, packed))
 
     def keep_links(self, links_id: str, packed: bytes) -> None:
         if packed:
@@ -145,6 +146,10 @@ class Run:
                 known = self._redis.hmget(self.ledger.keys.links, batch)
                 blobs = [new or old for new, old in zip(blobs, known, strict=True)]
             yield from ((inflate(blob) or "").split() for blob in blobs)
+
+    def texts(self, hashes: list[str]) -> Iterator[str | None]:
+        for sha256, whole in zip(hashes, self.ledger.texts(hashes), strict=True):
+            yield whole or inflate(self._redis.hget(self.heartbeat.links_key, sha256))
 
     def get(self, name: str) -> str:
         return text(self._redis.hget(self.heartbeat.prefix, name))

@@ -1,5 +1,7 @@
+import hashlib
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,4 +55,11 @@ def test_a_file_says_all_that_rebuilding_needs_within_openais_limits():
     assert len(attributes) <= 16 and max(len(value.encode()) for value in attributes.values()) <= 256
     assert naming.url_in(attributes) == url
     assert naming.owner_in_name(wanted.filename("0123456789ab")) == "0123456789ab"
-    assert naming.text_in(wanted.content("One.\n\nTwo.\n").decode()) == "One.\n\nTwo.\n"
+    assert naming.text_in(wanted.content("One.\n\nTwo.\n").decode(), "") == "One.\n\nTwo.\n"
+
+
+@pytest.mark.parametrize("text", ["# Bells\n\nOne.", "Shop\n\n## Bells\n\nOne.", "One.", "# Bells"])
+def test_a_file_gives_its_title_once_and_its_text_back(text):
+    wanted = naming.DesiredFile("a", "https://shop.test/a", "page", "Bells", hashlib.sha256(text.encode()).hexdigest())
+    content = wanted.content(text).decode()
+    assert content.count("Bells") == 1 and naming.text_in(content, wanted.sha256) == text

@@ -170,7 +170,8 @@ class OpenAIDestination:
             return
 
         def text_of(file: naming.DesiredFile) -> str:
-            text = whole or next(self.ledger.texts([file.sha256]))
+            version = None if whole else records[file.key].version
+            text = next(self.ledger.stored_texts([version])) if version else whole
             assert text, "only pages whose text is in the ledger are wanted"
             return text
 

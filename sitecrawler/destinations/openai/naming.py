@@ -11,6 +11,7 @@ from sitecrawler.model.files import ATTRIBUTE_BYTES, clipped, sent_hash, sent_ti
 from sitecrawler.state.journal import WHOLE_SITE
 
 _URL_PARTS = ("url", *(f"url_{n}" for n in range(2, 9)))
+_OPENING = 1000  # characters, in which a text's own title is looked for
 _NAME = re.compile(r"\.([0-9a-f]{12})-[0-9a-f]{16}\.md$")
 
 
@@ -42,9 +43,11 @@ def sent_hash_in(attributes: Mapping[str, Any]) -> str:
     return sent_hash(url_in(attributes), attributes["sha256"], title, moved)
 
 
-def text_in(content: str) -> str:
-    """The page's text in a file's content."""
-    return content.partition("\n\n")[2].removesuffix("\n")
+def text_in(content: str, sha256: str) -> str:
+    """The page's text in a file's content. Its hash tells whether the title under the URL is the text's own."""
+    below_url = content.partition("\n")[2].removesuffix("\n")
+    is_own = hashlib.sha256(below_url.encode()).hexdigest() == sha256
+    return below_url if is_own else content.partition("\n\n")[2].removesuffix("\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +70,8 @@ class DesiredFile:
         return f"{readable}.{owner}-{self.sent_hash}.md"
 
     def content(self, text: str) -> bytes:
-        return f"{self.url}\n# {self._title}\n\n{text}\n".encode()
+        has_title = any(line.lstrip("#") == f" {self._title}" for line in text[:_OPENING].splitlines())
+        return (f"{self.url}\n{text}\n" if has_title else f"{self.url}\n# {self._title}\n\n{text}\n").encode()
 
     def attributes(self, owner: str, site: str, company: str) -> dict[str, str | float | bool]:
         # A URL may be longer than a value may, so it goes on in further attributes.

@@ -92,7 +92,7 @@ class Recovery:
 
     def _text_of(self, file: StoreFile) -> str:
         try:
-            return naming.text_in(self._store.content(file.id))
+            return naming.text_in(self._store.content(file.id), str(self._attributes(file).get("sha256")))
         except Refused:
             return ""
 

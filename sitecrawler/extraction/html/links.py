@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from turbohtml import Document
 
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
+_SOON = re.compile(r"\s*(?:\d|1[0-5])(?!\d)")
 _VIEWED = re.compile(r"[?&#](?:file|url)=([^&#]+)", re.IGNORECASE)
 _VIEWER = re.compile(r"pdf|viewer|gview", re.IGNORECASE)
 _MEDIA = re.compile(r"\.(?:swf|svg|png|jpe?g|gif|webp|mp[34g]|mov|avi|wav|midi?|webm|ogg|wmv)(?:[?#]|$)", re.IGNORECASE)
@@ -31,6 +32,15 @@ def find_anchors(tree: Document) -> dict[str, str]:
             label = link.text.strip() or link.attr("aria-label") or link.attr("title") or image.attr("alt") or ""
             anchors[target] = " ".join(label.split())
     return anchors
+
+
+def find_forward(tree: Document) -> str | None:
+    """Where a refresh sends the reader within a few seconds."""
+    for tag in tree.select("meta[http-equiv=refresh i]"):
+        content = tag.attr("content") or ""
+        if _SOON.match(content) and (found := _REFRESH.match(content)) and not tag.closest("noscript"):
+            return (found[1] or found[2] or found[3] or "").strip() or None
+    return None
 
 
 def find_base(tree: Document) -> str | None:

@@ -1,10 +1,12 @@
 """The order in which a page is taken apart."""
 
+import re
 from contextlib import suppress
 from urllib.parse import urljoin
 
 from turbohtml import Element
 
+from sitecrawler.discovery import urls
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
 from sitecrawler.extraction.html import links
@@ -12,12 +14,18 @@ from sitecrawler.extraction.html.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.content import trim_busy
 from sitecrawler.extraction.html.footer import close_footer, without_link_lists
 from sitecrawler.extraction.html.markdown import to_markdown
+from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
+from sitecrawler.extraction.html.selection import convert, selected_html
 from sitecrawler.extraction.html.shell import is_likely_shell, is_shell
+from sitecrawler.extraction.html.surroundings import Surroundings
 from sitecrawler.extraction.html.values import spell_values
+
+_LONGEST_STUB = 250  # letters
+_DOWNLOAD = re.compile(r"\.(?!s?html?$|php$|aspx?$|jsp$|cfm$)[a-z]\w{1,4}$", re.IGNORECASE)
 
 
 def extract_page(
@@ -29,10 +37,13 @@ def extract_page(
     footer: bool = False,
     anchors: bool = False,
     rendered: bool = False,
+    select: str | None = None,
+    remove: str | None = None,
 ) -> Page:
     """The main content of a page as Markdown, with its metadata and links.
 
     `rendered` says that its scripts have run, or never will, so that a line of text is all there is to have.
+    `select` and `remove` are CSS selectors, which are matched against the page as it came.
     """
     markup = decode(body, content_type)
     tree = parse(markup, content_type.partition(";")[0].strip().lower())
@@ -44,27 +55,45 @@ def extract_page(
         canonical=links.find_canonical(tree),
         robots=links.find_robots(tree),
     )
-    statements = Statements(tree)
+    statements, forward = Statements(tree), links.find_forward(tree)
+    base = _base(url, page) if keep_links else None
+    if remove:
+        tree.remove(remove)
+    chosen = convert(selected_html(tree, select), base) if select else ""
+    page.selected = bool(chosen) if select else None
     scripts = [] if tree.select_one("frameset") else tree.select("script:not([type*=json], [type^='math/'])")
     root = tree.select_one("body") or Element("body")
     close_footer(tree, markup)
     spell_values(tree)
     footers, menus = clear_boilerplate(root, scripted=bool(scripts))
     page.document = statements.describe()
+    if chosen:
+        page.document.text = chosen
+        return page
+    if forward and not is_longer(root, _LONGEST_STUB) and _is_elsewhere(forward, url, page):
+        page.leads_to = forward
+        return page
     page.needs_javascript = bool(scripts) and (
         is_shell(root, had_menus=bool(menus)) or (not rendered and is_likely_shell(root, scripts))
     )
-    base = _base(url, page) if keep_links else None
     if not page.needs_javascript:
         restore_listings(root, menus)
         if is_plain(root):
             trim_plain(root, menus)
         else:
             trim_busy(root)
-        page.document.text = to_markdown(root, base)
+        surroundings = Surroundings(root, page.document.title, url)
+        page.document.text, page.surroundings = surroundings.locate(to_markdown(root, base))
     if footer:
         page.footer = to_markdown(without_link_lists(footers), base)
     return page
+
+
+def _is_elsewhere(target: str, url: str, page: Page) -> bool:
+    """A page may refresh itself, or start the download that it describes."""
+    if not (end := urls.resolve(_base(url, page), target)):
+        return False
+    return urls.key(end) != urls.key(url) and not _DOWNLOAD.search(urls.split(end)[2])
 
 
 def _base(url: str, page: Page) -> str:

@@ -1,0 +1,39 @@
+"""Content that the user chose, with a selector or in a scraper. It is converted whole, with nothing trimmed."""
+
+from turbohtml import Document, Element
+
+from sitecrawler.extraction.html.markdown import to_markdown
+from sitecrawler.extraction.html.parsing import parse
+from sitecrawler.extraction.html.tables import flatten_layout_tables
+from sitecrawler.extraction.html.unread import remove_commands, remove_unread
+from sitecrawler.extraction.html.values import spell_values
+
+# What these need around them to be parsed again as what they are.
+_PARENTS = {"tr": "table", "thead": "table", "tbody": "table", "tfoot": "table", "li": "ul", "dt": "dl", "dd": "dl"}
+
+
+def selected_html(tree: Document, selector: str) -> str:
+    """The outermost matches, in the page's order."""
+    matches = tree.select(selector)
+    matched, parts = set(matches), list[str]()
+    last: Element | None = None
+    for match in matches:
+        if matched.isdisjoint(match.ancestors):
+            parent = _PARENTS.get(match.tag, "div")
+            if last is not None and parent != "div" and last.parent == match.parent and last.tag in _PARENTS:
+                parts[-1:] = [match.html, parts[-1]]  # rows of one table stay one table
+            else:
+                parts += [f"<{parent}>", match.html, f"</{parent}>"]
+            last = match
+    return "".join(parts)
+
+
+def convert(markup: str, base: str | None) -> str:
+    """HTML as Markdown. Link targets are kept where a `base` URL is given."""
+    tree = parse(markup, "text/html")
+    spell_values(tree)
+    root = tree.select_one("body") or Element("body")
+    remove_unread(root)
+    flatten_layout_tables(root)
+    remove_commands(root)
+    return to_markdown(root, base)

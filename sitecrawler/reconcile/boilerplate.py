@@ -1,0 +1,89 @@
+"""Takes the site's boilerplate out of the pages that a run read, and leaves one copy with the start page."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Container, Mapping
+from dataclasses import replace
+
+from sitecrawler.model.records import Boilerplate, PageRecord, PageVersion, Surrounding
+from sitecrawler.reconcile.data import RunData
+from sitecrawler.text.boilerplate import learn
+
+
+def take_out_boilerplate(
+    records: Mapping[str, PageRecord], data: RunData, is_ours: Container[str]
+) -> tuple[dict[str, PageVersion], list[Boilerplate]]:
+    """The new version of each page that changes by it, and what was taken. Kept pages stay as they are.
+
+    Only a page that `is_ours` lends its text to the start page: any other may not go to this run's store.
+    """
+    pages = {
+        key: version
+        for key, record in records.items()
+        if record.stored and (version := record.version) and version.parser == "html" and not version.is_chosen
+    }
+    read = {key: version for key, version in pages.items() if records[key].outcome != "kept"}
+    start = read.get(data.start_key)
+    keys = learn(pages.values(), pages.get(data.start_key), read.values(), () if data.force else data.stored.values())
+    if not keys:
+        return {}, []
+    # The first page that has each, which is the start page if it does.
+    homes: dict[str, tuple[str, Surrounding]] = {}
+    for key in sorted(pages, key=lambda key: (key != data.start_key, records[key].depth or 0, key)):
+        for part in pages[key].surroundings:
+            if part.key in keys and key in is_ours:
+                homes.setdefault(part.key, (key, part))
+    wholes = data.texts([pages[key].text_key for key, _ in homes.values()])
+    texts = {
+        part.key: (whole or "")[part.start : part.end] for (_, part), whole in zip(homes.values(), wholes, strict=True)
+    }
+    # Links are navigation, and no page keeps them. Without a start page to take the rest, its first page does.
+    staying = {
+        (key, part.key) for key, part in homes.values() if not part.is_links and (key == data.start_key or not start)
+    }
+    versions = {
+        key: replace(version, taken_out=taken)
+        for key, version in read.items()
+        if (taken := _taken_from(version, {one for one in keys if (key, one) not in staying}))
+    }
+    if start and (appendix := _appendix(start, homes, texts)):
+        versions[data.start_key] = replace(versions.get(data.start_key, start), appendix=appendix)
+    counts = Counter(one for version in pages.values() for one in {part.key for part in version.surroundings})
+    listed = [Boilerplate(text, counts[one], homes[one][1].is_links) for one, text in texts.items()]
+    return _hashed(versions, data), sorted(listed, key=lambda found: (-found.pages, found.text))
+
+
+def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
+    """Nothing, where nothing else would be left."""
+    parts = [part for part in version.surroundings if part.key in keys]
+    is_all = sum(part.end - part.start + len("\n\n") for part in parts) >= version.length
+    return () if is_all else tuple(dict.fromkeys(part.key for part in parts))
+
+
+def _appendix(start: PageVersion, homes: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str]) -> str:
+    """What the start page lacks. Where it has other boilerplate in the same place, its own is the newer."""
+    filled = {part.place for part in start.surroundings if part.key in homes}
+    own = {part.key for part in start.surroundings}
+    lacking = (part for _, part in homes.values() if not (part.is_links or part.key in own or part.place in filled))
+    return "\n\n".join(texts[part.key] for part in lacking)
+
+
+def _hashed(versions: dict[str, PageVersion], data: RunData) -> dict[str, PageVersion]:
+    """Gives each the hash of its text as stored. Only a page that has changed is read for that."""
+    changed = []
+    for key, version in versions.items():
+        version.whole_sha256, before = version.sha256, data.stored.get(key)
+        if before and _edits(before) == _edits(version):
+            version.sha256 = before.sha256
+        else:
+            changed.append(key)
+    for key, whole in zip(changed, data.texts([versions[key].text_key for key in changed]), strict=True):
+        if whole is None:
+            del versions[key]
+        else:
+            versions[key].sha256 = hashlib.sha256(versions[key].as_stored(whole).encode()).hexdigest()
+    return versions
+
+
+def _edits(version: PageVersion) -> tuple[object, ...]:
+    return version.text_key, version.surroundings, version.taken_out, version.appendix

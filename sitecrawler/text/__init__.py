@@ -1,0 +1,1 @@
+"""What is made of the stored texts of a whole site. No I/O."""
