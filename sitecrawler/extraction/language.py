@@ -1,0 +1,36 @@
+"""The language of a text, for a document that does not state it.
+
+The detector is turbohtml's port of whatlang, which compares a text's commonest trigrams with those of each language.
+"""
+
+import re
+
+from turbohtml.detect import detect_language
+
+_READ = 20_000  # characters that are searched for prose
+_SAMPLE = 1500  # characters; more cost time and change no answer
+_FEWEST_BYTES = 40  # of letters in UTF-8, since a Chinese character says as much as several Latin ones
+_SURE = 0.9
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|https?://\S+", re.DOTALL)
+_WORD_BREAK = re.compile(r"[\d\s!-&(-@\[-`{-~]+")  # all of ASCII but letters and the apostrophe
+# The detector answers in ISO 639-3, and pages state their language in ISO 639-1.
+_CODES = (
+    "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de ell:el eng:en "
+    "epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka "
+    "khm:km kor:ko lat:la lav:lv lit:lt mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl "
+    "por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr "
+    "ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu"
+)
+_TWO_LETTERS = {pair[:3]: pair[4:] for pair in _CODES.split()}
+
+
+def guess_language(text: str) -> str | None:
+    """A code such as `de` for text or Markdown, or None where there is too little prose or the guess is unsure."""
+    words = _WORD_BREAK.sub(" ", _NOT_PROSE.sub(" ", text[:_READ])[: 2 * _SAMPLE])[:_SAMPLE]
+    sample = words.encode(errors="ignore")
+    if len(sample) - sample.count(b" ") < _FEWEST_BYTES:
+        return None
+    found = detect_language(sample.decode())
+    if found.language is None or found.confidence < _SURE:
+        return None
+    return _TWO_LETTERS.get(found.language, found.language)
