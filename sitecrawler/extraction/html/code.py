@@ -6,14 +6,19 @@ from turbohtml import Element, Text
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+)([\w+#-]+)")
 _UNNAMED = {"default", "none", "text", "plain", "plaintext", "nohighlight", "wrapper", "container"}
+_INLINE_LINES = (
+    "span:is(.line, .code-line, .token-line, .cl, [data-line], [data-line-number], .block, "
+    "[style*='display:block'], [style*='display: block'], [style*='display:flex'], [style*='display: flex'])"
+)
 _LEVELS = 4  # code, pre, and the two wrappers that highlighters put around them
 
 
 def normalise_code(root: Element) -> None:
     for block in list(root.iter_elements(("pre", "xmp", "listing"))):
         language = _language(block)
-        if block.select_one("br, div, p, li, button"):
+        if block.select_one("br, div, p, li, tr, button"):
             _spell_out_lines(block)
+        _end_inline_lines(block)
         code = block.text
         block.tag = "pre"
         block.text = code
@@ -49,11 +54,24 @@ def _language(block: Element) -> str | None:
     return None
 
 
+def _end_inline_lines(block: Element) -> None:
+    """Where a style sheet makes each `span` or `code` a line, the markup has no line ends."""
+    if "\n" in block.text.strip():
+        return
+    lines = block.select(_INLINE_LINES)
+    if not lines and all(isinstance(node, Element) and node.tag == "code" for node in block):
+        lines = [node for node in block if isinstance(node, Element)]
+    known = set(lines)
+    for line in lines[1:]:
+        if line.previous_sibling in known:
+            line.insert_before(Text("\n"))
+
+
 def _spell_out_lines(block: Element) -> None:
     block.remove("button")
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
-    for line in reversed(block.select("div, p, li")):
+    for line in reversed(block.select("div, p, li, tr")):
         following = line.next_sibling
         if not line.text.endswith("\n") and not (isinstance(following, Text) and following.data.startswith("\n")):
             line.append(Text("\n"))

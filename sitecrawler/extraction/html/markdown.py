@@ -8,9 +8,13 @@ from urllib.parse import urljoin
 from turbohtml import Element, Markdown, Text
 
 from sitecrawler.extraction.html.code import join_code_spans, normalise_code
+from sitecrawler.extraction.html.icons import spell_icons
+from sitecrawler.extraction.html.inner_tables import inline_inner_tables
 from sitecrawler.extraction.html.lists import mark_items
 from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.names import HEADINGS
+from sitecrawler.extraction.html.notes import demote_titles
+from sitecrawler.extraction.html.pictures import describe_pictures, spell_pictured_cells
 from sitecrawler.extraction.html.tables import square_tables
 
 # The text is searched and quoted as it stands, so neither escapes nor marks of emphasis break its sentences.
@@ -31,9 +35,15 @@ def to_markdown(root: Element, base: str | None) -> str:
     """Link and image targets are kept, and made absolute, where a `base` URL is given. Changes the tree."""
     normalise_code(root)
     join_code_spans(root)
+    demote_titles(root)
+    tables = list(root.iter_elements("table"))
+    spell_icons(tables)
     if base is None:
-        _spell_pictured_cells(root)
-    square_tables(root)
+        spell_pictured_cells(tables)
+        describe_pictures(root)
+    if tables:
+        inline_inner_tables(tables)
+        square_tables(root)
     mark_items(root)
     _mark_definitions(root)
     _part_neighbours(root)
@@ -59,12 +69,6 @@ def _tidy(text: str) -> str:
 
 def _tidy_prose(text: str) -> str:
     return _SPARE_LINES.sub("\n\n", text.replace("\xa0", " ").replace("\xad", "")).replace("  \n\n", "\n\n")
-
-
-def _spell_pictured_cells(root: Element) -> None:
-    for picture in root.select("table img[alt]"):
-        if (cell := picture.closest("td, th")) and not is_longer(cell, 0):
-            cell.text = " ".join(image.attr("alt") or "" for image in cell.select("img"))
 
 
 def _mark_raised_and_lowered(root: Element) -> None:
@@ -98,9 +102,11 @@ def _mark_definitions(root: Element) -> None:
 
 def _part_neighbours(root: Element) -> None:
     """Style sheets set these apart, and without one their words would run together."""
-    for element in list(root.iter_elements(("center", "address", "button", "label", "time"))):
+    for element in list(root.iter_elements(("center", "address", "button", "label", "time", "del", "s"))):
         if element.tag in ("center", "address"):
             element.tag = "div"
+        elif element.tag in ("del", "s"):
+            _part_struck(element)
         elif isinstance(element.next_sibling, Element):
             element.insert_after(Text(" "))
     for element in root.select(":is(div, li, td, a) > :is(span, a) + :is(span, a), a + a"):
@@ -108,6 +114,17 @@ def _part_neighbours(root: Element) -> None:
             seam = before.text[-2:] + element.text[:2]
             if len(seam) == 4 and seam[1:3].isalnum():  # single letters are animated ones, or an initial
                 element.insert_before(Text(" "))
+
+
+def _part_struck(struck: Element) -> None:
+    """Markdown cannot strike "$9" where it touches a word or another price."""
+    while isinstance(parent := struck.parent, Element) and parent.tag in ("span", "b", "a") and len(parent) == 1:
+        struck = parent
+    before, after = struck.previous_sibling, struck.next_sibling
+    if before and before.text[-1:].isalnum():
+        struck.insert_before(Text(" "))
+    if after and after.text[:1].isalnum():
+        struck.insert_after(Text(" "))
 
 
 def _resolve(root: Element, base: str) -> None:

@@ -11,6 +11,7 @@ from turbohtml import Element, Node, Text
 from sitecrawler.extraction.document import Extracted
 from sitecrawler.extraction.html.dates import find_date
 from sitecrawler.extraction.html.linked_data import LinkedData
+from sitecrawler.extraction.html.logos import find_logos
 
 _SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
 _WORDS = re.compile(r"\w+")
@@ -36,12 +37,15 @@ class Statements:
                 self._meta.setdefault(name.lower(), content)
         title = tree.select_one("title")
         self._title = _tidy(title.text) if title and not title.closest("svg") else ""
+        # A wiki's title is "page [Site]", and only its logo tells the site's name from a remark in brackets.
+        logos = find_logos(tree) if self._title.endswith("]") else []
+        self._logo = _tidy(logos[0].text) if logos else ""
 
     def describe(self) -> Extracted:
         """A document without its text. Asked once the boilerplate has gone, whose headings and dates would mislead."""
         tree, meta = self._tree, self._meta
         stated = [self._title, _tidy(meta.get("og:title", "")), *map(_tidy, self._linked.of_works("headline"))]
-        title, heading = _title(tree, [text for text in stated if text], meta.get("og:site_name", ""))
+        title, heading = _title(tree, [text for text in stated if text], meta.get("og:site_name", self._logo))
         opening = cache(lambda: _opening(heading) if heading else [])  # not read where the markup says it all
         return Extracted(
             text="",
@@ -81,6 +85,7 @@ def _title(tree: Tree, stated: list[str], site: str) -> tuple[str, Element | Non
 
 
 def _without_site(title: str, site: str) -> str:
+    title = title.removesuffix(f" [{site}]")
     parts = _SEPARATOR.split(title)
     if len(parts) == 1:
         return title

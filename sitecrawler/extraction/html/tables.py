@@ -4,14 +4,17 @@ from copy import deepcopy
 
 from turbohtml import Element
 
+from sitecrawler.extraction.html.measures import is_longer
+
 _PARTS = ("caption", "thead", "tbody", "tfoot")
 _LONGEST_CELL = 1000  # characters; with paragraphs in it, a longer cell is a column of the page
+_SHORT_CELL = 200  # letters
 _MOST_ADDED = 2_000_000  # characters a page, so that a few bytes of spans cannot ask for gigabytes
 
 
 def flatten_layout_tables(root: Element) -> None:
     for table in list(root.iter_elements("table")):
-        rows = _rows(table)
+        rows = rows_of(table)
         if _is_layout(table, rows):
             _flatten(table, rows)
 
@@ -20,8 +23,8 @@ def square_tables(root: Element) -> None:
     """Give each row a cell in each column, repeating those that span, since a pipe table can say nothing else."""
     allowance = _MOST_ADDED
     for table in list(root.iter_elements("table")):
-        rows = _rows(table)
-        if not table.select_one("[rowspan], [colspan]") and len({len(_cells(row)) for row in rows}) == 1:
+        rows = rows_of(table)
+        if not table.select_one("[rowspan], [colspan]") and len({len(cells_of(row)) for row in rows}) == 1:
             continue
         grid, cost = _lay_out(rows, allowance)
         allowance -= cost
@@ -40,7 +43,7 @@ def _lay_out(rows: list[Element], allowance: int) -> tuple[list[list[Element | N
     cost = 0
     for top, row in enumerate(rows):
         left = 0
-        for cell in _cells(row):
+        for cell in cells_of(row):
             while left in grid[top]:
                 left += 1
             width = _take_span(cell, "colspan") or 1
@@ -61,17 +64,19 @@ def _lay_out(rows: list[Element], allowance: int) -> tuple[list[list[Element | N
 def _flatten(table: Element, rows: list[Element]) -> None:
     """Each part becomes a `div`, with a class such as `layout-td` to say what it was."""
     parts = [part for part in table if isinstance(part, Element) and part.tag in _PARTS]
-    for element in (table, *parts, *rows, *(cell for row in rows for cell in _cells(row))):
+    for element in (table, *parts, *rows, *(cell for row in rows for cell in cells_of(row))):
         element.add_class(f"layout-{element.tag}").tag = "div"
 
 
 def _is_layout(table: Element, rows: list[Element]) -> bool:
-    if table.attr("role") in ("presentation", "none") or table.select_one("table, h1"):
+    if table.attr("role") in ("presentation", "none") or table.select_one("h1"):
+        return True
+    if table.select_one("table") and not _holds_data_around_tables(rows):
         return True
     # A pipe table's cell is one line, which would ruin a block of code.
     if any("\n" in code.text.strip() for code in table.iter_elements("pre")):
         return True
-    if all(len(_cells(row)) < 2 for row in rows):
+    if all(len(cells_of(row)) < 2 for row in rows):
         return True
     if table.select_one("th"):
         return False
@@ -81,12 +86,26 @@ def _is_layout(table: Element, rows: list[Element]) -> bool:
     return any(len(cell.text) > _LONGEST_CELL or cell.select_one("h2") for cell in columns)
 
 
-def _rows(table: Element) -> list[Element]:
+def _holds_data_around_tables(rows: list[Element]) -> bool:
+    """Tables in tables mostly lay a page out. One of data has headers, or else even rows of short cells."""
+    grid = [cells_of(row) for row in rows]
+    if len(grid) < 2 or any(row.select_one("h2, table table table, form") for row in rows):
+        return False
+    if len(grid[0]) > 1 and all(cell.tag == "th" and not cell.select_one("table") for cell in grid[0]):
+        return True
+    if sum(len(cells) > 1 and cells[0].tag == "th" for cells in grid) > len(grid) / 2:
+        return not any(is_longer(cell, _LONGEST_CELL) for cells in grid for cell in cells)
+    even = len({len(cells) for cells in grid}) == 1
+    named = all(cells and is_longer(cells[0], 0) and not cells[0].select_one("table, a") for cells in grid)
+    return even and named and not any(is_longer(cell, _SHORT_CELL) for cells in grid for cell in cells)
+
+
+def rows_of(table: Element) -> list[Element]:
     groups = [part for part in table if isinstance(part, Element)]
     return [row for group in groups for row in group if isinstance(row, Element) and row.tag == "tr"]
 
 
-def _cells(row: Element) -> list[Element]:
+def cells_of(row: Element) -> list[Element]:
     return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
 
 

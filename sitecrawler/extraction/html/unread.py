@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from sitecrawler.extraction.html.values import SPOKEN_ONLY
+from sitecrawler.extraction.html.icons import SPOKEN_ONLY
 
 _NEVER_TEXT = (
     *("script", "style", "svg", "iframe", "noembed", "canvas", "video", "audio", "title", "template"),
@@ -27,8 +27,6 @@ _ABOUT_SCRIPTS = re.compile(r"javascript|\bJS\b|browser", re.IGNORECASE)
 
 
 def remove_unread(body: Element) -> None:
-    for element in body.select("template[shadowrootmode]"):
-        element.replace_with(*[node for fragment in element for node in fragment])
     # Only a search from the document uses its index, which any change discards.
     *_, tree = body, *body.ancestors
     fallbacks, links = tree.select("noscript"), tree.select("a[href^='#']")

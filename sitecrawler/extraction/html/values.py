@@ -8,8 +8,9 @@ from turbohtml import Document, Element, Text
 
 from sitecrawler.extraction.html.facts import PRICE
 from sitecrawler.extraction.html.formulas import find_formulas
+from sitecrawler.extraction.html.icons import note_icons
+from sitecrawler.extraction.html.marks import find_ticks, write_tick
 
-SPOKEN_ONLY = ".sr-only, .screen-reader-text, .visually-hidden"
 _SHOWN_FIELDS = (
     "input[value]:is([readonly], [disabled])"
     ":is(:not([type]), [type=text], [type=url], [type=email], [type=tel], [type=number], [type=date])"
@@ -21,6 +22,7 @@ _UNSHOWN = "[hidden], .hidden, .hide, [class*=template], [style*='display:none']
 def spell_values(tree: Document) -> None:
     # Every search comes before any change, which would discard the document's index of tags.
     areas, cells = tree.select("textarea"), tree.select("td")
+    ticks = dict(find_ticks(tree))
     texts = dict(chain(_fields(tree), _addresses(tree))) | find_formulas(tree)
     for element, text in texts.items():
         element.replace_with(Text(text))
@@ -28,8 +30,9 @@ def spell_values(tree: Document) -> None:
         # One that a form sends holds a prompt, and a hidden one holds data for a script.
         if "readonly" in area.attrs or not (area.closest(_UNSHOWN) or "{%" in area.text or area.matches("form [name]")):
             area.tag = "pre"
-    for cell in cells:
-        _spell_icon(cell)
+    for element, mark in ticks.items():
+        write_tick(element, mark)
+    note_icons(cells)
 
 
 def _fields(tree: Document) -> Iterator[tuple[Element, str]]:
@@ -47,15 +50,3 @@ def _addresses(tree: Document) -> Iterator[tuple[Element, str]]:
         with suppress(ValueError):
             key, *scrambled = bytes.fromhex(address.attr("data-cfemail") or "")
             yield address, bytes(byte ^ key for byte in scrambled).decode()
-
-
-def _spell_icon(cell: Element) -> None:
-    """A tick or a cross is the whole of a cell's answer, and its words are those meant for screen readers."""
-    if not (icon := cell.select_one(f"{SPOKEN_ONLY}, svg, :is(i, span):is([aria-label], [title])")):
-        return
-    text = "".join(cell.stripped_strings)
-    spoken = cell.select(f"{SPOKEN_ONLY}, svg title")
-    if text != "".join(part for element in spoken for part in element.stripped_strings):
-        return
-    if said := " ".join(element.text for element in spoken) or icon.attr("aria-label") or icon.attr("title"):
-        cell.remove(SPOKEN_ONLY).append(Text(said))

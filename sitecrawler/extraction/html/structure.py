@@ -1,0 +1,35 @@
+"""Rewrite as ordinary HTML what a page builds from roles, styles and controls, before any of those are removed."""
+
+from turbohtml import Document
+
+from sitecrawler.extraction.html.aria_tables import TABLE_ROLES, build_table
+from sitecrawler.extraction.html.embedded import fill_slots, inline_frames
+from sitecrawler.extraction.html.line_numbers import remove_line_numbers
+from sitecrawler.extraction.html.listings import build_code_blocks
+from sitecrawler.extraction.html.logos import find_logos
+from sitecrawler.extraction.html.marks import add_checkbox, strike
+from sitecrawler.extraction.html.ruby import remove_readings
+from sitecrawler.extraction.html.tabs import label_panels
+
+# No index finds an attribute, so one search of the page serves all who look for one.
+_MARKED = f"[role]:is([role=tab], [role=tabpanel], [role=checkbox], {TABLE_ROLES}), [style*=line-through]"
+
+
+def restore_structure(tree: Document) -> None:
+    # First, since what they bring into the page may hold any of the rest.
+    inline_frames(tree)
+    fill_slots(tree)
+    marked, logos = tree.select(_MARKED), find_logos(tree)
+    struck = [element for tag in ("span", "p", "div") for element in tree.select(f"{tag}[class*=through]")]
+    build_code_blocks(tree)
+    remove_line_numbers(tree)
+    remove_readings(tree)
+    label_panels(tree, marked)
+    for element in marked:
+        if element.attr("role") == "checkbox":
+            add_checkbox(element)
+        elif element.matches(TABLE_ROLES):
+            build_table(element)
+    strike(marked + struck)
+    for logo in logos:
+        logo.tag = "div"
