@@ -17,6 +17,7 @@ from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.shell import is_likely_shell, is_shell
+from sitecrawler.extraction.html.structure import restore_structure
 from sitecrawler.extraction.html.values import spell_values
 
 
@@ -48,6 +49,7 @@ def extract_page(
     scripts = [] if tree.select_one("frameset") else tree.select("script:not([type*=json], [type^='math/'])")
     root = tree.select_one("body") or Element("body")
     close_footer(tree, markup)
+    restore_structure(tree)
     spell_values(tree)
     footers, menus = clear_boilerplate(root, scripted=bool(scripts))
     page.document = statements.describe()
