@@ -28,6 +28,8 @@ BLOCKS = {
     "unselectable numbers": pre('<span><span style="user-select:none"> {n} </span><span>{line}</span></span>'),
     "short names": pre('<span class="line"><span class="ln">{n}</span><span class="cl">{line}\n</span></span>', ""),
     "padded numbers": pre('<span style="padding-right: 5px">{n}</span>{line}'),
+    "anchored numbers": pre('<a name="l000{n}"></a>000{n} {line}'),
+    "linked numbers": pre('<a name="l000{n}"></a><a href="a.html">000{n}</a> {line}'),
     "unnamed numbers": pre("<i>{n}</i>{line}"),
     "numbers after each line": pre('{line}<span class="lineno">{n}</span>'),
     "a list after the code": f"<pre><code>{CODE}</code><ul>{each('<li>{n}</li>')}</ul></pre>",

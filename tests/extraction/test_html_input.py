@@ -83,12 +83,15 @@ def test_text_is_taken_as_it_stands(content_type):
 TAGS = (
     "a area aside base blockquote body br button caption code dd dialog div dl embed footer form frame frameset h1 h2 "
     "header iframe img li main math meta nav noscript p pre script select span sup svg table tbody td template "
-    "textarea th time title tr ul xmp"
+    "textarea th time title tr ul xmp input label ruby rt slot i del figure"
 )
 ATTRIBUTES = [
     *("", "", "/", "href", "href=#", "href=//[", "src=?file=pdf", "class", "class=footer", "class=sidebar", "id=root"),
     *("role=main", "rowspan=0", "colspan=3", "colspan=²", "shadowrootmode=open", "readonly", "class=cookie-bar"),
     *("name=date content=2024-13-45", "http-equiv=refresh content=;", "class=sr-only", "rel=author"),
+    *("role=tab aria-controls=root", "role=tabpanel", "role=table", "role=row", "role=cell", "role=checkbox"),
+    *("type=radio id=root", "for=root", "type=checkbox checked", "class=line", "class=code", "class=ln", "srcdoc=a"),
+    *("class=line-through", "style=white-space:pre", "class=note", "class=logo", "class=tabs", "class=fa-times"),
 ]
 PIECES = st.one_of(
     st.builds("<{} {}>".format, st.sampled_from(TAGS.split()), st.sampled_from(ATTRIBUTES)),

@@ -161,3 +161,7 @@ def test_among_many_pictures_only_those_that_inform_are_described():
     assert (
         markdown("<p>See.</p>" + "".join(f'<p><img alt="{alt}"></p>' for alt in alts)) == f"See.\n\n[Image: {alts[3]}]"
     )
+
+
+def test_a_template_of_a_table_is_not_shown():
+    assert markdown(f'<p>Plans</p><template role="table">{HEAD}</template>') == "Plans"

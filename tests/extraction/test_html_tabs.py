@@ -67,3 +67,13 @@ def test_a_table_of_contents_is_no_set_of_tabs():
 
 def test_a_question_in_a_form_is_no_set_of_tabs():
     assert markdown(f"<form>{both(RADIO + LABEL)}{both(BOX)}</form>").startswith("Europe Asia")
+
+
+def test_labels_stay_with_their_panels_on_a_busy_page():
+    prose = "<p>" + "We keep your data for as long as the law of your region requires, and no longer. " * 8 + "</p>"
+    widgets = "".join(f'<div class="widget-{n}"><a href="/{n}">Offer {n}</a></div>' for n in range(30))
+    assert LABELLED in markdown(f"<main><h1>Retention</h1>{prose}{SETS['roles in order']}{prose}</main>{widgets}")
+
+
+def test_a_tab_that_holds_its_panel_loses_nothing():
+    assert markdown(both('<div role="tab" aria-controls="p{n}">{name}' + NAMED + "</div>")) == LABELLED

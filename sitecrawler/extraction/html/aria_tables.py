@@ -20,7 +20,8 @@ def build_table(box: Element) -> None:
     place.insert_before(Element("table", children=[body]))
     for row_cells in filter(None, cells):
         body.append(_row(row_cells))
-    box.tag = "div"
+    if box.tag in ("ul", "ol", "dl", "p", "span"):  # which cannot hold a table
+        box.tag = "div"
 
 
 def _row(cells: list[Element]) -> Element:

@@ -29,6 +29,7 @@ def remove_line_numbers(tree: Document) -> None:
     for block in tree.select("pre"):
         if block.parent and not block.parent.closest("pre"):
             remove_named_numbers(block)
+            _remove_anchored_numbers(block)
             _remove_gutters(block)
             _remove_leading_numbers(block)
 
@@ -65,6 +66,17 @@ def counts_up(numbers: list[int]) -> bool:
 
 def _is_only_numbers(node: Node) -> bool:
     return all(map(_ONLY_NUMBERS.fullmatch, node.stripped_strings))
+
+
+def _remove_anchored_numbers(block: Element) -> None:
+    """Older listings of Doxygen write `<a name="l00012"></a>00012 `, with the number as text or as a link."""
+    for anchor in block.select("a[name^=l0]:empty"):
+        number, node = (anchor.attr("name") or "")[1:], anchor.next_sibling
+        if isinstance(node, Element) and node.text == number and isinstance(rest := node.next_sibling, Text):
+            node.extract()
+            rest.data = rest.data.removeprefix(" ")
+        elif isinstance(node, Text):
+            node.data = node.data.removeprefix(f"{number} ")
 
 
 def _remove_gutters(block: Element) -> None:
@@ -122,6 +134,6 @@ def _remove_leading_numbers(block: Element) -> None:
                     return
                 at_start = True
     styled = all(_SET_APART.search(number.attr("style") or "") for number in numbers)
-    if len(numbers) > 1 and counts_up(values) and (styled or touching):
+    if counts_up(values) and (styled or (touching and len(numbers) > 1)) and not _is_only_numbers(block):
         for number in numbers:
             number.extract()

@@ -41,7 +41,7 @@ def label_panels(tree: Document, with_roles: list[Element]) -> None:
         pairs |= _by_reference(tree, tabs, links, panels)
     tabs_of: defaultdict[Element, list[Element]] = defaultdict(list)
     for tab, panel in pairs.items():
-        if not is_longer(tab, _LONGEST_LABEL) and panel not in (tab, *tab.ancestors):
+        if not is_longer(tab, _LONGEST_LABEL) and panel not in (tab, *tab.ancestors) and tab not in panel.ancestors:
             tabs_of[panel].append(tab)
     for panel, its_tabs in tabs_of.items():
         if is_longer(panel, 0) and not _SLIDE.search(label(panel)):  # a slide's tab is a dot
