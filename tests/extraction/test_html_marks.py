@@ -83,5 +83,9 @@ def test_a_layout_table_gets_no_icons():
     assert markdown('<table><tr><td><img src="corner.gif"><td>Welcome</table>') == "Welcome"
 
 
+def test_a_box_struck_by_its_class():
+    assert markdown('<div class="line-through">45</div><div>39</div>') == "~~45~~\n\n39"
+
+
 def test_a_struck_price_is_parted_from_the_one_it_touches():
     assert markdown('<p>$39<span class="line-through">$45</span></p>') == "$39 ~~$45~~"

@@ -10,7 +10,7 @@ from sitecrawler.extraction.html.line_numbers import count_numbers, is_called_gu
 from sitecrawler.extraction.html.measures import is_longer, letters
 from sitecrawler.extraction.html.tables import cells_of, rows_of
 
-_LINE = "[class*=ine]:is(.line, [class$=line], [class$=Line], [class*='-line '], [class*='_line '])"
+LINES = ".line, [class$=line], [class$=Line], [class*='-line '], [class*='_line ']"
 _LINE_NAME = re.compile(r"(?<![a-z])(?:code)?line(?![\w-])", re.IGNORECASE)
 _CODE_NAME = re.compile(
     r"(?<![a-z])(?:(?:source)?code(?:block|mirror)?|syntax\w*|highlight|hljs|mono|cm|ace|monaco)(?![a-z])|^fragment$",
@@ -18,17 +18,18 @@ _CODE_NAME = re.compile(
 )
 _KEEPS_SPACES = re.compile(r"white-?space(?::\s*|-)(?:pre(?!-line)|break-spaces)")
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo", re.IGNORECASE)
-_STYLED = "div:is([style*=white-space], .whitespace-pre)"
+_STYLED = "div[style*=white-space]"
 _NOT_CODE = "p, img, script, style, iframe, table, ul, h1, h2, h3, h4, div div"
 _TOOLTIPS = "div.ttc"  # Doxygen's, which follow the last line
 _SPACES = re.compile(r"[ \t\n]+")
 _LEVELS = 4  # from a line up to the box that is named as code
 
 
-def build_code_blocks(tree: Document) -> None:
+def build_code_blocks(tree: Document, lines: list[Element]) -> None:
+    """`lines` holds at least each `div` that matches `LINES`."""
     # Every search comes before any change, which would discard the document's index of tags.
     tables, styled = tree.select("table"), tree.select(_STYLED)
-    lines = [*tree.select(f"div{_LINE}"), *tree.select("pre.CodeMirror-line")]
+    lines = [*lines, *tree.select("pre.CodeMirror-line")]
     spans = [span for tag in ("code", "tt", "samp") for span in tree.select(f"{tag}:not(pre *)")]
     for table in reversed(tables):
         _join_numbered_rows(table)

@@ -19,8 +19,8 @@ _TASKS = "ul:is([class*=task], [class*=todo], [class*=checklist])"
 def strike(marked: list[Element]) -> None:
     """Of these elements, those that a style or a utility class strikes through get a `del`."""
     for element in marked:
-        struck = _STRUCK.search(f"{element.attr('style')}; {element.attr('class')}")
-        if struck and not element.closest("del, s, strike, pre"):
+        looks = f"{element.attr('style')}; {element.attr('class')}"
+        if "through" in looks and _STRUCK.search(looks) and not element.closest("del, s, strike, pre"):
             element.strip_tags("del, s, strike")
             parts = element.select("td, li") if element.tag in ("table", "tbody", "tr", "ul", "ol") else [element]
             for part in parts:
@@ -70,7 +70,7 @@ def _box(element: Element) -> str:
 
 def _ticks_and_crosses(tree: Document) -> Iterator[tuple[Element, str]]:
     """Icons in a list that has both kinds, as of what a plan includes. Ticks alone are only bullets."""
-    crosses = [icon for tag in ("i", "svg") for icon in tree.select(f"{tag}[class]:is({_CROSSES}):is(li *)")]
+    crosses = [icon for tag in ("i", "svg") for icon in tree.select(f"{tag}:is(li > *, li > * > *):is({_CROSSES})")]
     for listed in dict.fromkeys(filter(None, (icon.closest("ul") for icon in crosses))):
         icons = (icon for item in listed for icon in islice(item.iter_elements(("i", "svg")), 1))
         signs = {icon: sign for icon in icons if (sign := sign_of(icon))}

@@ -14,6 +14,7 @@ _BOX_NAME = re.compile(
     rf"[^a-z](?<!release-)(?:{_KINDS}|admonition|callout|alert|notice|notecard|info-?box)(?:box|block)?(?![a-z])"
 )
 _TITLE = re.compile(rf"\W*(?:{_KINDS})\W*", re.IGNORECASE)
+_MOST_BEFORE = 5  # nodes, white space included
 _LEVELS = 3  # the title may have a header and a body around it
 
 
@@ -34,9 +35,14 @@ def demote_titles(root: Element) -> None:
 
 
 def _note_around(title: Element) -> Element | None:
-    for box in islice(title.ancestors, _LEVELS):
-        if not isinstance(box, Element) or box.tag in ("body", "main", "article"):
+    box = title
+    for _ in range(_LEVELS):
+        # A title opens its box, with an icon before it at most.
+        if next(islice(box.previous_siblings, _MOST_BEFORE, None), None) is not None:
             break
+        if not isinstance(parent := box.parent, Element) or parent.tag in ("body", "main", "article"):
+            break
+        box = parent
         if _names_a_box(box.attr("class"), box.attr("role")) or (
             box.tag in ("aside", "blockquote") and _TITLE.fullmatch(title.text)
         ):

@@ -5,7 +5,7 @@ from turbohtml import Document
 from sitecrawler.extraction.html.aria_tables import TABLE_ROLES, build_table
 from sitecrawler.extraction.html.embedded import fill_slots, inline_frames
 from sitecrawler.extraction.html.line_numbers import remove_line_numbers
-from sitecrawler.extraction.html.listings import build_code_blocks
+from sitecrawler.extraction.html.listings import LINES, build_code_blocks
 from sitecrawler.extraction.html.logos import find_logos
 from sitecrawler.extraction.html.marks import add_checkbox, strike
 from sitecrawler.extraction.html.ruby import remove_readings
@@ -13,6 +13,8 @@ from sitecrawler.extraction.html.tabs import label_panels
 
 # No index finds an attribute, so one search of the page serves all who look for one.
 _MARKED = f"[role]:is([role=tab], [role=tabpanel], [role=checkbox], {TABLE_ROLES}), [style*=line-through]"
+# Likewise, the classes of all boxes are read once: for lines of code, and for lines through text.
+_LINED = f"div[class*=ine]:is({LINES}, [class*=line-through])"
 
 
 def restore_structure(tree: Document) -> None:
@@ -20,8 +22,9 @@ def restore_structure(tree: Document) -> None:
     inline_frames(tree)
     fill_slots(tree)
     marked, logos = tree.select(_MARKED), find_logos(tree)
-    struck = [element for tag in ("span", "p", "div") for element in tree.select(f"{tag}[class*=through]")]
-    build_code_blocks(tree)
+    lined = tree.select(_LINED)
+    struck = [*lined, *tree.select("span[class*=through]"), *tree.select("p[class*=through]")]
+    build_code_blocks(tree, lined)
     remove_line_numbers(tree)
     remove_readings(tree)
     label_panels(tree, marked)

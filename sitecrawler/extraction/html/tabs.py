@@ -19,7 +19,7 @@ _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab-target",
 _NAMED = ":is([class*=tab], [id*=tab]):not([class*=table], [id*=table])"
 # These only sieve, and _TAB decides.
 _LINKS = (
-    f"a[href^='#']:is([data-toggle], [data-bs-toggle], [href*=tab], [class*=tab], {_NAMED} > *, "
+    f"a[href^='#']:not([href='#']):is([data-toggle], [data-bs-toggle], [href*=tab], [class*=tab], {_NAMED} > *, "
     f"{_NAMED} > * > *, {_NAMED} > ul > li > *)"
 )
 _BUTTONS = "button:is([data-tab], [data-tab-target], [data-toggle=tab], [data-bs-toggle=tab], [class*=tab])"
