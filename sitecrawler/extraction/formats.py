@@ -40,8 +40,10 @@ def _read_pdf(source: PageInput) -> Page:
 
 
 def _read_text(source: PageInput) -> Page:
-    text = decode(source.body, source.content_type)
-    return Page(Extracted("\n".join(text.splitlines()).lstrip("\n").rstrip(), "text"))
+    from sitecrawler.extraction.language import guess_language
+
+    text = "\n".join(decode(source.body, source.content_type).splitlines()).lstrip("\n").rstrip()
+    return Page(Extracted(text, "text", language=guess_language(text)))
 
 
 def _read_html(source: PageInput) -> Page:

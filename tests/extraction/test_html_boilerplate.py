@@ -80,3 +80,9 @@ def test_a_footer_that_is_never_closed_ends_at_its_legal_line(tag):
 )
 def test_links_with_prices_or_contacts_are_no_menu(box, wanted):
     assert wanted in extract(f'<h1>Mill</h1>{PROSE * 2}<div class="menu">{box}</div>').document.text
+
+
+def test_a_trail_with_one_link_is_a_menu():
+    trail = '<div class="breadcrumbs"><span>You are here:</span> <a href="/">Start</a></div>'
+    page = extract_page(f"{trail}<h1>Bells</h1><p>We cast them in brass.</p>".encode(), "text/html", "https://a.test/")
+    assert page.document.text == "# Bells\n\nWe cast them in brass."

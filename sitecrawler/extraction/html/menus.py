@@ -18,6 +18,8 @@ MENU_NAMES = _PAGING_NAMES | frozenset(
         *("pagination", "pager", "masthead"),
     )
 )
+_TRAIL_NAMES = frozenset(("breadcrumb", "breadcrumbs"))
+_LONGEST_TRAIL = 100  # letters
 _INTRODUCTION = 300  # letters; with more text than this, a page is not there for its links
 _LONGEST_CONTACT = 120  # letters
 _INDEX_NAMES = frozenset(("toc", "contents", "index", "sitemap"))
@@ -29,6 +31,8 @@ def is_menu(element: Element) -> bool:
         return False
     if names(element) & _PAGING_NAMES:
         return True
+    if names(element) & _TRAIL_NAMES and not is_longer(element, _LONGEST_TRAIL) and _is_one_line(element):
+        return True  # near the top of a site, a trail has few links
     if element.tag == "nav" or element.attr("role") == "navigation":
         # One that was never closed has the page's text in it.
         return link_share(element) > 0.3 or (not is_longer(element, 100) and not element.select_one("p"))
@@ -38,6 +42,10 @@ def is_menu(element: Element) -> bool:
     if element.select_one("h2, h3, h4, p") and element.closest(f"{MAIN}, article"):
         return False
     return link_share(element) > 0.7 and not lists_facts(element, links)
+
+
+def _is_one_line(trail: Element) -> bool:
+    return trail.select_one("a[href]") is not None and not trail.select_one("h2, p + p")
 
 
 def lists_facts(element: Element, links: list[Element]) -> bool:

@@ -21,8 +21,10 @@ from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.selection import convert, selected_html
 from sitecrawler.extraction.html.shell import is_likely_shell, is_shell
+from sitecrawler.extraction.html.structure import restore_structure
 from sitecrawler.extraction.html.surroundings import Surroundings
 from sitecrawler.extraction.html.values import spell_values
+from sitecrawler.extraction.language import guess_language
 
 _LONGEST_STUB = 250  # letters
 _DOWNLOAD = re.compile(r"\.(?!s?html?$|php$|aspx?$|jsp$|cfm$)[a-z]\w{1,4}$", re.IGNORECASE)
@@ -64,11 +66,13 @@ def extract_page(
     scripts = [] if tree.select_one("frameset") else tree.select("script:not([type*=json], [type^='math/'])")
     root = tree.select_one("body") or Element("body")
     close_footer(tree, markup)
+    restore_structure(tree)
     spell_values(tree)
     footers, menus = clear_boilerplate(root, scripted=bool(scripts))
     page.document = statements.describe()
     if chosen:
         page.document.text = chosen
+        page.document.language = page.document.language or guess_language(chosen)
         return page
     if forward and not is_longer(root, _LONGEST_STUB) and _is_elsewhere(forward, url, page):
         page.leads_to = forward
@@ -84,6 +88,7 @@ def extract_page(
             trim_busy(root)
         surroundings = Surroundings(root, page.document.title, url)
         page.document.text, page.surroundings = surroundings.locate(to_markdown(root, base))
+        page.document.language = page.document.language or guess_language(page.document.text)
     if footer:
         page.footer = to_markdown(without_link_lists(footers), base)
     return page

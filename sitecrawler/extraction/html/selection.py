@@ -4,6 +4,7 @@ from turbohtml import Document, Element
 
 from sitecrawler.extraction.html.markdown import to_markdown
 from sitecrawler.extraction.html.parsing import parse
+from sitecrawler.extraction.html.structure import restore_structure
 from sitecrawler.extraction.html.tables import flatten_layout_tables
 from sitecrawler.extraction.html.unread import remove_commands, remove_unread
 from sitecrawler.extraction.html.values import spell_values
@@ -31,6 +32,7 @@ def selected_html(tree: Document, selector: str) -> str:
 def convert(markup: str, base: str | None) -> str:
     """HTML as Markdown. Link targets are kept where a `base` URL is given."""
     tree = parse(markup, "text/html")
+    restore_structure(tree)
     spell_values(tree)
     root = tree.select_one("body") or Element("body")
     remove_unread(root)
