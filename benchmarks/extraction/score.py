@@ -1,10 +1,11 @@
-"""Score page extraction on WCXB: the whole set, and the fifth on which nothing was trained or tuned."""
+"""Score page extraction on two data sets: the whole of each, and the fifth on which nothing was trained or tuned."""
 
 import argparse
 import time
 from pathlib import Path
 from statistics import mean
 
+import snippets
 import wcxb
 
 from sitecrawler.extraction.html import extract_page
@@ -31,14 +32,29 @@ def report(name: str, samples: list[wcxb.Sample]) -> None:
         print(f"  {field:14} right {right:.0%}" + (f", given without a label {mean(unasked):.0%}" if unasked else ""))
 
 
+def report_snippets(name: str, samples: list[wcxb.Sample]) -> None:
+    texts = [extract_page(snippets.body(sample), "text/html", "").document.text for sample in samples]
+    f1, precision, recall = snippets.measure(list(map(snippets.count, texts, samples)))
+    print(f"{name}: {len(samples)} pages, F1 {f1:.3f}, precision {precision:.3f}, recall {recall:.3f}")
+
+
+def held_out(samples: list[wcxb.Sample]) -> list[wcxb.Sample]:
+    return [sample for sample in samples if wcxb.fifth(sample) == wcxb.HELD_OUT]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=Path, help="WCXB as .jsonl.xz")
-    samples = wcxb.load(parser.parse_args().pages)
+    parser.add_argument("snippets", type=Path, help="trafilatura's evaluation pages as .jsonl.xz")
+    options = parser.parse_args()
+    samples = wcxb.load(options.pages)
     for sample in samples:
         extract(sample)
-    report("all", samples)
-    report("held out", [sample for sample in samples if wcxb.fifth(sample) == wcxb.HELD_OUT])
+    report("WCXB, all", samples)
+    report("WCXB, held out", held_out(samples))
+    samples = wcxb.load(options.snippets)
+    report_snippets("snippets, all", samples)
+    report_snippets("snippets, held out", held_out(samples))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Train the scorer of blocks on four fifths of WCXB, and write its model.json. Needs scikit-learn and lightgbm.
+"""Train the scorer of blocks on four fifths of the hosts of two data sets, and write its model.json.
+
+Needs scikit-learn and lightgbm.
 
 A logistic regression weighs each block's clues, and boosted trees then judge the block in its setting. The trees learn
 from guesses about pages that the regression did not see, as every page will be in use.
@@ -15,6 +17,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 import wcxb
+from examples import Example, from_snippets, from_wcxb
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from turbohtml import Element
@@ -28,63 +31,18 @@ from sitecrawler.extraction.html.parsing import parse
 
 FEWEST_HOSTS = 15  # a clue that fewer hosts share would be a rule for one site
 SMALLEST_WEIGHT = 5
-TREES = 14
+TREES = 24
 BOOSTING = {
     "objective": "cross_entropy",
-    "num_leaves": 10,
-    "learning_rate": 0.45,
-    "min_data_in_leaf": 150,
+    "num_leaves": 14,
+    "learning_rate": 0.3,
+    "min_data_in_leaf": 100,
     "feature_fraction": 0.5,
     "lambda_l2": 100,
     "max_bin": 63,
     "num_threads": 1,
     "verbose": -1,
 }
-
-
-@dataclass
-class Example:
-    host: str
-    fifth: int
-    blocks: list[Block]
-    boxes: list[Box]
-    clues: list[Clues]
-    labels: list[float]  # the share of each block that is in the labelled text
-    stakes: Any  # roughly what each block's fate does to the page's F1
-
-
-def prepare(sample: wcxb.Sample) -> Example:
-    body = parse(sample["html"], "text/html").select_one("body") or Element("body")
-    clear_boilerplate(body)
-    blocks, boxes = cut(body)
-    texts = [wcxb.words(spaced_text(block)) for block in blocks]
-    wanted = wcxb.words(sample["text"])
-    stakes = np.array([min(len(text), 150) + 1 for text in texts]) / (len(wanted) + 100)
-    clues = find_clues(blocks, boxes) if blocks else []
-    return Example(wcxb.host(sample), wcxb.fifth(sample), blocks, boxes, clues, label(texts, wanted), stakes)
-
-
-def spaced_text(block: Block) -> str:
-    return " ".join(" ".join(node.strings) or node.text for node in block.nodes)
-
-
-def label(texts: list[list[str]], wanted: list[str]) -> list[float]:
-    """Match runs of four words. A text that the page repeats counts only as often as the label has it."""
-    runs = {tuple(wanted[start : start + 4]) for start in range(len(wanted))}
-    whole = f" {' '.join(wanted)} "
-    seen: Counter[str] = Counter()
-    labels = []
-    for text in texts:
-        phrase = f" {' '.join(text)} "
-        seen[phrase] += 1
-        if seen[phrase] > 1 and seen[phrase] > whole.count(phrase):
-            labels.append(0.0)
-        elif len(text) < 4:
-            labels.append(float(phrase in whole))
-        else:
-            starts = [start for start in range(len(text) - 3) if tuple(text[start : start + 4]) in runs]
-            labels.append(len({start + step for start in starts for step in range(4)}) / len(text))
-    return labels
 
 
 def fit_weights(examples: list[Example]) -> dict[str, dict[str, int]]:
@@ -137,9 +95,11 @@ def as_lists(node: dict[str, Any]) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=Path, help="WCXB as .jsonl.xz")
-    samples = wcxb.load(parser.parse_args().pages)
-    examples = [prepare(sample) for sample in samples if sample["text"] and wcxb.fifth(sample) != wcxb.HELD_OUT]
-    model = fit([example for example in examples if example.blocks])
+    parser.add_argument("snippets", type=Path, help="trafilatura's evaluation pages as .jsonl.xz")
+    options = parser.parse_args()
+    examples = [from_wcxb(sample) for sample in wcxb.load(options.pages) if sample["text"]]
+    examples += map(from_snippets, wcxb.load(options.snippets))
+    model = fit([example for example in examples if example.blocks and example.fifth != wcxb.HELD_OUT])
     target = Path(scorer.__file__).with_name("model.json")
     target.write_text(json.dumps(model, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
 

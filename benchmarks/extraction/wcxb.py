@@ -23,7 +23,10 @@ def load(path: Path) -> list[Sample]:
 
 
 def host(sample: Sample) -> str:
-    return str(urlsplit(sample["url"]).hostname or sample["id"]).removeprefix("www.")
+    """Some pages have the name of a file for their URL, such as `hard::example.com-title.html`."""
+    if named := re.match(r"\w+::([^.]+\.[a-z]+)", sample["url"] or ""):
+        return named[1]
+    return str(urlsplit(sample["url"]).hostname or sample.get("id", sample["url"])).removeprefix("www.")
 
 
 def fifth(sample: Sample) -> int:

@@ -8,6 +8,7 @@ from copy import deepcopy
 
 from turbohtml import Element
 
+from sitecrawler.extraction.html.comment_form import remove_comment_forms
 from sitecrawler.extraction.html.consent import CONSENT_NAMES, is_consent_dialog, is_surely_dialog
 from sitecrawler.extraction.html.footer import FOOTER_NAMES, is_site_footer, is_surely_footer
 from sitecrawler.extraction.html.measures import is_longer, letters, link_letters
@@ -28,6 +29,7 @@ _NOTICE = 120  # letters; a box with fewer is not what a page is there for, if t
 
 def clear_boilerplate(body: Element, *, scripted: bool = False) -> tuple[list[Element], Lifted]:
     """Returns the footers and the lifted menus, for which there may yet be a use."""
+    remove_comment_forms(body)
     remove_unread(body)
     flatten_layout_tables(body)
     dialogs, footers, menus = _lift_boilerplate(body)

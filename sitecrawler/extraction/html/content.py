@@ -1,71 +1,69 @@
-"""Choose the content of a busy page, block by block."""
+"""Choose the content of a busy page or a post, block by block."""
 
-from itertools import islice, pairwise
+from itertools import compress, islice
 
 from turbohtml import Element
 
 from sitecrawler.extraction.html.blocks import Block, Box, cut
-from sitecrawler.extraction.html.facts import CONTACT
-from sitecrawler.extraction.html.names import HEADINGS
+from sitecrawler.extraction.html.comments import find_comments, head_comments
+from sitecrawler.extraction.html.context import complete, is_contact
+from sitecrawler.extraction.html.layout import distances, find_story
 from sitecrawler.extraction.html.scorer import score
+from sitecrawler.extraction.html.threads import treat_replies_alike
 
 _LIKELY = 0.4  # under a half, because losing content is worse than keeping boilerplate
 _POSSIBLE = 0.1
+_SHORTEST_STORY = 300  # characters
 _TECHNICAL = 5  # pieces of code
 _SHORT_PAGE = 600  # characters; too few to hide much, or to judge by
 _STUB_SIZE = 1000  # characters
 _STUB_SHARE = 0.3
-_LONGEST_CONTACT = 200  # characters
 
 
 def trim_busy(body: Element) -> None:
+    areas = find_comments(body)
+    blocks, boxes = cut(body)
+    if blocks and boxes[0].size > _SHORT_PAGE:
+        chances = score(blocks, boxes)
+        if keep := _choose(blocks, chances, technical=_is_technical(body)):
+            treat_replies_alike(body, areas, blocks, keep)
+            _remove_others(blocks, boxes, keep)
+    head_comments(areas)
+
+
+def trim_post(body: Element, areas: list[Element]) -> None:
+    """Drop what the scorer rejects around the text of a plainly built post, and nothing within that text."""
     blocks, boxes = cut(body)
     if not blocks or boxes[0].size <= _SHORT_PAGE:
         return
     chances = score(blocks, boxes)
-    # Manuals are rare among the pages that the scorer learned from, and their reference parts look like listings.
-    technical = len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
+    story, promise = find_story(blocks, [chance * block.size for chance, block in zip(chances, blocks, strict=True)])
+    if promise < _SHORTEST_STORY or not (keep := _choose(blocks, chances, technical=_is_technical(body))):
+        return  # a listing
+    steps = distances(boxes, story)
+    told = [number for number, block in enumerate(blocks) if keep[number] and not steps[block.box][0]]
+    for number, block in enumerate(blocks):
+        amid = bool(told) and told[0] < number < told[-1]
+        near = not steps[block.box][0] and chances[number] > _POSSIBLE
+        keep[number] |= amid or near or is_contact(block)
+    treat_replies_alike(body, areas, blocks, keep)
+    _remove_others(blocks, boxes, keep)
+
+
+def _is_technical(body: Element) -> bool:
+    """Manuals are rare among the pages that the scorer learned from, and their reference parts look like listings."""
+    return len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
+
+
+def _choose(blocks: list[Block], chances: list[float], *, technical: bool) -> list[bool] | None:
+    """Whether to keep each block. None if only a stub would be left, which means that the scorer is wrong."""
+    enough = min(_STUB_SIZE, _STUB_SHARE * sum(block.size for block in blocks))
     for threshold in (_POSSIBLE,) if technical else (_LIKELY, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
-        size = sum(block.size for block, kept in zip(blocks, keep, strict=True) if kept)
-        if size > min(_STUB_SIZE, _STUB_SHARE * boxes[0].size):
-            _keep_structure(blocks, keep, chances)
-            _keep_answers(blocks, keep)
-            _remove_others(blocks, boxes, keep)
-            return
-
-
-def _keep_structure(blocks: list[Block], keep: list[bool], chances: list[float]) -> None:
-    """Add what a reader would miss: the title, code, tables, ways of contact, and the gaps in running text."""
-    first: dict[Box, int] = {}
-    last: dict[Box, int] = {}
-    for number, block in enumerate(blocks):
-        if keep[number]:
-            first.setdefault(block.box, number)
-            last[block.box] = number
-    following = False
-    for number in reversed(range(len(blocks))):
-        block = blocks[number]
-        following = keep[number] = (
-            keep[number]
-            or block.tag in ("h1", "pre")
-            or (block.tag == "table" and block.link_size < block.size / 2)
-            or (block.box in first and first[block.box] < number < last[block.box])
-            or (block.tag in HEADINGS and following)
-            or (
-                chances[number] > _POSSIBLE and block.size < _LONGEST_CONTACT and CONTACT.search(block.text) is not None
-            )
-        )
-
-
-def _keep_answers(blocks: list[Block], keep: list[bool]) -> None:
-    """A heading or a question is never left without the text under it."""
-    opened: Box | None = None
-    for number, (before, block) in enumerate(pairwise(blocks), 1):
-        asked = keep[number - 1] and before.tag != "h1" and (before.tag in HEADINGS or before.text.endswith("?"))
-        answers = (asked or block.box is opened) and block.tag not in HEADINGS and block.link_size < block.size / 2
-        opened = block.box if answers and not keep[number] else None
-        keep[number] |= answers
+        if sum(block.size for block in compress(blocks, keep)) > enough:
+            complete(blocks, keep, chances, technical=technical)
+            return keep
+    return None
 
 
 def _remove_others(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:

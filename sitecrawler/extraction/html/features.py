@@ -9,6 +9,7 @@ from math import tanh
 
 from sitecrawler.extraction.html.blocks import Block, Box
 from sitecrawler.extraction.html.clues import Clues, weigh
+from sitecrawler.extraction.html.layout import cards, distances, find_story
 
 FEATURES = (
     *("guess", "name_odds", "word_odds", "shape_odds", "rank", "size", "repeated"),
@@ -16,10 +17,13 @@ FEATURES = (
     *("page_promise", "page_guess", "page_block_size", "page_link_share"),
     *("branch_guess", "branch_promise", "branch_link_share", "branch_block_size", "fork_promise", "in_core"),
     *("kin_count", "kin_guess", "kin_promise", "kin_boxes"),
+    *("link_share", "last_guess", "after_story", "before_story", "story_promise"),
+    *("steps_up", "steps_down", "card_size", "card_link_share"),
 )
 _RANKS = {"text": 0, "p": 1, "ul": 2, "ol": 2, "dl": 2, "table": 3, "pre": 4, "h3": 6, "h2": 7, "h1": 8}
 _LESSER_HEADING = 5
 _CORE = 0.75  # the core is the innermost box with this share of the page's promise
+_PARAGRAPH = 80  # promise
 _NEARBY = 4  # blocks on either side
 
 
@@ -36,6 +40,11 @@ def describe(
     page = (total, total / body.size, body.size / count, body.link_size / body.size)
     branches = _branches(blocks, boxes, promises, total)
     kin = _kin(blocks, clues, promises, total)
+    story, story_promise = find_story(blocks, promises)
+    steps, card = distances(boxes, story), cards(boxes)
+    told = [number for number, block in enumerate(blocks) if not steps[block.box][0]]
+    prose = [number for number in told if promises[number] > _PARAGRAPH] or told
+    first, last, story_share = prose[0], prose[-1], story_promise / total
     title = next((number for number, block in enumerate(blocks) if block.tag == "h1"), 0)
     heading_guess, worst_late_heading = guesses[title], 0
     guesses.append(0)
@@ -52,7 +61,9 @@ def describe(
         nearby = (promises_before[end] - promises_before[start]) / (sizes_before[end] - sizes_before[start])
         own = (guesses[number], *odds[number], rank, block.size, block.text in seen)
         place = (guesses[number + 1], nearby, before, number - title, heading_guess, worst_late_heading)
-        rows.append(own + place + page + branches[block.box] + kin[clues[number][0]])
+        around = (block.link_size / block.size, guesses[number - 1], number - last, first - number, story_share)
+        box = block.box
+        rows.append((*own, *place, *page, *branches[box], *kin[clues[number][0]], *around, *steps[box], *card[box]))
         seen.add(block.text)
     return rows
 

@@ -8,10 +8,13 @@ import re
 from turbohtml import Element, Node
 
 from sitecrawler.extraction.html.blocks import cut
+from sitecrawler.extraction.html.comments import find_comments, head_comments
+from sitecrawler.extraction.html.content import trim_post
 from sitecrawler.extraction.html.facts import AMOUNT, CONTACT
 from sitecrawler.extraction.html.measures import is_longer, letters, link_letters, link_share
 from sitecrawler.extraction.html.menus import Lifted, contact_lines, lists_facts
 from sitecrawler.extraction.html.names import HEADINGS, MAIN, names
+from sitecrawler.extraction.html.posts import is_post
 
 _MOST_STYLES = 18
 _ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=search]"
@@ -39,6 +42,10 @@ def trim_plain(body: Element, menus: Lifted) -> None:
         _trim_around(mains[0], body, menus)
     elif not mains:
         _trim_link_bars(body)
+    areas = find_comments(body)
+    if is_post(body):
+        trim_post(body, areas)
+    head_comments(areas)
 
 
 def _statements(menu: Element) -> list[Element]:
