@@ -9,7 +9,6 @@ from guesses about pages that the regression did not see, as every page will be 
 import argparse
 import json
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -17,25 +16,21 @@ from typing import Any
 import lightgbm
 import numpy as np
 import wcxb
-from examples import Example, from_snippets, from_wcxb
+from labelling import Example, from_snippets, from_wcxb
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
-from turbohtml import Element
 
 from sitecrawler.extraction.html import scorer
-from sitecrawler.extraction.html.blocks import Block, Box, cut
-from sitecrawler.extraction.html.boilerplate import clear_boilerplate
-from sitecrawler.extraction.html.clues import KINDS, Clues, find_clues
+from sitecrawler.extraction.html.clues import KINDS
 from sitecrawler.extraction.html.features import FEATURES, describe
-from sitecrawler.extraction.html.parsing import parse
 
 FEWEST_HOSTS = 15  # a clue that fewer hosts share would be a rule for one site
 SMALLEST_WEIGHT = 5
-TREES = 24
+TREES = 18
 BOOSTING = {
     "objective": "cross_entropy",
     "num_leaves": 14,
-    "learning_rate": 0.3,
+    "learning_rate": 0.38,
     "min_data_in_leaf": 100,
     "feature_fraction": 0.5,
     "lambda_l2": 100,

@@ -1,11 +1,10 @@
 """A first guess at each block by itself, from the names of the boxes around it, its first words and its shape."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import repeat
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from sitecrawler.extraction.html.blocks import Block, Box
 from sitecrawler.extraction.html.names import names
@@ -16,21 +15,33 @@ Clues = tuple[frozenset[str], list[str], tuple[str, ...]]
 Odds = tuple[int, int, int]  # log odds of being content, in hundredths, for each kind of clue
 _OPENING = 40  # characters
 _SENTENCE = 6  # the bit length of a block's size, above which it is a sentence rather than a label
-_WORD = re.compile(r"[^\W\d]+|[:©|/@»›→]")
+_PROMPTS = frozenset(word + mark for word in PROMPT_WORDS for mark in ("", ":", "!", "."))
 _ENDINGS = {**dict.fromkeys(".。।!", "stop"), **dict.fromkeys("…»›→>]", "more"), ":": "colon", "?": "ask", ")": "aside"}
+
+
+class _Unions(dict[tuple[frozenset[str], frozenset[str]], frozenset[str]]):
+    """Like boxes share one set, which is then built and hashed once, and compared by identity."""
+
+    def __missing__(self, pair: tuple[frozenset[str], frozenset[str]]) -> frozenset[str]:
+        inherited, own = pair
+        union = self[pair] = inherited if own <= inherited else inherited | own
+        return union
 
 
 def find_clues(blocks: list[Block], boxes: list[Box]) -> list[Clues]:
     # The body's classes describe the whole page, and so tell no block from another.
     above: dict[Box | None, frozenset[str]] = {boxes[0]: frozenset()}
+    unions = _Unions()
     for box in boxes[1:]:
-        above[box] = _union(above[box.parent], names(box.element))
+        above[box] = unions[above[box.parent], names(box.element)]
     clues = []
     for block in blocks:
-        place = above[block.box] if block.tag == "text" else _with_own(above[block.box], block.nodes[0])
-        words = _WORD.findall(block.text[:_OPENING].lower())
-        ending = "more" if block.text.endswith("...") else _ENDINGS.get(block.text[-1], "none")
-        prompts = len(PROMPT_WORDS.intersection(words))
+        place, text, node = above[block.box], block.text, block.nodes[0]
+        if block.tag != "text" and type(node) is Element and node.attr("class"):
+            place = unions[place, names(node)]
+        words = text[:_OPENING].lower().split()
+        ending = "more" if text[-2:] == ".." else _ENDINGS.get(text[-1], "none")
+        prompts = 0 if _PROMPTS.isdisjoint(words) else len(_PROMPTS.intersection(words))
         shape = _shape(block.tag, block.size.bit_length(), 3 * block.link_size // block.size, ending, prompts)
         clues.append((place, words, shape))
     return clues
@@ -43,16 +54,6 @@ def weigh(clues: list[Clues], weights: Mapping[str, Mapping[str, int]]) -> list[
     places = {place: sum(map(of_name, place, zeros)) for place in {clue[0] for clue in clues}}
     shapes = {shape: sum(map(of_shape, shape, zeros)) for shape in {clue[2] for clue in clues}}
     return [(places[place], sum(map(of_word, words, zeros)), shapes[shape]) for place, words, shape in clues]
-
-
-def _with_own(inherited: frozenset[str], node: Node) -> frozenset[str]:
-    return _union(inherited, names(node)) if type(node) is Element and node.attr("class") else inherited
-
-
-@lru_cache(maxsize=1024)
-def _union(inherited: frozenset[str], own: frozenset[str]) -> frozenset[str]:
-    """Like boxes share one set, which is then built and hashed once, and compared by identity."""
-    return inherited if own <= inherited else inherited | own
 
 
 @lru_cache(maxsize=4096)

@@ -1,12 +1,13 @@
 """Correct the scorer's choice, block by block, so that what is kept reads as a whole."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from sitecrawler.extraction.html.blocks import Block, Box
 from sitecrawler.extraction.html.facts import CONTACT
-from sitecrawler.extraction.html.names import HEADINGS
+from sitecrawler.extraction.html.names import HEADINGS, names
 from sitecrawler.extraction.html.prompts import is_prompt
 
+_HOPELESS = 0.03
 _POSSIBLE = 0.1
 _SURE = 0.9
 _LONGEST_CONTACT = 200  # characters
@@ -17,12 +18,20 @@ _LEAD_WITHIN = 3  # blocks after the title
 
 def complete(blocks: list[Block], keep: list[bool], chances: list[float], *, technical: bool) -> None:
     """Change `keep`. A manual's "See also" is content, so a technical page keeps its prompts."""
-    prompts = set() if technical else {n for n, block in enumerate(blocks) if chances[n] < _SURE and _prompts(block)}
+    doubtful = [] if technical else [number for number, chance in enumerate(chances) if _HOPELESS < chance < _SURE]
+    prompts = {number for number in doubtful if _prompts(blocks[number])}
     for number in prompts:
         keep[number] = False
     _keep_title(blocks, keep, chances)
     _keep_structure(blocks, keep, chances, prompts)
     _keep_answers(blocks, keep, prompts)
+
+
+def keep_like_items(blocks: list[Block], keep: list[bool]) -> None:
+    """Where the scorer is unsure, its line can fall in the middle of a listing. Keep the whole of such a list."""
+    kinds = [(block.box.parent, names(block.box.element), block.tag) for block in blocks]
+    wanted = set(compress(kinds, keep))
+    keep[:] = [kind in wanted for kind in kinds]
 
 
 def is_contact(block: Block) -> bool:

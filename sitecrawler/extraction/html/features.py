@@ -9,7 +9,7 @@ from math import tanh
 
 from sitecrawler.extraction.html.blocks import Block, Box
 from sitecrawler.extraction.html.clues import Clues, weigh
-from sitecrawler.extraction.html.layout import cards, distances, find_story
+from sitecrawler.extraction.html.layout import distances, find_story
 
 FEATURES = (
     *("guess", "name_odds", "word_odds", "shape_odds", "rank", "size", "repeated"),
@@ -18,7 +18,7 @@ FEATURES = (
     *("branch_guess", "branch_promise", "branch_link_share", "branch_block_size", "fork_promise", "in_core"),
     *("kin_count", "kin_guess", "kin_promise", "kin_boxes"),
     *("link_share", "last_guess", "after_story", "before_story", "story_promise"),
-    *("steps_up", "steps_down", "card_size", "card_link_share"),
+    *("steps_up", "steps_down"),
 )
 _RANKS = {"text": 0, "p": 1, "ul": 2, "ol": 2, "dl": 2, "table": 3, "pre": 4, "h3": 6, "h2": 7, "h1": 8}
 _LESSER_HEADING = 5
@@ -41,7 +41,7 @@ def describe(
     branches = _branches(blocks, boxes, promises, total)
     kin = _kin(blocks, clues, promises, total)
     story, story_promise = find_story(blocks, promises)
-    steps, card = distances(boxes, story), cards(boxes)
+    steps = distances(boxes, story)
     told = [number for number, block in enumerate(blocks) if not steps[block.box][0]]
     prose = [number for number in told if promises[number] > _PARAGRAPH] or told
     first, last, story_share = prose[0], prose[-1], story_promise / total
@@ -63,7 +63,7 @@ def describe(
         place = (guesses[number + 1], nearby, before, number - title, heading_guess, worst_late_heading)
         around = (block.link_size / block.size, guesses[number - 1], number - last, first - number, story_share)
         box = block.box
-        rows.append((*own, *place, *page, *branches[box], *kin[clues[number][0]], *around, *steps[box], *card[box]))
+        rows.append((*own, *place, *page, *branches[box], *kin[clues[number][0]], *around, *steps[box]))
         seen.add(block.text)
     return rows
 

@@ -2,8 +2,6 @@
 
 from sitecrawler.extraction.html.blocks import Block, Box
 
-_LARGEST_CARD = 700  # characters
-
 
 def find_story(blocks: list[Block], promises: list[float]) -> tuple[Box, float]:
     """The box whose own paragraphs have the most promise, and that promise.
@@ -36,15 +34,4 @@ def distances(boxes: list[Box], story: Box) -> dict[Box | None, tuple[int, int]]
         if box not in found and box.parent:
             up, down = found[box.parent]
             found[box] = (up, down + (box.parent.count > box.count))
-    return found
-
-
-def cards(boxes: list[Box]) -> dict[Box | None, tuple[int, float]]:
-    """The size and the share of links of the largest small box around each box: for a teaser, its whole card."""
-    found: dict[Box | None, tuple[int, float]] = {}
-    for box in boxes:
-        if box.parent and box.parent.size < _LARGEST_CARD:
-            found[box] = found[box.parent]
-        else:
-            found[box] = (min(box.size, _LARGEST_CARD), box.link_size / box.size)
     return found
