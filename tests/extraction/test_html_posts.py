@@ -62,3 +62,11 @@ def test_a_prompt_is_known_in_many_languages(text):
 @pytest.mark.parametrize("text", ["Newsletter", "Share prices", "Read the manual", ""])
 def test_one_such_word_makes_no_prompt(text):
     assert not is_prompt(text)
+
+
+def test_a_busy_manual_keeps_its_synopsis_and_its_pointers():
+    code = "".join(f"<pre>mahlen --stein {n}</pre>" for n in range(5))
+    pointer = '<p>Read also: <a href="/wehr">Das Wehr und wie das Wasser zum Rad kommt</a></p>'
+    synopsis = '<div class="widget"><p><code>mahlen</code> [Sack]</p></div>'
+    text = text_of(post(STORY + pointer + code + STORY.replace("Mühle", "Säge"), synopsis) + THEME)
+    assert "Das Wehr" in text and "`mahlen` [Sack]" in text

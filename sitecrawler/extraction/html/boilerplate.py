@@ -1,4 +1,4 @@
-"""Clear by rule what surrounds the content: menus, consent dialogs and the site's footer.
+"""Clear by rule what surrounds the content: menus, consent dialogs, comment forms and the site's footer.
 
 A name raises the question, and what the element holds answers it.
 """

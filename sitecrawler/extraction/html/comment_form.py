@@ -8,7 +8,8 @@ from sitecrawler.extraction.html.facts import CONTACT
 from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.names import HEADINGS, MAIN, label
 
-_FOR_COMMENTS = re.compile(r"[ck]omm?ent|reply|respond", re.IGNORECASE)
+_FOR_COMMENTS = re.compile(r"[ck]omm?ent|reply|respond\b", re.IGNORECASE)
+_TARGET = re.compile(r"comments?(?:[-_/](?:post|add|new|reply|create)|\.\w+|/?$|/?[?#])", re.IGNORECASE)
 _WRAPPER = re.compile(r"respond\b|(?:[ck]omm?ent|reply)\w*?[-_]*form|(?:add|new|leave|write)[-_]*(?:a[-_])?comment")
 _PAGE_PARTS = f"h1, article, pre, {MAIN}"
 _LONGEST_FORM = 1500  # letters; some frameworks put a form around the whole page
@@ -33,7 +34,7 @@ def remove_comment_forms(body: Element) -> None:
 
 def _takes_comments(form: Element) -> bool:
     """A contact form may call its field "comments" too, so the field's name alone does not tell."""
-    if _FOR_COMMENTS.search(f"{label(form)} {form.attr('name') or ''} {form.attr('action') or ''}"):
+    if _FOR_COMMENTS.search(f"{label(form)} {form.attr('name') or ''}") or _TARGET.search(form.attr("action") or ""):
         return True
     if isinstance(form.parent, Element) and _FOR_COMMENTS.search(label(form.parent)):
         return True

@@ -6,7 +6,7 @@ from turbohtml import Element
 
 from sitecrawler.extraction.html.blocks import Block, Box, cut
 from sitecrawler.extraction.html.comments import find_comments, head_comments
-from sitecrawler.extraction.html.context import complete, is_contact, keep_like_items
+from sitecrawler.extraction.html.context import complete, is_contact
 from sitecrawler.extraction.html.layout import distances, find_story
 from sitecrawler.extraction.html.scorer import score
 from sitecrawler.extraction.html.threads import treat_replies_alike
@@ -61,8 +61,6 @@ def _choose(blocks: list[Block], chances: list[float], *, technical: bool) -> li
     for threshold in (_POSSIBLE,) if technical else (_LIKELY, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
         if sum(block.size for block in compress(blocks, keep)) > enough:
-            if threshold == _POSSIBLE and not technical:
-                keep_like_items(blocks, keep)
             complete(blocks, keep, chances, technical=technical)
             return keep
     return None

@@ -1,10 +1,13 @@
 """Correct the scorer's choice, block by block, so that what is kept reads as a whole."""
 
+from collections import Counter
 from itertools import compress, pairwise
+
+from turbohtml import Element
 
 from sitecrawler.extraction.html.blocks import Block, Box
 from sitecrawler.extraction.html.facts import CONTACT
-from sitecrawler.extraction.html.names import HEADINGS, names
+from sitecrawler.extraction.html.names import HEADINGS
 from sitecrawler.extraction.html.prompts import is_prompt
 
 _HOPELESS = 0.03
@@ -13,6 +16,8 @@ _SURE = 0.9
 _LONGEST_CONTACT = 200  # characters
 _LONGEST_POINTER = 250  # characters
 _SHORTEST_LEAD = 80  # characters
+_SHORTEST_LIST = 3  # items
+_LONGEST_GAP = 3  # blocks
 _LEAD_WITHIN = 3  # blocks after the title
 
 
@@ -20,18 +25,14 @@ def complete(blocks: list[Block], keep: list[bool], chances: list[float], *, tec
     """Change `keep`. A manual's "See also" is content, so a technical page keeps its prompts."""
     doubtful = [] if technical else [number for number, chance in enumerate(chances) if _HOPELESS < chance < _SURE]
     prompts = {number for number in doubtful if _prompts(blocks[number])}
+    _keep_like_items(blocks, keep)
+    if technical:
+        _keep_reference(blocks, keep)
     for number in prompts:
         keep[number] = False
     _keep_title(blocks, keep, chances)
     _keep_structure(blocks, keep, chances, prompts)
     _keep_answers(blocks, keep, prompts)
-
-
-def keep_like_items(blocks: list[Block], keep: list[bool]) -> None:
-    """Where the scorer is unsure, its line can fall in the middle of a listing. Keep the whole of such a list."""
-    kinds = [(block.box.parent, names(block.box.element), block.tag) for block in blocks]
-    wanted = set(compress(kinds, keep))
-    keep[:] = [kind in wanted for kind in kinds]
 
 
 def is_contact(block: Block) -> bool:
@@ -43,6 +44,34 @@ def _prompts(block: Block) -> bool:
     if block.size > _LONGEST_POINTER or block.tag in ("h1", "pre", "table"):
         return False
     return is_prompt(block.text.partition(":")[0] if block.link_size > block.size / 2 else block.text)
+
+
+def _keep_like_items(blocks: list[Block], keep: list[bool]) -> None:
+    """The scorer's line can fall within a listing. Where most boxes of a kind are kept, so are the others."""
+    wanted = {block.box for block in compress(blocks, keep)}
+    kinds: dict[tuple[Box | None, str], list[Box]] = {}
+    parents = {parent for parent, count in Counter(box.parent for box in wanted).items() if count >= _SHORTEST_LIST}
+    for box in {block.box for block in blocks if block.box.parent in parents}:
+        # Items may differ in their later classes, which number them.
+        kinds.setdefault((box.parent, (box.element.attr("class") or "").partition(" ")[0]), []).append(box)
+    missed: set[Box] = set()
+    for boxes in kinds.values():
+        if len(wanted.intersection(boxes)) >= max(_SHORTEST_LIST, len(boxes) / 2):
+            missed.update(set(boxes) - wanted)
+    for number, block in enumerate(blocks if missed else ()):
+        keep[number] |= block.box in missed
+
+
+def _keep_reference(blocks: list[Block], keep: list[bool]) -> None:
+    """In a manual, add each title, the terse lines with code in them, such as a synopsis, and short gaps."""
+    for number, block in enumerate(blocks):
+        if not keep[number] and block.link_size < block.size / 2:
+            parts = [node for node in block.nodes if isinstance(node, Element)]
+            keep[number] = any(part.tag in ("h1", "code") or part.select_one("code") for part in parts)
+    for start, end in pairwise(list(compress(range(len(blocks)), keep))):
+        if end - start - 1 <= _LONGEST_GAP:
+            for number in range(start + 1, end):
+                keep[number] = not blocks[number].link_size
 
 
 def _keep_title(blocks: list[Block], keep: list[bool], chances: list[float]) -> None:

@@ -1,6 +1,7 @@
 """Describe each block in its setting: its neighbours, the boxes around it, and its place in the page.
 
-"Promise" is a number of characters, each weighed by the first guess that it is content.
+"Promise" is a number of characters, each weighed by the first guess that it is content. The "story" is
+the box that holds the running text.
 """
 
 from collections.abc import Mapping
@@ -23,7 +24,7 @@ FEATURES = (
 _RANKS = {"text": 0, "p": 1, "ul": 2, "ol": 2, "dl": 2, "table": 3, "pre": 4, "h3": 6, "h2": 7, "h1": 8}
 _LESSER_HEADING = 5
 _CORE = 0.75  # the core is the innermost box with this share of the page's promise
-_PARAGRAPH = 80  # promise
+_PARAGRAPH = 80  # promise; the story begins and ends with a block that has more
 _NEARBY = 4  # blocks on either side
 
 

@@ -1,6 +1,7 @@
 """Choose the content of a plainly built page: a manual, a hand-written page, a listing.
 
 Such a page is nearly all content once its menus have gone, so rules that keep by default beat the scorer's guesses.
+The exception is a post, which has teasers and prompts around it however plainly it is built.
 """
 
 import re
