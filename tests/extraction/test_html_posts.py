@@ -38,8 +38,14 @@ def test_a_plain_page_that_is_no_post_keeps_its_cards():
     assert text_of(f"<main><h1>Die Mühle</h1>{STORY}<div>{CARDS}</div></main>").count("Wehr") == 4
 
 
-def test_a_plain_listing_of_posts_keeps_them_all():
-    assert text_of(f"<main><h1>Neues</h1>{CARDS.replace('teaser', 'hentry') * 4}</main>").count("Wehr") == 16
+@pytest.mark.parametrize("introduction", ["", STORY], ids=["bare", "introduced"])
+def test_a_plain_listing_of_posts_keeps_them_all(introduction):
+    assert (
+        text_of(f"<main><h1>Neues</h1><div>{introduction}</div>{CARDS.replace('teaser', 'hentry') * 4}</main>").count(
+            "Wehr"
+        )
+        == 16
+    )
 
 
 def test_a_pointer_to_another_article_goes_from_amid_the_text():

@@ -8,10 +8,13 @@ from sitecrawler.extraction.html.blocks import Block, Box, cut
 from sitecrawler.extraction.html.comments import find_comments, head_comments
 from sitecrawler.extraction.html.context import complete, is_contact
 from sitecrawler.extraction.html.layout import distances, find_story
+from sitecrawler.extraction.html.posts import is_post, lists_posts
 from sitecrawler.extraction.html.scorer import score
 from sitecrawler.extraction.html.threads import treat_replies_alike
 
-_LIKELY = 0.4  # under a half, because losing content is worse than keeping boilerplate
+# Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of posts than of others.
+_LIKELY_IN_POST = 0.45
+_LIKELY = 0.33
 _POSSIBLE = 0.1
 _SHORTEST_STORY = 300  # characters
 _TECHNICAL = 5  # pieces of code
@@ -25,7 +28,7 @@ def trim_busy(body: Element) -> None:
     blocks, boxes = cut(body)
     if blocks and boxes[0].size > _SHORT_PAGE:
         chances = score(blocks, boxes)
-        if keep := _choose(blocks, chances, technical=_is_technical(body)):
+        if keep := _choose(body, blocks, chances):
             treat_replies_alike(body, areas, blocks, keep)
             _remove_others(blocks, boxes, keep)
     head_comments(areas)
@@ -34,12 +37,13 @@ def trim_busy(body: Element) -> None:
 def trim_post(body: Element, areas: list[Element]) -> None:
     """Drop what the scorer rejects around the text of a plainly built post, and nothing within that text."""
     blocks, boxes = cut(body)
-    if not blocks or boxes[0].size <= _SHORT_PAGE:
+    if not blocks or boxes[0].size <= _SHORT_PAGE or lists_posts(body, areas):
         return
     chances = score(blocks, boxes)
-    story, promise = find_story(blocks, [chance * block.size for chance, block in zip(chances, blocks, strict=True)])
-    if promise < _SHORTEST_STORY or not (keep := _choose(blocks, chances, technical=_is_technical(body))):
-        return  # a listing
+    promises = [chance * block.size for chance, block in zip(chances, blocks, strict=True)]
+    story, promise = find_story(blocks, promises)
+    if promise < max(_SHORTEST_STORY, sum(promises) / 3) or not (keep := _choose(body, blocks, chances)):
+        return  # no one text is what the page is there for
     steps = distances(boxes, story)
     told = [number for number, block in enumerate(blocks) if keep[number] and not steps[block.box][0]]
     for number, block in enumerate(blocks):
@@ -55,10 +59,11 @@ def _is_technical(body: Element) -> bool:
     return len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
 
 
-def _choose(blocks: list[Block], chances: list[float], *, technical: bool) -> list[bool] | None:
+def _choose(body: Element, blocks: list[Block], chances: list[float]) -> list[bool] | None:
     """Whether to keep each block. None if only a stub would be left, which means that the scorer is wrong."""
     enough = min(_STUB_SIZE, _STUB_SHARE * sum(block.size for block in blocks))
-    for threshold in (_POSSIBLE,) if technical else (_LIKELY, _POSSIBLE):
+    technical = _is_technical(body)
+    for threshold in (_POSSIBLE,) if technical else (_LIKELY_IN_POST if is_post(body) else _LIKELY, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
         if sum(block.size for block in compress(blocks, keep)) > enough:
             complete(blocks, keep, chances, technical=technical)

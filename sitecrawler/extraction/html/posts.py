@@ -8,6 +8,7 @@ _ENTRY = ".hentry, .h-entry, .entry, .entry-content, .post-content, .post-body, 
 _STATED = "meta[property='og:type'][content=article], meta[property='article:published_time']"
 _FORUM = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage]"
 _FORUM_NAMES = frozenset(("forum", "forums", "discussion", "thread"))
+_MOST_TEASERS = 6
 
 
 def is_post(body: Element) -> bool:
@@ -18,3 +19,9 @@ def is_post(body: Element) -> bool:
     title = body.select_one("h1")
     around = [box for box in title.ancestors if isinstance(box, Element)] if title else [body]
     return not any(names(box) & _FORUM_NAMES for box in around)
+
+
+def lists_posts(body: Element, areas: list[Element]) -> bool:
+    """Whether there are more entries than a post has teasers. Comments, which are in the areas, are no entries."""
+    entries = "article, .hentry"
+    return len(body.select(entries)) - sum(len(area.select(entries)) for area in areas) > _MOST_TEASERS + 1
