@@ -5,8 +5,8 @@ from turbohtml import Element
 from sitecrawler.extraction.html.names import names
 
 _ENTRY = ".hentry, .h-entry, .entry, .entry-content, .post-content, .post-body, article time, [itemprop=articleBody]"
-_STATED = "meta[property='og:type'][content=article], meta[property='article:published_time']"
-_FORUM = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage]"
+_STATED = "meta:is([property='og:type'][content=article], [property='article:published_time'])"
+_FORUM = "[itemtype]:is([itemtype*=DiscussionForumPosting], [itemtype*=QAPage])"
 _FORUM_NAMES = frozenset(("forum", "forums", "discussion", "thread"))
 _MOST_TEASERS = 6
 
@@ -14,11 +14,11 @@ _MOST_TEASERS = 6
 def is_post(body: Element) -> bool:
     """Forums use the markup of posts too, and their threads are not meant."""
     *_, tree = body, *body.ancestors
-    if not (body.select_one(_ENTRY) or tree.select_one(_STATED)) or tree.select_one(_FORUM):
+    if not (tree.select_one(_STATED) or body.select_one(_ENTRY)):
         return False
     title = body.select_one("h1")
     around = [box for box in title.ancestors if isinstance(box, Element)] if title else [body]
-    return not any(names(box) & _FORUM_NAMES for box in around)
+    return not any(names(box) & _FORUM_NAMES for box in around) and not tree.select_one(_FORUM)
 
 
 def lists_posts(body: Element, areas: list[Element]) -> bool:
