@@ -14,6 +14,7 @@ from sitecrawler.extraction.html.blocks import Block, Box, cut
 from sitecrawler.extraction.html.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.clues import Clues, find_clues
 from sitecrawler.extraction.html.parsing import parse
+from sitecrawler.extraction.html.structure import restore_structure
 
 SNIPPET_STAKE = 0.3
 INFERRED_STAKE = 0.5  # for all the blocks of a page that are labelled content, or boilerplate, by their place alone
@@ -31,7 +32,9 @@ class Example:
 
 
 def cut_page(markup: str) -> tuple[list[Block], list[Box]]:
-    body = parse(markup, "text/html").select_one("body") or Element("body")
+    tree = parse(markup, "text/html")
+    restore_structure(tree)
+    body = tree.select_one("body") or Element("body")
     clear_boilerplate(body)
     return cut(body)
 

@@ -53,6 +53,7 @@ class Extractor:
             options.keep_links,
             footer,
             anchors=options.focus is not None,
+            surroundings=True,
             select=options.select,
             remove=options.remove,
             robots=robots if options.robots else None,

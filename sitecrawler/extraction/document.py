@@ -21,6 +21,7 @@ class PageInput:
     keep_links: bool = False
     footer: bool = False  # also give the site's footer
     anchors: bool = False  # also give the text of each link
+    surroundings: bool = False  # also find what the rest of the site may repeat
     rendered: bool = False  # the body comes from the browser
     select: str | None = None  # CSS selectors: the content, and parts to take out
     remove: str | None = None

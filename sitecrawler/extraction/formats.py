@@ -56,6 +56,7 @@ def _read_html(source: PageInput) -> Page:
         keep_links=source.keep_links,
         footer=source.footer,
         anchors=source.anchors,
+        surroundings=source.surroundings,
         rendered=source.rendered,
         select=source.select,
         remove=source.remove,

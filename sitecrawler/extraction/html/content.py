@@ -14,7 +14,7 @@ from sitecrawler.extraction.html.threads import treat_replies_alike
 
 # Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of posts than of others.
 _LIKELY_IN_POST = 0.45
-_LIKELY = 0.33
+_LIKELY = 0.4
 _POSSIBLE = 0.1
 _SHORTEST_STORY = 300  # characters
 _TECHNICAL = 5  # pieces of code

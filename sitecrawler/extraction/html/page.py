@@ -38,6 +38,7 @@ def extract_page(
     keep_links: bool = False,
     footer: bool = False,
     anchors: bool = False,
+    surroundings: bool = False,
     rendered: bool = False,
     select: str | None = None,
     remove: str | None = None,
@@ -86,8 +87,9 @@ def extract_page(
             trim_plain(root, menus)
         else:
             trim_busy(root)
-        surroundings = Surroundings(root, page.document.title, url)
-        page.document.text, page.surroundings = surroundings.locate(to_markdown(root, base))
+        marks = Surroundings(root, page.document.title, url) if surroundings else None
+        text = to_markdown(root, base)
+        page.document.text, page.surroundings = marks.locate(text) if marks else (text, [])
         page.document.language = page.document.language or guess_language(page.document.text)
     if footer:
         page.footer = to_markdown(without_link_lists(footers), base)
