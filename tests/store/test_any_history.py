@@ -180,7 +180,9 @@ def test_any_history_ends_with_each_store_equal_to_its_site(product, openai, red
             self.arm(job, fault, at)
             self.read[store] |= {prose(name) for name in site.pages(login).values()}
             self.read[store] |= {prose("v")} if site.trouble.get("login") else set()
-            for path in [one for one in good | site.pages(login).keys() if not site.is_well(one, login)]:
+            # A dead page that an outage kept out of the store is still in the ledger, and its week begins all the same.
+            paths = good | site.pages(login).keys() | site.dead_links
+            for path in [one for one in paths if not site.is_well(one, login)]:
                 is_down = (site.trouble.get("*") or site.trouble.get(path)) == 503
                 since = self.day if is_down else self.bad_since[store].setdefault(path, self.day)
                 # One page alone that turns into a notice in an unknown language is an edit.
