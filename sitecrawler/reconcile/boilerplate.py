@@ -29,9 +29,9 @@ def take_out_boilerplate(
         return {}, []
     # The first page that has each, which is the start page if it does.
     homes: dict[str, tuple[str, Surrounding]] = {}
-    for key in sorted(pages, key=lambda key: (key != data.start_key, records[key].depth or 0, key)):
+    for key in sorted(pages, key=lambda key: (key != data.start_key, key not in read, records[key].depth or 0, key)):
         for part in pages[key].surroundings:
-            if part.key in keys and key in is_ours:
+            if part.key in keys and key in is_ours and (key in read or _is_read_alike(pages[key], start)):
                 homes.setdefault(part.key, (key, part))
     wholes = data.texts([pages[key].text_key for key, _ in homes.values()])
     texts = {
@@ -46,11 +46,16 @@ def take_out_boilerplate(
         for key, version in read.items()
         if (taken := _taken_from(version, {one for one in keys if (key, one) not in staying}))
     }
-    if start and (appendix := _appendix(start, homes, texts)):
+    if start and (appendix := _appendix(start, homes, texts, read)):
         versions[data.start_key] = replace(versions.get(data.start_key, start), appendix=appendix)
     counts = Counter(one for version in pages.values() for one in {part.key for part in version.surroundings})
     listed = [Boilerplate(text, counts[one], homes[one][1].is_links) for one, text in texts.items()]
     return _hashed(versions, data), sorted(listed, key=lambda found: (-found.pages, found.text))
+
+
+def _is_read_alike(kept: PageVersion, start: PageVersion | None) -> bool:
+    """A kept page's boilerplate has not been through pipelines or options that came later, which may take it out."""
+    return start is None or (start.recipe.startswith(kept.recipe) and not start.edited_by)
 
 
 def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
@@ -60,12 +65,14 @@ def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
     return () if is_all else tuple(dict.fromkeys(part.key for part in parts))
 
 
-def _appendix(start: PageVersion, homes: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str]) -> str:
-    """What the start page lacks. Where it has other boilerplate in the same place, its own is the newer."""
+def _appendix(
+    start: PageVersion, homes: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str], read: Container[str]
+) -> str:
+    """What the start page lacks, unless only kept pages have it and the start page has something newer in its place."""
     filled = {part.place for part in start.surroundings if part.key in homes}
     own = {part.key for part in start.surroundings}
-    lacking = (part for _, part in homes.values() if not (part.is_links or part.key in own or part.place in filled))
-    return "\n\n".join(texts[part.key] for part in lacking)
+    lacking = [part for key, part in homes.values() if key in read or part.place not in filled]
+    return "\n\n".join(texts[part.key] for part in lacking if not (part.is_links or part.key in own))
 
 
 def _hashed(versions: dict[str, PageVersion], data: RunData) -> dict[str, PageVersion]:

@@ -1,6 +1,6 @@
 """Learns what a site repeats around its content. docs/extraction.md has the same rules in words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from sitecrawler.model.records import PageVersion
@@ -23,21 +23,31 @@ def learn(
     former = [part for page in earlier for part in page.surroundings if part.key in page.taken_out]
     keys, places = {part.key for part in former}, {part.place for part in former}
     # A new promotion in the old one's place, although a limit let this run see it on only a few pages.
-    keys |= {key for (key, place), share in _shares(read, 2).items() if place in places and share > 1 / 2}
+    keys |= {key for key, place in _agreed(read, 2).items() if place in places}
     count = Counter(key for page in pages for key in {part.key for part in page.surroundings})
     outside = Counter(key for page in pages for key in {part.key for part in page.surroundings if part.is_outside})
     at_start = {part.key for part in start.surroundings} if start else set()
     # A place where pages say different things, such as "Easy" and "Hard", holds a fact about each.
-    for key in {key for (key, _), share in _shares(pages, _FEWEST_PAGES).items() if share >= _NEARLY_ALL}:
+    for key in _agreed(pages, _FEWEST_PAGES):
         if outside[key] >= _OUTSIDE_SHARE * len(pages) or (key in at_start and count[key] >= _NEARLY_ALL * len(pages)):
             keys.add(key)
     return keys & count.keys()
 
 
-def _shares(pages: Iterable[PageVersion], fewest: int) -> dict[tuple[str, str], float]:
-    """For each key in a place, its share of the pages that have anything there."""
-    pairs = Counter((part.key, part.place) for page in pages for part in page.surroundings)
-    filled: Counter[str] = Counter()
-    for (_, place), count in pairs.items():
-        filled[place] += count
-    return {pair: count / filled[pair[1]] for pair, count in pairs.items() if count >= fewest}
+def _agreed(pages: Iterable[PageVersion], fewest: int) -> dict[str, str]:
+    """The keys that nearly all pages have which have anything in the key's usual place, each with that place."""
+    having: defaultdict[str, set[int]] = defaultdict(set)
+    filling: defaultdict[str, set[int]] = defaultdict(set)
+    pairs: Counter[tuple[str, str]] = Counter()
+    for number, page in enumerate(pages):
+        for part in page.surroundings:
+            having[part.key].add(number)
+            filling[part.place].add(number)
+            pairs[part.key, part.place] += 1
+    usual = dict(sorted(pairs, key=lambda pair: (pairs[pair], pair)))
+    return {
+        key: place
+        for key, place in usual.items()
+        if (count := len(having[key])) >= fewest
+        and count >= _NEARLY_ALL * (count + len(filling[place]) - len(having[key] & filling[place]))
+    }

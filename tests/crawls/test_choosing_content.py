@@ -20,6 +20,9 @@ def text_of(markup, **options):
 def test_matches_are_taken_once_in_the_pages_order_and_rows_stay_a_table():
     assert text_of(STORY, select="#story p, #story", remove=".ad, table") == f"## Story\n\n{prose('story')}"
     assert text_of(STORY, select=".r") == "| A | B |\n| --- | --- |\n| 1 | 2 |"
+    assert text_of("<table><thead><tr><th>A<th>B<tbody><tr><td>1<td>2", select="tr").count("---") == 2
+    assert text_of("<ol><li>Cast<li>Tune</ol>", select="li") == "1. Cast\n2. Tune"
+    assert not text_of('<meta http-equiv=refresh content="0;url=/new"><main>Redirecting</main>', select="main")
     assert "Hats" not in text_of(STORY, remove=".ad") and "Hats" in text_of(STORY)
 
 

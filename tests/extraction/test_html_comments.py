@@ -90,3 +90,12 @@ def test_a_heading_in_a_comment_stays_below_that_of_the_comments():
 def test_a_name_alone_makes_no_comments(name):
     text = text_of(f'<div class="{name}">{STORY}</div>')
     assert "Comments" not in text and text.count("In year") == 8
+
+
+def test_a_manuals_section_about_comments_is_not_readers_comments_and_a_french_how_is_no_heading_for_them():
+    def text_of(markup):
+        return extract_page(f"<h1>Bells</h1>{markup}".encode(), "text/html", "https://a.test/").document.text
+
+    assert "Comments" not in text_of('<section id="doc-comments"><h2>Docstrings</h2><ul><li><p>Use them.</p></ul>')
+    reply = '<div id="comments"><div class="comment"><cite>Zoé</cite><p>Merci.</p></div></div>'
+    assert "## Comments" in text_of(f"<h2>Comment ça marche</h2>{reply}")

@@ -15,9 +15,9 @@ def linked(data):
     return f'<script type="application/ld+json">{json.dumps(data)}</script>'
 
 
-def test_what_is_not_said_is_none():
+def test_what_is_not_said_is_none_but_the_language_is_guessed():
     document = extract("<p>The mill opened on 3 May 1998 and has ground flour ever since.</p>").document
-    assert (document.title, document.author, document.publish_date, document.language) == (None,) * 4
+    assert (document.title, document.author, document.publish_date, document.language) == (None, None, None, "en")
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,46 @@ def test_a_line_that_differs_only_by_the_pages_address(run, openai, address):
     assert holding(openai, "Retrieved from") == {""} and len(holding(openai, ".zip")) == 13
 
 
+def test_a_fact_that_comes_to_differ_stays_on_its_pages(run, openai):
+    run(shop("In stock", LAYOUTS["outside main"]))
+    run(shop(lambda path: "Sold out" if path in PATHS[:7] else "In stock", LAYOUTS["outside main"]))
+    assert holding(openai, "Sold out") == set(PATHS[:7])
+
+
+@pytest.mark.parametrize("box", ["div", "article"])
+def test_a_box_after_the_titles_box_is_not_taken_from_some_pages(run, openai, box):
+    layout = f"<{box}><h1>{{title}}</h1>{{own}}</{box}><div>{{strip}}</div>"
+    run(shop(lambda path: "Contains nuts." * (path in PATHS[:6]), layout))
+    assert holding(openai, "Contains nuts.") == set(PATHS[:6])
+
+
+def test_no_widget_or_contact_is_lost_where_pages_order_them_differently(run, openai):
+    hours, phone = "<aside>Open Monday to Friday.</aside>", '<aside><a href="tel:1">+44 1234 567 890</a></aside>'
+    parts = {"": phone, "p0": f"<aside>Welcome.</aside>{hours}{phone}"}
+    run(shop(lambda path: parts.get(path, hours + phone), "<main><h1>{title}</h1>{own}</main>{strip}"))
+    assert holding(openai, "Open Monday") == holding(openai, "1234 567") == {""}
+
+
+def test_marking_a_part_breaks_no_sentence(run, openai):
+    run(shop("", "Water is H<sub>2</sub>O, <u>not</u> oil.<h1>{title}</h1>{own}"))
+    assert holding(openai, "Water is H2O, not oil.") == {""}
+
+
+def test_a_kept_page_does_not_bring_back_what_a_new_pipeline_takes_out(site, sync, product, tmp_path):
+    site.routes |= {f"/{path}": reply for path, reply in shop().items()}
+    sync()
+    (tmp_path / "mine.py").write_text(
+        "class Redact:\n"
+        "    def process_item(self, item):\n"
+        "        item.text = item.text.replace('lantern with', '[gift] with')\n"
+        "        return item\n"
+    )
+    product.env["PYTHONPATH"], site["/p1"] = str(tmp_path), Reply(status=403)
+    product.settings["ITEM_PIPELINES"] = json.dumps({"mine.Redact": 100})
+    pages = sync().pages
+    assert "[gift]" in pages[f"{site.url}/"] and OFFER not in str(pages)
+
+
 def test_a_start_page_that_lacks_it_gets_it(run, openai):
     for offer in (OFFER, NEW_OFFER):
         summary = run(shop(lambda path, offer=offer: offer if path else ""))

@@ -9,7 +9,7 @@ from sitecrawler.extraction.html.names import HEADINGS
 
 _WHOLE = frozenset((*HEADINGS, "p", "pre", "table"))
 _LISTS = frozenset(("ul", "ol", "dl"))
-_INLINE = frozenset(
+INLINE = frozenset(
     (
         *("a", "abbr", "b", "big", "br", "button", "cite", "code", "del", "em", "font", "i", "img", "ins", "kbd"),
         *("label", "mark", "math", "picture", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time"),
@@ -60,7 +60,7 @@ def cut(root: Element, *, finely: bool = False) -> tuple[list[Block], list[Box]]
                     run.append(node)
                 continue
             tag = node.tag
-            if tag in _INLINE and not node.select_one(_BLOCK_LEVEL):
+            if tag in INLINE and not node.select_one(_BLOCK_LEVEL):
                 if run or len(node):
                     run.append(node)
                 continue

@@ -16,7 +16,8 @@ _AREA = re.compile(
 )
 _REPLY = re.compile(r"(?<!\S)(?:comment|\S*comment[-_]*\d+)(?!\S)")
 _SIGNATURE = "time, cite, [class*=author], [class*=avatar], [class*=meta], [class*=user]"
-_SAYS_SO = re.compile(r"[ck]omm?ent|コメント|评论|評論|댓글|коммент", re.IGNORECASE)
+# In French, a heading that begins with "Comment" asks how.
+_SAYS_SO = re.compile(r"[ck]omm?ent(?:s|a|á|i)|\w comment\b|コメント|评论|評論|댓글|коммент", re.IGNORECASE)
 _HEADINGS = ", ".join(HEADINGS)
 
 
@@ -37,7 +38,7 @@ def _holds_comments(box: Element) -> bool:
         # Manuals have boxes called "comment" too, which nobody signs.
         found = box.select_one(_SIGNATURE)
     elif _AREA.search(called):
-        found = box.select_one(f":is(div, li, article, p, dd){_NAMED}, li p") or box.select_one(_SIGNATURE)
+        found = box.select_one(f":is(div, li, article, p, dd){_NAMED}") or box.select_one(_SIGNATURE)
     else:
         return False
     return bool(found) and not box.select_one(f"h1, {MAIN}") and not box.closest("pre, code")

@@ -10,6 +10,7 @@ from sitecrawler.extraction.html.context import complete, is_contact
 from sitecrawler.extraction.html.layout import distances, find_story
 from sitecrawler.extraction.html.posts import is_post, lists_posts
 from sitecrawler.extraction.html.scorer import score
+from sitecrawler.extraction.html.tabs import LABEL_MARK
 from sitecrawler.extraction.html.threads import treat_replies_alike
 
 # Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of posts than of others.
@@ -66,9 +67,20 @@ def _choose(body: Element, blocks: list[Block], chances: list[float]) -> list[bo
     for threshold in (_POSSIBLE,) if technical else (_LIKELY_IN_POST if is_post(body) else _LIKELY, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
         if sum(block.size for block in compress(blocks, keep)) > enough:
+            _keep_tabs(body, blocks, keep)
             complete(blocks, keep, chances, technical=technical)
             return keep
     return None
+
+
+def _keep_tabs(body: Element, blocks: list[Block], keep: list[bool]) -> None:
+    """Tabs amid the kept text are part of it, however terse. A label then keeps the text under it."""
+    if labels := [heading for heading in body.iter_elements("h6") if LABEL_MARK in heading.attrs]:
+        holders = {holder for label in labels for holder in (label, *label.ancestors)}
+        kept = list(compress(range(len(blocks)), keep))
+        for number in range(kept[0], kept[-1]):
+            block = blocks[number]
+            keep[number] |= block.nodes[0] in holders and block.link_size < block.size / 2
 
 
 def _remove_others(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:

@@ -71,12 +71,12 @@ def extract_page(
     spell_values(tree)
     footers, menus = clear_boilerplate(root, scripted=bool(scripts))
     page.document = statements.describe()
+    if forward and not is_longer(root, _LONGEST_STUB) and _is_elsewhere(forward, url, page):
+        page.leads_to, page.selected = forward, None
+        return page
     if chosen:
         page.document.text = chosen
         page.document.language = page.document.language or guess_language(chosen)
-        return page
-    if forward and not is_longer(root, _LONGEST_STUB) and _is_elsewhere(forward, url, page):
-        page.leads_to = forward
         return page
     page.needs_javascript = bool(scripts) and (
         is_shell(root, had_menus=bool(menus)) or (not rendered and is_likely_shell(root, scripts))

@@ -10,7 +10,7 @@ from sitecrawler.extraction.html.unread import remove_commands, remove_unread
 from sitecrawler.extraction.html.values import spell_values
 
 # What these need around them to be parsed again as what they are.
-_PARENTS = {"tr": "table", "thead": "table", "tbody": "table", "tfoot": "table", "li": "ul", "dt": "dl", "dd": "dl"}
+_HOLDERS = {"li": "ol, ul", "tr": "table", "thead": "table", "tbody": "table", "tfoot": "table", "dt": "dl", "dd": "dl"}
 
 
 def selected_html(tree: Document, selector: str) -> str:
@@ -20,12 +20,13 @@ def selected_html(tree: Document, selector: str) -> str:
     last: Element | None = None
     for match in matches:
         if matched.isdisjoint(match.ancestors):
-            parent = _PARENTS.get(match.tag, "div")
-            if last is not None and parent != "div" and last.parent == match.parent and last.tag in _PARENTS:
+            holder = match.closest(_HOLDERS[match.tag]) if match.tag in _HOLDERS else None
+            parent = holder.tag if holder else "div"
+            if holder and holder == last:
                 parts[-1:] = [match.html, parts[-1]]  # rows of one table stay one table
             else:
                 parts += [f"<{parent}>", match.html, f"</{parent}>"]
-            last = match
+            last = holder
     return "".join(parts)
 
 

@@ -15,12 +15,14 @@ from urllib.parse import parse_qsl, unquote
 from turbohtml import Element, Node, Text
 
 from sitecrawler.discovery import urls
+from sitecrawler.extraction.html.blocks import INLINE
+from sitecrawler.extraction.html.facts import CONTACT
 from sitecrawler.extraction.html.measures import letters, link_letters
 from sitecrawler.extraction.html.names import MAIN, label, names
 from sitecrawler.model.records import Surrounding
 
 _BOXES = frozenset(("div", "section", "main", "article", "header", "footer", "aside", "nav", "form", "center"))
-_INLINE = frozenset(("a", "span", "b", "i", "em", "strong", "small", "font", "img", "br", "time", "code", "label"))
+_INLINE = INLINE | {"acronym", "bdi", "bdo", "data", "dfn", "nobr", "output", "ruby", "strike"}
 _FRAME_NAMES = frozenset(
     ("<aside>", "<footer>", "sidebar", "widget", "widgets", "complementary", "banner", "masthead", "tagline", "promo")
 )
@@ -52,6 +54,7 @@ class Surroundings:
         titles = (heading for heading in headings if " ".join(heading.text.split()) == title)
         self._title = next(titles, headings[0] if headings else None)
         self._landmark = body.select_one(MAIN) or (self._title and self._title.closest("article"))
+        self._has_main = self._landmark is not None and self._landmark.matches(MAIN)
         self._to_title = {self._title, *self._title.ancestors} if self._title else set()
         self._spine = self._to_title | ({self._landmark, *self._landmark.ancestors} if self._landmark else set())
         self._is_past_title = self._title is None
@@ -87,34 +90,30 @@ class Surroundings:
                 if box and depth < _DEEPEST:
                     yield from self._walk(box, place, is_inside or box == self._landmark, depth + 1)
                 self._is_past_title |= nodes[0] in self._to_title
-            elif not is_inside and self._is_outside(box, parent, holds_title, 2 * sizes[number] > total):
+            elif not is_inside and self._is_outside(box, parent, 2 * sizes[number] > total):
                 yield from _split(nodes, place, depth)
             elif box and sizes[number] > max(total / 2, _LONGEST_UNSPLIT) and depth < _DEEPEST:
-                yield from self._walk(box, place, is_inside, depth + 1)
+                yield from self._walk(box, place, is_inside or (self._is_past_title and holds_title), depth + 1)
             elif sizes[number] < _LONGEST and not first + _EDGE <= number < len(children) - _EDGE:
                 text = _text(nodes)
-                is_own = self._is_past_title and (is_inside or parent != self._body) and text.endswith(_SENTENCE_END)
+                is_with_title = is_inside or (holds_title and parent != self._body)
+                is_own = self._is_past_title and is_with_title and text.endswith(_SENTENCE_END)
                 if self._masked(text) != text:
                     yield _Part(nodes, place, is_outside=True)
                 elif box and not is_own and _may_go(nodes):
                     yield _Part(nodes, place, is_outside=False)
 
-    def _is_outside(self, box: Element | None, parent: Element, holds_title: bool, is_most: bool) -> bool:
+    def _is_outside(self, box: Element | None, parent: Element, is_most: bool) -> bool:
         """Whether the page's own markup sets it apart from the content."""
-        if self._landmark is not None or (box is not None and not is_most and names(box) & _FRAME_NAMES):
+        if self._has_main or (box is not None and not is_most and names(box) & _FRAME_NAMES):
             return True
-        if parent != self._body or self._title is None:
-            return False
-        return not self._is_past_title or (box is not None and not holds_title and not is_most)
+        return parent == self._body and not self._is_past_title
 
     def _mark(self, number: int, part: _Part) -> Surrounding:
-        elements = [node for node in part.nodes if isinstance(node, Element)]
-        headings = sum(letters(heading) for element in elements for heading in element.select("h2, h3, h4, h5, h6"))
-        is_links = 2 * sum(map(link_letters, elements)) > sum(map(letters, part.nodes)) - headings
         key = _hash(self._masked(_text(part.nodes)))
         part.nodes[0].insert_before(Element("p", children=[Text(f"{_MARK}{number}{_MARK}")]))
         part.nodes[-1].insert_after(Element("p", children=[Text(_MARK * 2)]))
-        return Surrounding(key, _hash(part.place)[:6], 0, 0, part.is_outside, is_links)
+        return Surrounding(key, _hash(part.place)[:6], 0, 0, part.is_outside, _is_navigation(part.nodes))
 
     def _masked(self, text: str) -> str:
         """Without the page's own address, by which alone a line such as "Retrieved from …" differs."""
@@ -161,6 +160,16 @@ def _split(nodes: list[Node], place: str, depth: int) -> Iterator[_Part]:
             return
     if len(text) < _LONGEST and _may_go(nodes):
         yield _Part(nodes, place, is_outside=True)
+
+
+def _is_navigation(nodes: list[Node]) -> bool:
+    """Mostly links, and neither a way of contact nor a sentence that is one link."""
+    elements, text = [node for node in nodes if isinstance(node, Element)], _text(nodes)
+    links = sum(len(element.select("a[href]")) or element.tag == "a" for element in elements)
+    if CONTACT.search(text) or (links == 1 and len(text) > _LONGEST_LABEL):
+        return False
+    headings = sum(letters(heading) for element in elements for heading in element.select("h2, h3, h4, h5, h6"))
+    return 2 * sum(map(link_letters, elements)) > sum(map(letters, nodes)) - headings
 
 
 def _may_go(nodes: list[Node]) -> bool:
