@@ -37,6 +37,8 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "render": "never",
         "allow_private": True,
         "keep_links": True,
+        "select": ["main", 'div[class="a,b"]'],
+        "remove": ".ad, .share",
         "vector_store": "A b",
         "upload": "site",
         "max_age": "2d",
