@@ -86,3 +86,15 @@ def test_a_trail_with_one_link_is_a_menu():
     trail = '<div class="breadcrumbs"><span>You are here:</span> <a href="/">Start</a></div>'
     page = extract_page(f"{trail}<h1>Bells</h1><p>We cast them in brass.</p>".encode(), "text/html", "https://a.test/")
     assert page.document.text == "# Bells\n\nWe cast them in brass."
+
+
+def test_a_short_post_does_not_get_back_the_links_to_its_neighbours():
+    neighbours = '<nav><a rel="prev" href="/a">Casting bells</a> <a rel="next" href="/c">Hanging bells</a></nav>'
+    markup = f"<main><h1>Tuning</h1><p>We tune by ear.</p>{neighbours}</main>"
+    assert extract_page(markup.encode(), "text/html", "https://a.test/b").document.text == "# Tuning\n\nWe tune by ear."
+
+
+def test_a_widget_of_links_goes_whatever_the_names_beside_them():
+    items = "".join(f'<li>{name} on <a href="/{name}">Shipping</a></li>' for name in ("Alexandra", "Bo"))
+    markup = f"<main><h1>Tuning</h1><p>We tune by ear.</p></main><aside><h2>Recent</h2><ol>{items}</ol></aside>"
+    assert extract_page(markup.encode(), "text/html", "https://a.test/b").document.text == "# Tuning\n\nWe tune by ear."

@@ -18,6 +18,7 @@ MENU_NAMES = _PAGING_NAMES | frozenset(
         *("pagination", "pager", "masthead"),
     )
 )
+_NEIGHBOURS = "[rel~=prev], [rel~=next], [class*=prev]:not([class*=preview]), [class*=-next]"  # of a post or a chapter
 _TRAIL_NAMES = frozenset(("breadcrumb", "breadcrumbs"))
 _LONGEST_TRAIL = 100  # letters
 _INTRODUCTION = 300  # letters; with more text than this, a page is not there for its links
@@ -93,6 +94,8 @@ def restore_listings(body: Element, lifted: Lifted) -> None:
     below_title = set(title.following if title else scope.descendants)
     for place, menu in lifted.items():
         if place not in below_title or names(menu) & _WAYFINDING_NAMES or (main and main not in place.ancestors):
+            continue
+        if menu.select_one(_NEIGHBOURS):
             continue
         if bare or (main and title) or names(menu) & _INDEX_NAMES:
             place.append(menu)

@@ -21,6 +21,7 @@ _MOST_STYLES = 18
 _ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=search]"
 _STATEMENT = re.compile(r"\d|[.!。]\s*$")
 _SENTENCE = 60  # letters
+_BESIDE_LINK = 30  # letters
 _DEEPEST_FRAME = 12  # elements between the body and the content
 
 
@@ -78,6 +79,9 @@ def _trim_links(element: Element, menus: Lifted) -> None:
     frame = element.wrap(Element("div"))
     linked = frame.select_one("a[href]") or any(box in menus for box in frame.iter_elements("div"))
     frame.remove("[role=search], search")
+    for listing in frame.select("ul, ol"):
+        if _lists_links(listing):
+            listing.extract()
     following = not linked
     for block in reversed(cut(frame, finely=True)[0]):
         if block.tag in HEADINGS:
@@ -92,6 +96,14 @@ def _trim_links(element: Element, menus: Lifted) -> None:
                 node.extract()
     if not is_longer(frame, 0):
         frame.extract()
+
+
+def _lists_links(listing: Element) -> bool:
+    """Each item is a link with a name or a date beside it. It is judged whole, whatever today's names are."""
+    items = [item for item in listing if isinstance(item, Element)]
+    if not all(item.select_one("a[href]") and letters(item) - link_letters(item) < _BESIDE_LINK for item in items):
+        return False
+    return link_share(listing) > 0.25 and not (CONTACT.search(listing.text) or AMOUNT.search(listing.text))
 
 
 def _has_prose(element: Element) -> bool:
