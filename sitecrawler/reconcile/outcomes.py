@@ -236,6 +236,8 @@ def _differs(url: str, before: PageVersion, after: PageVersion) -> bool:
     # A version that was recovered from a store has no parser, and does not know its infos.
     if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
         return True
+    if not before.parser and before.title is None:  # the file of a whole site has no titles
+        return False
     # A title that was recovered from a store is clipped, so titles are compared as they are sent.
     return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(
         url, "", after.title, None

@@ -83,6 +83,14 @@ def test_a_wall_on_the_night_that_redis_is_lost(run, openai, redis, upload, give
     assert not run(upload=upload).problems and held(openai) == before
 
 
+@pytest.mark.parametrize("upload", ["page", "site"])
+def test_a_lost_redis_alone_changes_no_page(run, redis, upload):
+    run(upload=upload)
+    redis.flushall()
+    summary = run(upload=upload)
+    assert (summary.counts["unchanged"], summary.uploaded) == (10, 0)
+
+
 def test_a_parked_domain_on_the_night_that_redis_is_lost(run, openai, redis):
     run()
     redis.flushall()

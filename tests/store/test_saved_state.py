@@ -70,6 +70,19 @@ def test_the_upgrade_alone_uploads_nothing(site, product, openai, redis):
     assert result.report["counts"]["unchanged"] == 3 and {call.method for call in openai.log} == {"GET"}
 
 
+def test_the_upgrade_does_not_take_every_page_to_be_in_a_whole_sites_file(redis):
+    """The ledger may hold pages that were read with a login, for another store."""
+    load(SAVED / "format-1.json", redis)
+    journal = f"sitecrawler:site:saved.test:store:{STORE}:files"
+    redis.delete(journal)
+    whole = {"id": "file-000001", "key": "", "url": ROOT, "version": "68e75fdea7e5aa24", "state": "completed"}
+    redis.hset(journal, whole["id"], json.dumps(whole))
+    with Redis.from_url(redis.url) as raw:
+        migrations.upgrade(raw)
+    records = list(map(json.loads, redis.hvals("sitecrawler:site:saved.test:pages")))
+    assert sum("stored" in record for record in records) == 3 and not any("stores" in record for record in records)
+
+
 def test_a_migration_that_is_killed_at_any_command_is_finished_by_the_next(redis, monkeypatch):
     class Killed(BaseException):
         pass
