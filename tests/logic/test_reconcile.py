@@ -24,7 +24,7 @@ DAY = 86400
 
 def read(text, title=None, **more):
     sha256 = hashlib.sha256(text.encode()).hexdigest() if text else ""
-    more = {"recipe": "usual", "no_text": None if text else Reason(Code.NO_TEXT, "no text"), **more}
+    more = {"parser": "html", "recipe": "usual", "no_text": None if text else Reason(Code.NO_TEXT, "no text"), **more}
     version = PageVersion(sha256=sha256, masked=masked(text, [title]), length=len(text), title=title, **more)
     version.reads_as_notice = reads_as_notice(title, text)
     return {"verdict": "read", "version": version}
