@@ -12,6 +12,7 @@ from typing import Any
 
 from sitecrawler.crawling.job import Job
 from sitecrawler.errors import SitecrawlerError
+from sitecrawler.system.background import in_background
 
 _INTERVAL = 0.25
 _PAST_MAX_TIME = 5.0  # seconds without progress that are still allowed once max_time has run out
@@ -22,9 +23,9 @@ def watching(
     job: Job, loop: asyncio.AbstractEventLoop, patience: float, stop: Callable[[SitecrawlerError], None]
 ) -> Iterator[None]:
     """Calls `stop` after `patience` seconds in which no lease ended and nothing waited within a limit of its own."""
-    ended, crawl_thread = threading.Event(), threading.get_ident()
+    crawl_thread = threading.get_ident()
 
-    def watch() -> None:
+    def watch(ended: threading.Event) -> None:
         # Counted in its own wake-ups, so that a process that was suspended is not taken for stuck.
         steps, idle = -1, 0.0
         while not ended.wait(_INTERVAL):
@@ -36,13 +37,8 @@ def watching(
                 return stop(_stuck(job, loop, crawl_thread, "past max_time"))
         return None
 
-    thread = threading.Thread(target=watch, daemon=True)
-    thread.start()
-    try:
+    with in_background(watch):
         yield
-    finally:
-        ended.set()
-        thread.join()
 
 
 def _stuck(job: Job, loop: asyncio.AbstractEventLoop, crawl_thread: int, how_long: str) -> SitecrawlerError:

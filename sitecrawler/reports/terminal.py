@@ -12,6 +12,7 @@ from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files, Removal, Spared
 from sitecrawler.reconcile.summarise import plural
 from sitecrawler.reports.report import shown_url
+from sitecrawler.system.background import in_background
 from sitecrawler.system.terminal import escape_controls
 
 _LOG_EVERY = 10
@@ -32,9 +33,8 @@ def describe(progress: Progress, rate: float) -> str:
 @contextmanager
 def ticking(progress: Progress, tick: Callable[[str], None], note: Callable[[str], None]) -> Iterator[None]:
     """Reports `progress` from a thread, which goes on while the crawl's own is busy."""
-    ended = threading.Event()
 
-    def follow() -> None:
+    def follow(ended: threading.Event) -> None:
         recent: list[tuple[float, int]] = []
         while True:
             over = ended.wait(0.1)
@@ -47,13 +47,8 @@ def ticking(progress: Progress, tick: Callable[[str], None], note: Callable[[str
             if over:
                 return
 
-    thread = threading.Thread(target=follow, daemon=True)
-    thread.start()
-    try:
+    with in_background(follow):
         yield
-    finally:
-        ended.set()
-        thread.join()
 
 
 @contextmanager

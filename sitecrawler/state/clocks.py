@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 
 from redis import Redis, RedisError
 
+from sitecrawler.system.background import in_background
+
 _NOW = "local clock = redis.call('TIME'); local now = clock[1] + clock[2] / 1e6\n"
 _TURN = """
 local last, hold = unpack(redis.call('HMGET', KEYS[1], 'last', 'hold'))
@@ -35,22 +37,19 @@ return '0'
 @contextmanager
 def holding(redis: Redis, key: str, wait: Callable[[], None], lifetime: float = 10) -> Iterator[None]:
     """A lock that lasts for as long as the block takes, and for `lifetime` seconds past its holder's death."""
-    lock, done = redis.lock(key, timeout=lifetime, thread_local=False), threading.Event()
+    lock = redis.lock(key, timeout=lifetime, thread_local=False)
 
-    def renew() -> None:
+    def renew(done: threading.Event) -> None:
         with suppress(RedisError):
             while not done.wait(lifetime / 4):
                 lock.reacquire()
 
     while not lock.acquire(blocking=False):
         wait()
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
     try:
-        yield
+        with in_background(renew):
+            yield
     finally:
-        done.set()
-        thread.join()
         with suppress(RedisError):
             lock.release()
 

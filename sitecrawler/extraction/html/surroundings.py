@@ -4,7 +4,6 @@ One page cannot tell a promotion from its own words. It only says what is placed
 decides when it has seen all the pages.
 """
 
-import hashlib
 import re
 import secrets
 from collections import Counter
@@ -20,6 +19,7 @@ from sitecrawler.extraction.html.facts import CONTACT
 from sitecrawler.extraction.html.measures import letters, link_letters
 from sitecrawler.extraction.html.names import MAIN, label, names
 from sitecrawler.model.records import Surrounding
+from sitecrawler.system.sources import short_hash
 
 _BOXES = frozenset(("div", "section", "main", "article", "header", "footer", "aside", "nav", "form", "center"))
 _INLINE = INLINE | {"acronym", "bdi", "bdo", "data", "dfn", "nobr", "output", "ruby", "strike"}
@@ -110,10 +110,10 @@ class Surroundings:
         return parent == self._body and not self._is_past_title
 
     def _mark(self, number: int, part: _Part) -> Surrounding:
-        key = _hash(self._masked(_text(part.nodes)))
+        key = short_hash([self._masked(_text(part.nodes))])
         part.nodes[0].insert_before(Element("p", children=[Text(f"{_MARK}{number}{_MARK}")]))
         part.nodes[-1].insert_after(Element("p", children=[Text(_MARK * 2)]))
-        return Surrounding(key, _hash(part.place)[:6], 0, 0, part.is_outside, _is_navigation(part.nodes))
+        return Surrounding(key, short_hash([part.place])[:6], 0, 0, part.is_outside, _is_navigation(part.nodes))
 
     def _masked(self, text: str) -> str:
         """Without the page's own address, by which alone a line such as "Retrieved from …" differs."""
@@ -199,7 +199,3 @@ def _is_address_of(address: str, url: str) -> bool:
 
 def _text(nodes: list[Node]) -> str:
     return " ".join("".join(node.text for node in nodes).split())
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
