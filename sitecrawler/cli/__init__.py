@@ -5,12 +5,13 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
 from sitecrawler import __version__
 from sitecrawler.cli.crawl_options import crawl_options
+from sitecrawler.cli.url_list import read_url_list
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options, duration
 from sitecrawler.errors import OptionError, SitecrawlerError
@@ -38,14 +39,18 @@ def sitecrawler() -> None:
 
 
 @sitecrawler.command()
-@click.argument("url")
+@click.argument("starts", metavar="URL...", nargs=-1)
+@click.option("--urls-from", type=click.File("rb"), multiple=True, metavar="FILE", help="Start pages, one a line.")
 @crawl_options
 @click.option(
     "--set", "-s", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting. Repeat it for more."
 )
-def crawl(settings: tuple[str, ...], **given: Any) -> None:
+def crawl(starts: tuple[str, ...], urls_from: tuple[BinaryIO, ...], settings: tuple[str, ...], **given: Any) -> None:
     """Crawl a site into the dumps, and into a vector store if one is named."""
     arguments = {name: value for name, value in given.items() if value is not None}
+    if not (listed := [*starts, *(url for file in urls_from for url in read_url_list(file))]):
+        raise click.UsageError("Give a URL, or a file of them with --urls-from.")
+    arguments |= {"url": listed[0], "urls": listed[1:]} if listed[1:] else {"url": listed[0]}
     Options.parse(arguments)  # so that a mistake is named before Scrapy is imported
     if malformed := [pair for pair in settings if "=" not in pair]:
         raise OptionError(f"Bad --set {malformed[0]!r}: expected NAME=VALUE.")

@@ -11,7 +11,7 @@ from sitecrawler.config.options import Options
 _PLACEHOLDERS = {
     **dict.fromkeys(("depth", "max_pages", "max_pdfs", "concurrency", "max_model_calls"), "N"),
     **dict.fromkeys(("max_time", "max_age", "sync_timeout"), "DURATION"),
-    **dict.fromkeys(("include", "exclude"), "GLOB"),
+    **dict.fromkeys(("include", "exclude", "follow_only", "store_only"), "GLOB"),
     **dict.fromkeys(("select", "remove"), "CSS"),
     "pdf_hosts": "HOST",
     "max_size": "SIZE",
@@ -21,7 +21,7 @@ _PLACEHOLDERS = {
 
 def crawl_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, field in reversed(Options.model_fields.items()):
-        if name != "url":
+        if name not in ("url", "urls"):
             command = _flag(name, field)(command)
     return command
 

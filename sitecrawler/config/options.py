@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -15,16 +16,19 @@ from pydantic import (
     Field,
     TypeAdapter,
     ValidationError,
+    model_validator,
 )
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, base_path
 from sitecrawler.errors import OptionError
 
+MAX_URLS = 100_000
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 # A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
+    *("urls", "follow_only", "store_only", "noindex"),
     *("robots", "traps", "render", "allow_private", "keep_links", "select", "remove", "focus"),
 )
 
@@ -62,6 +66,16 @@ def _several(value: Any) -> Any:
     return json.loads(value) if value.lstrip().startswith("[") else [part for part in value.split(",") if part.strip()]
 
 
+def _several_urls(value: Any) -> Any:
+    """A comma may be part of a URL, so it separates only where another URL begins."""
+    if isinstance(value, str) and not value.lstrip().startswith("["):
+        value = list(filter(None, re.split(r"(?i)[\s,]+(?=https?://)|,?\s*\n\s*|,\s+", value.strip())))
+    value = _several(value)
+    if isinstance(value, list | tuple) and len(value) > MAX_URLS:
+        raise ValueError(f"a list may have {MAX_URLS:,} URLs, and this has {len(value):,}")
+    return value
+
+
 def _glob(value: str) -> str:
     if not value.startswith(("/", "*")):
         raise ValueError("a glob is matched against the path, so it begins with / or *")
@@ -95,6 +109,7 @@ def _focus(value: Any) -> Any:
 
 Duration = Annotated[float, BeforeValidator(seconds), Field(gt=0, le=3650 * 86400)]
 Globs = Annotated[tuple[Annotated[str, AfterValidator(_glob)], ...], BeforeValidator(_several)]
+Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], BeforeValidator(_several_urls)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_several)]
 Text = Annotated[str, Field(min_length=1)]
 Selectors = Annotated[Annotated[Text, AfterValidator(_selector)] | None, BeforeValidator(_joined)]
@@ -120,7 +135,10 @@ class Options(BaseModel):
         extra="forbid", frozen=True, str_strip_whitespace=True, validate_default=True, allow_inf_nan=False
     )
 
-    url: Annotated[str, AfterValidator(_url)] = _option(..., "Where to start. A bare domain means https.")
+    url: Annotated[str, AfterValidator(_url)] = _option(
+        ..., "Where to start: a page, a sitemap, a feed or an llms.txt. A bare domain means https."
+    )
+    urls: Urls = _option((), "Further start pages of the same site.")
     name: Annotated[str, AfterValidator(_name)] | None = _option(
         None, "The site's name, where several sources share one host. By default it comes from the URL."
     )
@@ -134,9 +152,14 @@ class Options(BaseModel):
     )
     include: Globs = _option((), "Take only URLs whose path and query match one of these globs.")
     exclude: Globs = _option((), "Leave out URLs whose path and query match one of these globs.")
+    follow_only: Globs = _option((), "Follow the links of pages that match one of these globs, and do not store them.")
+    store_only: Globs = _option((), "Follow every page, and store only those that match one of these globs.")
     pdf_hosts: Hosts = _option((), "Other hosts whose PDFs are taken when the site links to them.")
-    sitemap: bool | None = _option(None, "Also start from the site's sitemaps. On unless depth or focus is given.")
+    sitemap: bool | None = _option(
+        None, "Also start from the site's sitemaps. On unless depth or focus is given, or the start is a list."
+    )
     robots: bool = _option(True, "Obey robots.txt, robots meta tags and X-Robots-Tag.")
+    noindex: bool = _option(True, "Leave out pages that are marked noindex. Turned off, robots.txt is still obeyed.")
     traps: bool = _option(True, "End calendars, filter combinations and growing paths.")
     delay: Annotated[float, BeforeValidator(seconds)] = _option(
         0.1, "Seconds between requests to the site, over all workers.", ge=0, le=3600
@@ -157,6 +180,14 @@ class Options(BaseModel):
     dry_run: bool = _option(False, "Crawl and show what would change, changing nothing.")
     focus: Focus | None = _option(None, "What a language model should look for: text, or JSON of tag to description.")
     max_model_calls: int = _option(200, "Most calls to the language model in a run.", ge=0)
+
+    @model_validator(mode="after")
+    def _of_one_site(self) -> Self:
+        scope = self.scope_at(self.start_url)
+        for url in scope.listed:
+            if not (scope.on_site(url) or urls.site_of(url) in self.pdf_hosts):
+                raise OptionError(f"{url} is of another site than {self.start_url}. Crawl each site by itself.")
+        return self
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], also: tuple[str, ...] = ()) -> Self:
@@ -192,7 +223,13 @@ class Options(BaseModel):
 
     def scope_at(self, root: str) -> Scope:
         """The scope of a crawl whose start URL led to `root`."""
-        return Scope(self.start_url, root, self.scope, self.include, self.exclude, self.pdf_hosts)
+        rules = self.scope, self.include, self.exclude, self.pdf_hosts
+        return Scope(self.start_url, root, *rules, _start_urls(self.urls), self.follow_only, self.store_only)
+
+
+@lru_cache(maxsize=1)
+def _start_urls(typed: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(urls.from_typed, typed))))
 
 
 def _explain(error: ValidationError, known: list[str]) -> str:
@@ -207,7 +244,8 @@ def _explain(error: ValidationError, known: list[str]) -> str:
             line = f"The option {name} is required."
         else:
             reason = problem["msg"].removeprefix("Value error, ")
-            shown = "" if name == "url" and "@" in str(problem["input"]) else f" {problem['input']!r}"
+            is_unfit = name in ("url", "urls") and ("@" in str(problem["input"]) or len(str(problem["input"])) > 9999)
+            shown = "" if is_unfit else f" {problem['input']!r}"
             line = f"Bad {name}{shown}: {reason[0].lower()}{reason[1:]}."
         lines.setdefault(name, line)
     return "\n".join(lines.values())

@@ -18,7 +18,7 @@ from sitecrawler.state.run import Run
 from sitecrawler.system.sources import short_hash
 
 # Of all that decides what a run finds, these bear on how one response is read.
-_READING = ("keep_links", "select", "remove", "render", "robots", "components")
+_READING = ("keep_links", "select", "remove", "render", "robots", "noindex", "follow_only", "store_only", "components")
 
 
 class ConditionalGet:

@@ -9,6 +9,7 @@ from sitecrawler.crawling.draft import Drafts
 from sitecrawler.crawling.extractor import Extractor
 from sitecrawler.crawling.frontier import Frontier
 from sitecrawler.crawling.job import Job
+from sitecrawler.crawling.listing import Listing
 from sitecrawler.crawling.seeds import Seeds
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.middlewares.robots import RobotsMiddleware
@@ -31,6 +32,7 @@ class CrawlContext:
         is_conditional = not (crawler.settings.getbool("HTTPCACHE_ENABLED") or job.components.read_responses)
         self.conditional = ConditionalGet(job.run, job.registry, job.content, is_conditional)
         self.frontier = Frontier(SiteScheduler.of(crawler).df, job.options)
+        self.listing = Listing(job.run, self.frontier)
         robots = crawler.get_downloader_middleware(RobotsMiddleware) or RobotsMiddleware(False, self.fetch, None)
         self.seeds = Seeds(job.run, self.fetch, robots, self.extractor)
         self._profile: SiteProfile | None = None

@@ -57,6 +57,7 @@ class Extractor:
             select=options.select,
             remove=options.remove,
             robots=robots if options.robots else None,
+            noindex=options.noindex,
             scrapers=self._environment.scrapers,
             focus_tags=None
             if options.focus is None

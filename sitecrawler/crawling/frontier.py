@@ -10,6 +10,7 @@ from sitecrawler.scheduler import SeenFilter
 from sitecrawler.state.run import LeaseResult
 
 NOFOLLOW = Reason(Code.NOFOLLOW, "robots: the page that links to it says nofollow")
+VIEW = Reason(Code.ACTION, "action: a link with a query that is marked nofollow is not followed")
 
 
 def _levels(url: str) -> int:
@@ -41,9 +42,10 @@ class Frontier:
             and traps.judge_page(url, page.series_fingerprint or page.fingerprint, task.via, echoes)
         )
         stop = NOFOLLOW if page.nofollow else stop
-        for link in self._unseen(links, scope):
+        views = {link for link in links[len(links) - page.view_links :] if not scope.includes_query_of(link)}
+        for link in self.unseen(links, scope):
             key = urls.key(link)
-            if rule := stop or (traps and traps.judge_link(link)):
+            if rule := VIEW if link in views else stop or (traps and traps.judge_link(link)):
                 # Not noted as seen: another page may still lead to it.
                 done.capped[key] = rule
             else:
@@ -54,12 +56,12 @@ class Frontier:
                     done,
                 )
 
-    def seed(self, links: list[str], scope: Scope, done: LeaseResult) -> None:
-        """Adds the requests for a sitemap's entries. The site itself lists them, so none is taken for a trap."""
-        for link in self._unseen(links, scope):
-            self._queue(QueuedRequest(urls.key(link), link, 1, lane_for(link, scope)), done)
+    def seed(self, links: list[str], depth: int, scope: Scope, done: LeaseResult) -> None:
+        """Adds the requests for URLs that the site or the user has listed, so none is taken for a trap."""
+        for link in self.unseen(links, scope):
+            self._queue(QueuedRequest(urls.key(link), link, depth, lane_for(link, scope)), done)
 
-    def _unseen(self, links: list[str], scope: Scope) -> list[str]:
+    def unseen(self, links: list[str], scope: Scope) -> list[str]:
         """The links that are in scope, and that this worker has not queued before."""
         unseen = [link for link in self._seen.unseen(links) if link not in self._refused]
         self._refused.update(link for link in unseen if scope.refusal(link))

@@ -6,17 +6,20 @@ from scrapy.http import Response
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
+from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.requests import header
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.formats import find_format
+from sitecrawler.extraction.sitemaps import is_sitemap, read_sitemap
 from sitecrawler.items import Document
 from sitecrawler.model.reasons import Code, Reason, http_error, limit
 from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile, Verdict
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.failure import site_moved
+from sitecrawler.reconcile.summarise import plural
 from sitecrawler.reconcile.views import stands
 from sitecrawler.state.run import LeaseResult
 
@@ -65,7 +68,12 @@ class PageFetch:
         if verdict == "failed" and known and known.version and self._task.role in ("link", "known"):
             result.links = known.version.links
             links = self._context.run.recall("", result.links)[1]
-            self._follow(PageVersion(nofollow=known.version.nofollow), links, self._context.scope)
+            rules = PageVersion(nofollow=known.version.nofollow, view_links=known.version.view_links)
+            self._follow(rules, links, self._context.scope)
+        # One page of a list may go, and the first is no different.
+        if verdict in ("gone", "disallowed") and self._is_start and (scope := self._context.scope).listed:
+            self._context.share(SiteProfile(scope.start))
+            self._context.frontier.seed(list(scope.listed), 0, scope, self._chain.done)
 
     def end(self, cut_off: bool) -> LeaseResult | None:
         """What the lease brought, now that the pipelines are done. None if it did not get that far."""
@@ -97,6 +105,8 @@ class PageFetch:
         if status not in (200, 203, 204) and not held:
             return self.fail("gone" if status in (404, 410) else "failed", http_error(status), status)
         scope = context.scope_at(chain.url) if self._is_start else context.scope
+        if chain.is_given and not held and is_sitemap(response.body):
+            return await self._read_list(response, scope)
         if held:
             self._charge(held.lane, scope)
             if not (parsed := context.conditional.recall(response)):
@@ -116,6 +126,34 @@ class PageFetch:
         if doubt := self._doubt(parsed, scope):
             return self.fail("failed", doubt)
         return await self._accept(parsed, scope, fresh=not held)
+
+    async def _read_list(self, response: Response, scope: Scope) -> None:
+        """A sitemap or a feed that the user gave. It has no text, and counts towards no limit."""
+        context, chain = self._context, self._chain
+        if self._is_start and (home := self._former_home(scope)):
+            return self.fail("failed", site_moved(scope.root, home))
+        sitemap = await context.extractor.call(read_sitemap, response.body, response.url)
+        result, chain.done.counts = chain.result("read"), False
+        result.is_list = True
+        context.listing.queue(sitemap, result, scope, chain.done)
+        if result.verdict == "read":
+            listed = plural(len(sitemap.entries), "sitemap" if sitemap.is_index else "page")
+            no_text = Reason(Code.LIST, f"a list of {listed}")
+            result.version = PageVersion(links=result.links, no_text=no_text, login=context.run.login)
+            if self._is_start:
+                await self._begin(ParseResult(result.version), result, scope)
+                context.seeds.rotate(result, scope, chain.done)
+        return None
+
+    async def _begin(self, start: ParseResult, result: FetchResult, scope: Scope) -> None:
+        """Sets the crawl going from its start page."""
+        context, done = self._context, self._chain.done
+        follows = context.frontier.leads_on(self._task)
+        has_more = follows or result.is_list or bool(scope.listed)
+        context.share(SiteProfile(self._chain.url, await context.seeds.probe(scope, start) if has_more else None))
+        context.frontier.seed(list(scope.listed), 0, scope, done)
+        if follows and (context.options.sitemap if result.is_list else context.options.uses_sitemaps):
+            await context.seeds.find_sitemaps(scope, done)
 
     def _charge(self, lane: Lane, scope: Scope) -> None:
         """Counts the request towards the limit that its bytes, and not its URL, call for."""
@@ -160,14 +198,17 @@ class PageFetch:
                 result.missed = await context.focus.apply(parsed, chain.url, scope if leads_on else None, chain.known)
         context.run.keep_links(version.links, parsed.packed_links)
         result.links = "" if self._task.role == "recheck" else version.links
-        if self._is_start and (parsed.text or parsed.links or version.infos):
-            context.share(SiteProfile(chain.url, await context.seeds.probe(scope, parsed) if leads_on else None))
-            if leads_on and context.options.uses_sitemaps:
-                await context.seeds.find_sitemaps(scope, chain.done)
+        result.is_list = chain.is_given and urls.split(chain.url)[2].endswith("/llms.txt")
+        if self._is_start and (parsed.text or parsed.links or version.infos or version.identity or scope.listed):
+            await self._begin(parsed, result, scope)
+        if result.is_list:
+            context.frontier.seed(version.followed(parsed.links), 0, scope, chain.done)
         self._follow(version, parsed.links, scope)
-        if self._is_start and parsed.links and leads_on:
-            context.seeds.rotate([] if version.nofollow else parsed.links, scope, chain.done)
-        if (parsed.text or version.infos) and not (parsed.error or version.noindex):
+        if self._is_start and (scope.listed or (parsed.links and (leads_on or result.is_list))):
+            context.seeds.rotate(result, scope, chain.done)
+        if result.version and (parsed.text or version.infos) and (rule := scope.unstored(chain.url)):
+            result.version = version.without_text(rule)
+        elif (parsed.text or version.infos) and not (parsed.error or version.noindex):
             first_seen = (chain.known and chain.known.first_seen) or result.at
             record = PageRecord(chain.url, "added", version=version, depth=self._task.depth, first_seen=first_seen)
             context.drafts[chain.url] = draft = Draft(record, parsed.text, parsed.packed_text)

@@ -30,6 +30,7 @@ class RedirectChain:
         self.done = LeaseResult()
         self._context = context
         self._task = task
+        self.is_given = task.role == "start" or context.scope.is_listed(task.url)  # by the user
         self._leased = {task.key: known}  # each step's line in the ledger
         self.rewind()
 
@@ -50,7 +51,8 @@ class RedirectChain:
         if not held and (first := conditional.held(self._leased[self._task.key], is_start)):
             held = first if first.lane == "file" and first.etag else None
         is_recent = not whole and held and conditional.is_recent(self.known, held)
-        return make_request(url or self.url, {"held": None if whole else held, "is_recent": bool(is_recent)})
+        meta = {"held": None if whole else held, "is_recent": bool(is_recent)}
+        return make_request(url or self.url, {**meta, "purpose": "start" if self.is_given else "page"})
 
     async def fetch(self, request: Request) -> Download:
         try:

@@ -3,6 +3,7 @@
 from scrapy.http import Response
 
 from sitecrawler.crawling.extractor import Extractor
+from sitecrawler.crawling.listing import queue_sitemaps
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.soft_errors import is_error_address, not_found_page, without_address
@@ -10,7 +11,7 @@ from sitecrawler.download.failures import NotFetched
 from sitecrawler.download.requests import Fetch, follow_redirects, make_request, redirect_target
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.middlewares.robots import RobotsMiddleware
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import FetchResult, MissingAnswer, QueuedRequest
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.graph import SITEMAP
@@ -62,17 +63,19 @@ class Seeds:
     async def find_sitemaps(self, scope: Scope, done: LeaseResult) -> None:
         origin = urls.origin(scope.root)
         try:
-            queue_sitemaps(urls.resolve_all(f"{origin}/", (await self._robots.rules(scope.root)).sitemaps), scope, done)
+            named = urls.resolve_all(f"{origin}/", (await self._robots.rules(scope.root)).sitemaps)
+            queue_sitemaps(named, None, scope, done)
         except NotFetched as error:
             done.results[f"{SITEMAP}robots.txt"] = FetchResult(f"{origin}/robots.txt", "failed", error.reason)
         usual = f"{origin}/sitemap.xml"
         done.tasks.append(QueuedRequest(f"{SITEMAP}{urls.key(usual)}", usual, lane="sitemap", role="guess"))
 
-    def rotate(self, links: list[str], scope: Scope, done: LeaseResult) -> None:
-        """Queues the known pages of a site that is larger than a limit. `links` are the start page's."""
+    def rotate(self, start: FetchResult, scope: Scope, done: LeaseResult) -> None:
+        """Queues the known pages of a site that is larger than a limit."""
         run, last = self._run, self._run.ledger.last_run()
         if last and (last.pages >= run.options.max_pages or any(code in last.reasons for code in _ROTATING)):
-            tasks = rotation(run.known(), links, scope, run.options, run.links, now(run.ledger.redis))
+            run.send_kept()
+            tasks = rotation(run.known(), start, scope, run.options, run.links, now(run.ledger.redis))
             if tasks:
                 run.rotate()
                 done.tasks += tasks
@@ -82,18 +85,3 @@ def _opens_as(text: str, start_text: str) -> bool:
     """A part of the start page may differ from one request to the next."""
     half = max(len(text), len(start_text)) // 2
     return text[:half] == start_text[:half]
-
-
-def queue_sitemaps(sitemaps: list[str], scope: Scope, done: LeaseResult) -> None:
-    for url in sitemaps:
-        key = f"{SITEMAP}{urls.key(url)}"
-        if is_near(url, scope):
-            done.tasks.append(QueuedRequest(key, url, lane="sitemap"))
-        else:
-            done.results[key] = FetchResult(url, "failed", Reason(Code.OTHER_SITE, "it is on another site"))
-
-
-def is_near(url: str, scope: Scope) -> bool:
-    """A site may keep its sitemaps on a subdomain, or on a host that the user named."""
-    site = urls.site_of(url)
-    return scope.on_site(url) or site.endswith(f".{scope.site}") or site in scope.pdf_hosts

@@ -4,16 +4,15 @@ from scrapy import Request
 from scrapy.http import Response
 
 from sitecrawler.crawling.context import CrawlContext
+from sitecrawler.crawling.listing import is_near
 from sitecrawler.crawling.redirects import Download
-from sitecrawler.crawling.seeds import is_near, queue_sitemaps
 from sitecrawler.discovery import urls
 from sitecrawler.download.failures import NotFetched
 from sitecrawler.download.requests import follow_redirects, make_request
 from sitecrawler.extraction.document import NotASitemap, Unreadable
-from sitecrawler.extraction.sitemaps import Sitemap, read_sitemap
-from sitecrawler.model.reasons import Code, Reason, http_error
-from sitecrawler.model.records import FetchResult, PageVersion, QueuedRequest, Verdict
-from sitecrawler.parser_pool.messages import ParseResult
+from sitecrawler.extraction.sitemaps import read_sitemap
+from sitecrawler.model.reasons import Code, Reason, http_error, limit
+from sitecrawler.model.records import FetchResult, QueuedRequest, Verdict
 from sitecrawler.state.run import LeaseResult
 
 _META = {"purpose": "sitemap"}
@@ -27,13 +26,16 @@ class SitemapFetch:
         self._task = task
         self._done = LeaseResult()
 
-    def first_request(self) -> Request:
+    def first_request(self) -> Request | None:
+        if self._context.listing.is_full:
+            self._result("sitemap", limit(Code.MAX_PAGES)).left_out = {Code.MAX_PAGES: int(self._task.role != "guess")}
+            return None
         return make_request(self._task.url, _META)
 
     async def follow_redirects(self, answer: Download) -> Response:
         if isinstance(answer, NotFetched):
             raise answer
-        return await follow_redirects(self._context.fetch, answer, _META, lambda to: is_near(to, self._context.scope))
+        return await follow_redirects(self._context.fetch, answer, _META, self._may_lead_to)
 
     async def read(self, answer: Download) -> None:
         try:
@@ -41,7 +43,8 @@ class SitemapFetch:
                 raise answer
             if answer.status != 200:
                 raise NotFetched(http_error(answer.status))
-            self._queue(await self._context.extractor.call(read_sitemap, answer.body, answer.url))
+            sitemap = await self._context.extractor.call(read_sitemap, answer.body, answer.url)
+            self._context.listing.queue(sitemap, self._result("sitemap"), self._context.scope, self._done)
         except NotFetched as error:
             self.fail("failed", error.reason)
         except Unreadable as error:
@@ -51,21 +54,15 @@ class SitemapFetch:
 
     def fail(self, verdict: Verdict, reason: Reason) -> None:
         is_absent = self._task.role == "guess" and reason.code in _ABSENT
-        self._done.results[self._task.key] = FetchResult(self._task.url, "sitemap" if is_absent else "failed", reason)
+        self._result("sitemap" if is_absent else "failed", reason)
 
     def end(self, cut_off: bool) -> LeaseResult | None:
         return self._done if self._task.key in self._done.results else None
 
-    def _queue(self, sitemap: Sitemap) -> None:
-        context, scope, listed = self._context, self._context.scope, ParseResult(PageVersion())
-        if sitemap.is_index:
-            queue_sitemaps(sitemap.entries, scope, self._done)
-        else:
-            listed.set_links(sitemap.entries)
-            context.run.keep_links(listed.version.links, listed.packed_links)
-            context.frontier.seed(sitemap.entries, scope, self._done)
-        result = FetchResult(self._task.url, "sitemap", links=listed.version.links)
-        if sitemap.entries and not any(is_near(entry, scope) for entry in sitemap.entries):
-            message = f"it lists only other sites, such as {urls.origin(sitemap.entries[0])}"
-            result = FetchResult(self._task.url, "failed", Reason(Code.OTHER_SITE, message))
-        self._done.results[self._task.key] = result
+    def _result(self, verdict: Verdict, reason: Reason | None = None) -> FetchResult:
+        task = self._task
+        self._done.results[task.key] = FetchResult(task.url, verdict, reason, is_list=task.role == "list")
+        return self._done.results[task.key]
+
+    def _may_lead_to(self, url: str) -> bool:
+        return is_near(url, self._context.scope) or urls.site_of(url) == urls.site_of(self._task.url)

@@ -1,9 +1,37 @@
-"""Links that act on the site when they are followed. A crawl must change nothing."""
+"""Links that act on the site, or show another view of a page. A crawl must change nothing, and store a page once."""
 
 import re
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
+
+# Wikis and forums say in a parameter what to do with a page, as in `do=edit`.
+_VERB_NAMES = frozenset("do action act veaction mode op cmd task view a".split())
+_VERBS = re.compile(
+    r"""(?:visual|form|source)?edit(?:post|page|source|redlink)? | submit | preview | purge | (?:un)?(?:watch|protect)
+    | (?:page)?history | revisions? | diff | recall | revert | rollback | backlinks? | export_\w+ | raw
+    | print(?:able|view|page)? | reply | newreply | quote | (?:un)?subscribe
+    | add[-_]?to[-_]?(?:cart|basket|wishlist)""",
+    re.VERBOSE,
+)
+# These may also be the name of a page under `view=` or `mode=`, as a club's `view=history` is.
+_ONLY_AS_ORDERS = frozenset(("history", "quote", "preview", "raw", "watch", "submit", "subscribe"))
+_ORDER_NAMES = frozenset(("do", "action"))
+_PARAMETER = re.compile(
+    r"""(oldid | diff | undo | redlink | replytocom | printable | remove_item
+        | (?:add|remove)[-_]?(?:to|from)[-_]?(?:cart|basket|wishlist|compare)) (?:=|$)
+    | (print) (?:=(?:1|y|yes|true|on|print)?)?$
+    | (rev) =\d{10}$  # a time; a shorter number may be an edition of a document""",
+    re.VERBOSE,
+)
+_PATH = re.compile(
+    r"""/\d+/(edit|revisions|diff|print|reply)/?$ | /comments?/(reply)/ | /_(edit|history|compare)(?:/|$)
+    | /(cart|basket|wishlist)/(?:add|remove|change|update|clear)(?:\.js)?(?:/|$) | /(add[-_]?to[-_]?(?:cart|basket))/\d
+    | /(editpage|diffpages|viewpreviousversions)\w*\.action$
+    | /special:(editpage|pagehistory|diff|mobilediff|permanentlink|whatlinkshere|recentchangeslinked)/""",
+    re.VERBOSE,
+)
+_PAGE_NUMBER = re.compile(r"(?:\w*page[d]?|page[-_]?(?:no|num|number|index)|pg|p|offset|start|seite)=\d+", re.I)
 
 _LOG_OUT = r"(?:log|sign)[-_]?(?:out|off)|end[-_]?session|abmelden|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen"
 _DELETE = r"delete|remove|destroy|trash|deactivate|revoke|unsubscribe"
@@ -23,6 +51,27 @@ _SEARCHES = ("q", "s", "query", "search", "tag", "title", "id")
 
 
 def action_in(url: str) -> str | None:
+    """The word by which a link edits a page, shows its history or its print view, replies or fills a cart."""
+    _, _, path, query = urls.split(url)
+    path, query = unquote(path).lower(), unquote(query).lower()
+    if (found := _PATH.search(path)) and not _READING.search(path):
+        return found[found.lastindex or 0]
+    for pair in re.split("[&;]", query) if query else ():
+        name, _, value = pair.partition("=")
+        if name in _VERB_NAMES and _VERBS.fullmatch(value) and (name in _ORDER_NAMES or value not in _ONLY_AS_ORDERS):
+            return value
+        if found := _PARAMETER.match(pair):
+            return found[found.lastindex or 0]
+    return None
+
+
+def may_be_view(url: str) -> bool:
+    """Whether `rel=nofollow` on a link to `url` is a sign that it acts. Sites also put it on pagination."""
+    query = urls.split(url)[3]
+    return bool(query) and not any(map(_PAGE_NUMBER.fullmatch, query.split("&")))
+
+
+def member_action_in(url: str) -> str | None:
     """The word by which a link logs a member out or deletes something, if it does."""
     _, _, path, query = urls.split(url)
     path, query = unquote(path).lower(), unquote(query).lower()

@@ -4,11 +4,11 @@ import fnmatch
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.actions import action_in
+from sitecrawler.discovery.actions import action_in, member_action_in
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Lane
 
@@ -29,7 +29,9 @@ _ABOUT_A_LIBRARY = re.compile(r"/(?:wiki|tags?|tagged|topics?|categor(?:y|ies)|p
 def base_path(url: str) -> str:
     """The path at or below which `scope=path` stays, with no closing slash. A file stands for its folder."""
     path = _plain_path(url)
-    return re.sub(r"/[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|pdf)$", "", path, flags=re.IGNORECASE).rstrip("/")
+    return re.sub(
+        r"/[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|pdf|xml(?:\.gz)?|rss|atom)$", "", path, flags=re.IGNORECASE
+    ).rstrip("/")
 
 
 def looks_like_pdf(url: str) -> bool:
@@ -45,9 +47,16 @@ def _within(url: str, base: str) -> bool:
     return f"{_plain_path(url)}/".startswith(f"{base}/")
 
 
+@cache
 def _compile(globs: tuple[str, ...]) -> re.Pattern[str]:
     # Only * is special: ? and [ are ordinary in a URL.
     return re.compile("|".join(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", glob)) for glob in globs))
+
+
+def _matches(url: str, globs: tuple[str, ...]) -> bool:
+    _, _, path, query = urls.split(url)
+    whole = f"{path}?{query}" if query else path
+    return any(map(_compile(globs).fullmatch, {path, whole, unquote(path), unquote(whole)}))
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,9 @@ class Scope:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     pdf_hosts: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()  # further start pages, which no rule keeps out
+    follow_only: tuple[str, ...] = ()
+    store_only: tuple[str, ...] = ()
     logged_in: bool = False
     spider_rules: Callable[[str], bool] | None = None  # whether the `rules` of a subclass allow a URL
 
@@ -71,8 +83,11 @@ class Scope:
         return typed if _within(self.root, typed) else base_path(self.root)
 
     @cached_property
-    def _globs(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        return _compile(self.include), _compile(self.exclude)
+    def _listed_keys(self) -> frozenset[str]:
+        return frozenset(map(urls.key, self.listed))
+
+    def is_listed(self, url: str) -> bool:
+        return bool(self.listed) and urls.key(url) in self._listed_keys
 
     def on_site(self, url: str) -> bool:
         site = urls.site_of(url)
@@ -94,6 +109,8 @@ class Scope:
 
     def refusal(self, url: str) -> Reason | None:
         """The rule that keeps `url` out, if any."""
+        if self.is_listed(url):
+            return None
         if not self.on_site(url):
             if urls.site_of(url) not in self.pdf_hosts:
                 return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
@@ -104,7 +121,8 @@ class Scope:
             return NOT_A_PAGE
         if len(url) > urls.MAX_LENGTH:
             return Reason(Code.URL_TOO_LONG, f"the URL is longer than {urls.MAX_LENGTH} characters")
-        return self.filtered(url)
+        # A file has no links, so one that would not be stored is not worth a request.
+        return self.filtered(url) or (self.unstored(url) if looks_like_pdf(url) else None)
 
     def _is_wanted_pdf(self, url: str) -> bool:
         """A section's PDFs often lie in one folder for the whole site."""
@@ -112,21 +130,34 @@ class Scope:
 
     def filtered(self, url: str) -> Reason | None:
         """The user's own rule that keeps `url` out, if any. Unlike a narrower scope, it also removes a stored page."""
+        if self.is_listed(url):
+            return None
         if self.spider_rules and not self.spider_rules(url):
             return Reason(Code.SPIDER_RULES, "rules: none of the spider's rules allows it")
-        if self.logged_in and (word := action_in(url)) and not any(word in glob.lower() for glob in self.include):
+        if (word := action_in(url)) and not self._includes(word):
+            return Reason(Code.ACTION, f"action: a link that says {word} is not followed")
+        if self.logged_in and (word := member_action_in(url)) and not self._includes(word):
             return Reason(Code.ACTION, f"action: with a login, a link that says {word} is not followed")
-        if not (self.include or self.exclude):
-            return None
-        _, _, path, query = urls.split(url)
-        whole = f"{path}?{query}" if query else path
-        forms = {path, whole, unquote(path), unquote(whole)}
-        include, exclude = self._globs
-        if self.exclude and any(map(exclude.fullmatch, forms)):
+        if self.exclude and _matches(url, self.exclude):
             return Reason(Code.EXCLUDE, "exclude: it matches a glob")
-        if self.include and not any(map(include.fullmatch, forms)):
+        if self.include and not _matches(url, self.include):
             return Reason(Code.INCLUDE, "include: it matches no glob")
         return None
+
+    def unstored(self, url: str) -> Reason | None:
+        """The user's rule by which a page is followed and not stored, if any."""
+        if self.follow_only and _matches(url, self.follow_only):
+            return Reason(Code.FOLLOW_ONLY, "follow_only: it matches a glob")
+        if self.store_only and not _matches(url, self.store_only):
+            return Reason(Code.STORE_ONLY, "store_only: it matches no glob")
+        return None
+
+    def _includes(self, word: str) -> bool:
+        return any(word in glob.lower() for glob in self.include)
+
+    def includes_query_of(self, url: str) -> bool:
+        """Whether a glob in `include` asks for `url` by its query, and not merely by its folder."""
+        return any("=" in glob and _matches(url, (glob,)) for glob in self.include)
 
     def respell(self, url: str) -> str:
         """`url` with the scheme and the `www.` that the site itself answered under."""

@@ -66,8 +66,10 @@ class Body:
     def _limit(self, head: bytes) -> int:
         """The most bytes that this body may have, judged by its first ones."""
         media_type = media_type_of(self.answer.headers.get("Content-Type") or "application/octet-stream")
+        if self.purpose == "start" and sitemaps.is_sitemap(head):
+            return sitemaps.MAX_BYTES
         body_format = find_format(head, media_type)
-        if not body_format and self.purpose == "page":
+        if not body_format and self.purpose in ("page", "start"):
             if media_type == "text/html":
                 message = "it is labelled HTML, but is binary or in an unknown Content-Encoding"
                 raise NotFetched(Reason(Code.UNREADABLE, message))

@@ -29,7 +29,10 @@ Fetch = Callable[[Request], Awaitable[Response]]
 
 
 def make_request(url: str, meta: dict[str, Any], **details: Any) -> Request:
-    """`meta` may give a `purpose` other than `page`: `robots`, `sitemap`, or `asset` for a script and its data."""
+    """`meta` may give a `purpose` other than `page`.
+
+    These are `robots`, `sitemap`, `start` for what may be a page or a sitemap, and `asset` for a script and its data.
+    """
     return Request(url, meta={**_META, "resolved_url": url, **meta}, **details)
 
 

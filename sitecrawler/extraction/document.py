@@ -46,6 +46,7 @@ class Page:
     document: Extracted
     footer: str = ""  # Markdown of the site's footer, which is not in the document
     links: list[str] = field(default_factory=list)  # distinct, in the page's order
+    nofollow_links: list[str] = field(default_factory=list)  # those of them with a query, if always marked nofollow
     anchors: dict[str, str] = field(default_factory=dict)  # the text of each link
     base: str | None = None
     canonical: str | None = None

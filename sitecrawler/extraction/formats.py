@@ -8,8 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from sitecrawler.extraction.decoding import decode
-from sitecrawler.extraction.document import Extracted, Page, PageInput
+from sitecrawler.extraction.document import Page, PageInput
 from sitecrawler.extraction.pdf.signature import is_pdf
 from sitecrawler.model.records import Kind
 
@@ -40,10 +39,9 @@ def _read_pdf(source: PageInput) -> Page:
 
 
 def _read_text(source: PageInput) -> Page:
-    from sitecrawler.extraction.language import guess_language
+    from sitecrawler.extraction.plain_text import extract_text
 
-    text = "\n".join(decode(source.body, source.content_type).splitlines()).lstrip("\n").rstrip()
-    return Page(Extracted(text, "text", language=guess_language(text)))
+    return extract_text(source.body, source.content_type, source.url)
 
 
 def _read_html(source: PageInput) -> Page:
@@ -82,7 +80,7 @@ def _is_html(head: bytes, media_type: str) -> bool:
 PDF = Format(
     "pdf", 1, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
 )
-TEXT = Format("page", 1, _is_text, _read_text, lambda mb: 1 + mb / 10)
+TEXT = Format("page", 2, _is_text, _read_text, lambda mb: 1 + mb / 10)
 HTML = Format("page", 2, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
 
 # The first that accepts a body reads it.

@@ -1,17 +1,28 @@
-"""Reads sitemaps: XML, plain lists and gzip."""
+"""Reads lists of pages: XML sitemaps and their indexes, RSS and Atom feeds, and plain lists, gzipped or not.
+
+It goes by patterns and not by an XML parser: real ones have bare ampersands and stray output, and entities stay inert.
+"""
 
 import gzip
 import html
 import io
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sitecrawler.discovery import urls
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import NotASitemap, Unreadable
+from sitecrawler.extraction.formats import SNIFF
 
 MAX_BYTES = 52_428_800  # the protocol's own limit
+
+_GZIP = b"\x1f\x8b"
+_ROOT = re.compile(r"<(\w+:|)(urlset|sitemapindex|rss|feed|RDF)[\s>/]|(?i:<!doctype html|<html\b)")
+_COMMENT_OR_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(?![^<]*?\]\]>).*?(?:\]\]>|\Z)", re.DOTALL)
+_TEXT = r"\s*(?:<!\[CDATA\[([^<]*)\]\]>|([^<]*))"
+_PLAIN_LIST = re.compile(r"\s*(?:https?://\S+\s+)*https?://\S*\s*")
 
 
 @dataclass(slots=True)
@@ -20,21 +31,51 @@ class Sitemap:
     is_index: bool = False
 
 
+def is_sitemap(body: bytes) -> bool:
+    """Whether a body is a list of pages, and not a page. Its first SNIFF bytes are enough."""
+    if (head := body[:SNIFF]).startswith(_GZIP):
+        return True
+    text = decode(head, "")
+    root = _ROOT.search(_COMMENT_OR_MARKUP.sub("", text))
+    is_xml = text.lstrip().startswith("<") and root and root[2]
+    return bool(is_xml or _PLAIN_LIST.fullmatch(text.rpartition("\n")[0] if len(head) >= SNIFF else text))
+
+
 def read_sitemap(body: bytes, url: str) -> Sitemap:
-    if body.startswith(b"\x1f\x8b"):
+    if body.startswith(_GZIP):
         try:
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise Unreadable(f"broken gzip: {error}") from None
         if len(body) > MAX_BYTES:
             raise Unreadable("larger than the 50 MB that a sitemap may be")
-    text = decode(body, "")
-    # Patterns and not an XML parser: real sitemaps have bare ampersands and stray output, and entities stay inert.
-    if root := re.search(r"<(\w+:|)(urlset|sitemapindex)\b", text):
-        text = re.sub(r"<!--.*?(?:-->|\Z)", "", text, flags=re.DOTALL)
-        found = re.findall(rf"<{root[1]}loc>\s*(?:<!\[CDATA\[([^<]*)\]\]>|([^<]*))", text)
-        entries = (raw or re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), loc) for raw, loc in found)
-        return Sitemap(urls.resolve_all(url, filter(str.strip, entries)), root[2] == "sitemapindex")
+    text = _COMMENT_OR_MARKUP.sub("", decode(body, ""))
+    if root := next((found for found in _ROOT.finditer(text) if found[2]), None):
+        prefix, kind = root.groups()
+        entries = _texts(f"{prefix}loc", text) if kind in ("urlset", "sitemapindex") else _feed_entries(text)
+        return Sitemap(urls.resolve_all(url, filter(str.strip, entries)), kind == "sitemapindex")
     if text.lstrip().startswith(("http://", "https://")):
         return Sitemap(urls.resolve_all(url, text.split()))
-    raise NotASitemap("not a sitemap")
+    raise NotASitemap("not a sitemap or a feed")
+
+
+def _feed_entries(text: str) -> Iterator[str]:
+    """Each entry's own page: an RSS item's link or permanent id, or an Atom entry's alternate link."""
+    for entry in re.split(r"<(?:item|(?:\w+:)?entry)[\s>]", text)[1:]:
+        entry = re.split(r"</(?:item|(?:\w+:)?entry)>", entry, maxsplit=1)[0]
+        tags = (
+            {name: _unescape(value) for name, _, value in re.findall(r"""\s(rel|href)\s*=\s*(["'])(.*?)\2""", tag)}
+            for tag in re.findall(r"<(?:\w+:)?link\s[^<>]*", entry)
+        )
+        alternates = (tag.get("href", "") for tag in tags if tag.get("rel", "alternate") == "alternate")
+        ids = (guid for guid in _texts("guid(?: isPermaLink=.true.)?", entry) if guid.startswith("http"))
+        yield next(filter(str.strip, (*_texts("link", entry), *alternates, *ids)), "")
+
+
+def _texts(tag: str, text: str) -> Iterator[str]:
+    return (found[1] or _unescape(found[2] or "") for found in re.finditer(f"<{tag}>{_TEXT}", text))
+
+
+def _unescape(text: str) -> str:
+    """Only whole entities, so that a bare `&copy=1` stays a parameter."""
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text) if "&" in text else text

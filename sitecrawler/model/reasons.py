@@ -32,6 +32,8 @@ class Code(StrEnum):
     EXCLUDE = "exclude"
     SPIDER_RULES = "rules"
     ACTION = "action"
+    FOLLOW_ONLY = "follow_only"
+    STORE_ONLY = "store_only"
     DROPPED = "pipeline/dropped"
     IGNORED = "middleware/ignored"
 
@@ -67,6 +69,7 @@ class Code(StrEnum):
 
     # What extraction found.
     NO_TEXT = "empty/no_text"
+    LIST = "empty/list"
     NEEDS_JAVASCRIPT = "empty/needs_javascript"
     UNREADABLE = "parser/unreadable"
     PARSER_FAILED = "parser/failed"

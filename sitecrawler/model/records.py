@@ -37,8 +37,8 @@ class QueuedRequest:
     depth: int = 0
     lane: Lane = "page"
     # `known`: queued from the links of an earlier run. `recheck`: a stored page that no link led to in this run.
-    # `guess`: /sitemap.xml, where robots.txt does not name it.
-    role: Literal["start", "link", "known", "recheck", "guess"] = "link"
+    # `guess`: /sitemap.xml, where robots.txt does not name it. `list`: a sitemap of an index that the user gave.
+    role: Literal["start", "link", "known", "recheck", "guess", "list"] = "link"
     via: str | None = None  # the referrer's URL
     via_fingerprint: str = ""
     echoes: int = 0  # how many pages in a row, on the way here, repeated their referrer at a longer path
@@ -89,6 +89,7 @@ class PageVersion:
     scraped: bool = False  # by a custom scraper
     length: int = 0
     links: str = ""  # the hash of its list of links
+    view_links: int = 0  # so many at the end of that list have `rel=nofollow` and a query, and are not followed
     canonical: str | None = None
     leads_to: str | None = None  # the key that a redirect stub sends its reader to
     noindex: bool = False
@@ -132,6 +133,15 @@ class PageVersion:
     def with_boilerplate(self) -> Self:
         return replace(self, sha256=self.text_key, whole_sha256="", taken_out=(), appendix="")
 
+    def followed(self, links: list[str]) -> list[str]:
+        """Those of its `links` that the page lets a crawl follow."""
+        return [] if self.nofollow else links[: len(links) - self.view_links]
+
+    def without_text(self, why: Reason) -> Self:
+        """What a crawl needs of a page that it does not store: its links, and the hashes that show a block page."""
+        unsaid = replace(self, title=None, author=None, publish_date=None, screenshot=None, infos=None)
+        return replace(unsaid, sha256="", extracted_sha256=self.identity, surroundings=(), no_text=why)
+
     @property
     def lane(self) -> Lane:
         return "page" if self.kind == "page" else "file"
@@ -152,6 +162,8 @@ class FetchResult:
     links: str = ""  # the hash of the links that were followed
     pinned: bool = False  # the server chose this spelling of the URL
     remembered: bool = False  # an earlier run's link led to it
+    is_list: bool = False  # the user gave it as a list of pages, so its links are start pages
+    left_out: dict[Code, int] | None = None  # how many of a sitemap's entries each limit had no room for
     missed: Reason | None = None  # why the language model gave no answer
     status: int = 0  # of an HTTP error
     at: int = 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from sitecrawler.extraction.document import PageInput
@@ -12,6 +13,7 @@ from sitecrawler.model.records import PageVersion
 @dataclass(slots=True)
 class ParseRequest(PageInput):
     robots: list[str] | None = None  # the X-Robots-Tag headers; None ignores robots directives altogether
+    noindex: bool = True  # whether that directive is obeyed
     scrapers: str | None = None
     focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
     more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
@@ -30,6 +32,7 @@ class ParseResult:
     text: str = ""
     footer: str = ""  # the end of the text
     links: list[str] = field(default_factory=list)
+    views: set[str] = field(default_factory=set)  # links that seem to act, or to show another view of the page
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
     error: str = ""  # a custom scraper's
     rendered: bool = False
@@ -37,7 +40,10 @@ class ParseResult:
     packed_text: bytes = b""
     packed_links: bytes = b""
 
-    def set_links(self, links: list[str]) -> None:
+    def set_links(self, links: list[str], views: Collection[str] = ()) -> None:
+        """`views` are those of the links that are not to be followed."""
+        links = sorted(links, key=lambda link: link in views) if views else links
+        self.version.view_links = sum(link in views for link in links) if views else 0
         joined = "\n".join(links).encode()
         self.links = links
         self.version.links = hashlib.sha256(joined).hexdigest()[:20] if links else ""

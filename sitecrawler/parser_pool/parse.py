@@ -6,8 +6,10 @@ import zlib
 from sitecrawler.custom_scrapers.contract import run_scraper
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.actions import may_be_view
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import fingerprint, masked, opening, series_fingerprint
+from sitecrawler.discovery.scope import looks_like_pdf
 from sitecrawler.discovery.soft_errors import reads_as_notice
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
@@ -24,6 +26,8 @@ def parse(request: ParseRequest) -> ParseResult:
         page.links += request.more_links
     parsed = (None if body_format.is_file else _scraped(request)) or _general(request, body_format, page)
     asked = set() if request.robots is None else directives([*request.robots, *page.robots])
+    if "noindex" in asked and not request.noindex:
+        asked = set()  # with the nofollow that goes with it, or the pages behind this one would be lost
     parsed.version.noindex = "noindex" in asked
     if "nofollow" in asked:
         parsed.version.nofollow, parsed.candidates = True, {}
@@ -35,7 +39,7 @@ def parse(request: ParseRequest) -> ParseResult:
         version.reads_as_notice = reads_as_notice(version.title, body)
         version.series_fingerprint = series_fingerprint(parsed.text, request.url)
         parsed.packed_text = zlib.compress(parsed.text.encode(), 1) if parsed.text else b""
-        parsed.set_links(parsed.links)
+        parsed.set_links(parsed.links, parsed.views)
     return parsed
 
 
@@ -50,11 +54,14 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
     parsed.version.surroundings, parsed.version.selected = tuple(page.surroundings), page.selected
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
+    marked = urls.resolve_all(base, page.nofollow_links)
+    parsed.views = {link for link in marked if may_be_view(link) and not looks_like_pdf(link)}
     parsed.version.has_routes = any(
         link.startswith(("#/", "#!", "/#/", "/#!")) and link.strip("#!/") for link in page.links
     )
     if request.focus_tags is not None:
-        parsed.candidates = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
+        offered = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
+        parsed.candidates = {link: label for link, label in offered.items() if link not in parsed.views}
     if page.canonical and (canonical := urls.resolve(base, page.canonical)):
         parsed.version.canonical = urls.key(canonical)
     return parsed

@@ -21,7 +21,7 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
     if not (start := results.get(key)):
         cut = data.unfetched.get(key, "no reason")
         return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
-    if not start.version:
+    if not start.version and not (data.scope.listed and start.verdict in ("gone", "disallowed") and any_text):
         # A scraper may give good links with a wrong article.
         return LOOP if start.target else None if start.links and any_text else start.reason
     # A worker sees this before it crawls the other site, unless Redis was lost and the pages come from a store.
@@ -30,8 +30,10 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
         return site_moved(data.scope.root, urls.site_of(pages[0]))
     if (finding := findings[key]).weight is Weight.DOUBT and finding.is_failure and finding.reason:
         return finding.reason.worded(f"{finding.reason}. If that is the real page, run with force")
+    if not start.version:
+        return None
     why = NOINDEX if start.version.noindex else start.version.no_text
-    if why and not (start.version.sha256 or start.links or start.version.infos):
+    if why and not (start.version.identity or start.links or start.version.infos or start.is_list or data.scope.listed):
         return why.worded(f"the start page gave neither text nor links: {why}")
     if why and not any_text and not any(result.version and result.version.infos for result in results.values()):
         return why.worded(f"no page had text; the start page: {why}")

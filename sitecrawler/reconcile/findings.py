@@ -19,7 +19,7 @@ RESTING = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widen
 # Failures that are the site's own statement about a page. Any other failure says nothing, however long it lasts.
 _STATEMENTS = (
     *(Code.CLIENT_ERROR, Code.SOFT_404, Code.BLOCK_PAGE, Code.BAD_REDIRECT),
-    *(Code.FILE_TYPE, Code.ONLY_PDFS, Code.UNREADABLE, Code.NO_TEXT),
+    *(Code.FILE_TYPE, Code.ONLY_PDFS, Code.UNREADABLE, Code.NO_TEXT, Code.LIST),
 )
 
 
@@ -56,6 +56,8 @@ def weigh(data: RunData) -> dict[str, Finding]:
 
 def _weigh(data: RunData, key: str, text_doubt: Reason | None) -> Finding:
     result = data.results.get(key)
+    if key in data.stored and (rule := data.scope.unstored(data.known[key].url)):
+        return Finding(Weight.LOSS, rule)
     if key in data.stored and key != data.start_key:
         url = data.known[key].url
         if rule := data.scope.filtered(url):
@@ -117,7 +119,7 @@ def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:
         if end in data.fresh and end != data.start_key and not data.fresh[end].reads_as_notice:
             return Finding(Weight.LOSS, reason, "redirected", end)
         return _doubt(data, key, reason, "redirected", end)
-    if reason.code is Code.DROPPED:
+    if reason.code in (Code.DROPPED, Code.FOLLOW_ONLY, Code.STORE_ONLY):
         return Finding(Weight.LOSS, reason)
     if version.scraped and version.links and before and before.parser != version.parser:
         return Finding(Weight.LOSS, reason, "empty")  # a new scraper calls it a listing

@@ -49,16 +49,16 @@ def walk(
 ) -> Graph:
     """`link_lists` gives the links that are stored under each of some ids."""
     walker = _Walker(results, scope, link_lists)
-    walker.spread(walker.meet([scope.start], 0, None), 0)
-    # Pages that only a sitemap leads to count as one link from the start.
     sitemaps = [results[key] for key in sorted(results) if key.startswith(SITEMAP) and results[key].links]
-    listed = zip(sitemaps, link_lists([sitemap.links for sitemap in sitemaps]), strict=True)
-    walker.spread([key for sitemap, links in listed for key in walker.meet(links, 1, sitemap.url)], 1)
+    starts = walker.meet([scope.start, *scope.listed], 0, None)
+    walker.spread(starts + walker.meet_listed([sitemap for sitemap in sitemaps if sitemap.is_list], 0), 0)
+    # Pages that only the site's own sitemaps lead to count as one link from the start.
+    walker.spread(walker.meet_listed([sitemap for sitemap in sitemaps if not sitemap.is_list], 1), 1)
     # Under a limit, the page that leads to one may not have been fetched. It then stands where it stood before.
     for key in sorted(key for key, result in results.items() if result.remembered and key in known):
         depth = known[key].depth or 1
         walker.spread(walker.meet([known[key].url], depth, known[key].via), depth)
-    # Links on nofollow pages come last: they were not followed, and are met only to be reported.
+    # Links that say nofollow come last: they were not followed, and are met only to be reported.
     for links, depth, via in walker.unfollowed:
         walker.meet([link for link in links if urls.key(link) not in results], depth, via)
     return walker.graph
@@ -76,7 +76,9 @@ class _Walker:
 
     def spread(self, level: list[str], depth: int) -> None:
         while level:
-            for key in level:  # A redirect's target joins the level while it is being read.
+            for key in level:  # A redirect's target, and a list's entries, join the level while it is being read.
+                if key in self._results and self._results[key].is_list and self._results[key].links:
+                    level += self.meet_listed([self._results[key]], depth)
                 if key in self._results and (target := self._results[key].target):
                     source = self.graph.met[key]
                     if new := self._meet_one(target, depth, source.url):
@@ -89,10 +91,16 @@ class _Walker:
             pages = [key for key in level if key in self._results and self._results[key].links]
             depth, level = depth + 1, []
             for key, links in zip(pages, self._link_lists([self._results[key].links for key in pages]), strict=True):
-                if (page := self._results[key].version) and page.nofollow:
-                    self.unfollowed.append((links, depth, self.graph.met[key].url))
-                else:
-                    level += self.meet(links, depth, self.graph.met[key].url)
+                followed = page.followed(links) if (page := self._results[key].version) else links
+                if rest := links[len(followed) :]:
+                    asked = [link for link in rest if self._scope.includes_query_of(link)]
+                    followed += [] if page and page.nofollow else asked
+                    self.unfollowed.append((rest, depth, self.graph.met[key].url))
+                level += self.meet(followed, depth, self.graph.met[key].url)
+
+    def meet_listed(self, lists: list[FetchResult], depth: int) -> list[str]:
+        entries = zip(lists, self._link_lists([one.links for one in lists]), strict=True)
+        return [key for one, links in entries for key in self.meet(links, depth, one.url)]
 
     def meet(self, links: list[str], depth: int, via: str | None) -> list[str]:
         """The keys of those links that are the site's, and were not met before."""

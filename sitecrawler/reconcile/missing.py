@@ -61,7 +61,7 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
     A page that was not `read` tonight has the links of its last good version, unless it is `gone`.
     """
     if any(key.startswith(SITEMAP) for key in data.unfetched) or any(
-        key.startswith(SITEMAP) and result.verdict == "failed" and result.may_pass
+        result.left_out or (key.startswith(SITEMAP) and result.verdict == "failed" and result.may_pass)
         for key, result in data.results.items()
     ):
         return candidates

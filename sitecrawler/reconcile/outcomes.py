@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from sitecrawler.model.files import sent_hash
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import Code, Reason, limit
 from sitecrawler.model.records import Boilerplate, Outcome, PageRecord, PageVersion
 from sitecrawler.reconcile.boilerplate import take_out_boilerplate
 from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter
 from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
 from sitecrawler.reconcile.findings import RESTING, Finding, Weight, weigh
+from sitecrawler.reconcile.graph import SITEMAP
 
 _FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
 _UNTRUSTED = Finding(
@@ -78,6 +79,11 @@ class _Ledger:
                 self._remove(key, record, finding)
             else:
                 self._pass_over(key, record, finding)
+        for key, result in self._data.results.items():
+            if result.left_out:
+                self._out.limits += Counter({limit(code): count for code, count in result.left_out.items()})
+            if key.startswith(SITEMAP) and result.is_list and result.verdict == "failed" and result.reason:
+                self._out.unseen[result.reason] += 1
         if not self._out.failure:
             self._remove_duplicates("identity")
             self._take_out_boilerplate()

@@ -16,27 +16,25 @@ from sitecrawler.reconcile.rechecks import rechecks
 
 def rotation(
     records: Mapping[str, PageRecord],
-    start: list[str],
+    start: FetchResult,
     scope: Scope,
     options: Options,
     link_lists: LinkLists,
     now: float,
 ) -> list[QueuedRequest]:
-    """Requests for the pages that the ledger's links reach from the start page's links `start`, and for unlinked ones.
+    """Requests for the pages that the ledger's links reach from this run's start page, and for unlinked ones.
 
     The list is empty if the limits have room for them all, since the crawl then finds them by itself.
     """
     remembered = {key: result for key, record in records.items() if (result := _as_result(record, records))}
-    remembered[urls.key(scope.start)] = FetchResult(scope.root, "read", links="start")
-
-    def lists(ids: list[str]) -> list[list[str]]:
-        return [start if name == "start" else links for name, links in zip(ids, link_lists(ids), strict=True)]
-
+    remembered[urls.key(scope.start)] = start
     tasks = []
-    for key, met in walk(remembered, scope, lists, {}).met.items():
+    for key, met in walk(remembered, scope, link_lists, {}).met.items():
         record = records.get(key)
         is_too_deep = options.depth is not None and met.depth > options.depth
-        if record and not (is_too_deep or scope.refusal(met.url) or record.code in (Code.TRAP, Code.NOFOLLOW)):
+        if record and not (
+            is_too_deep or scope.refusal(met.url) or record.code in (Code.TRAP, Code.NOFOLLOW, Code.ACTION)
+        ):
             lane = record.version.lane if record.version else lane_for(met.url, scope)
             tasks.append(QueuedRequest(key, record.url, met.depth, lane, "known", met.via))
     tasks += rechecks(records, {task.key for task in tasks}, scope, options.depth, now)
@@ -47,7 +45,7 @@ def rotation(
 
 def _as_result(record: PageRecord, records: Mapping[str, PageRecord]) -> FetchResult | None:
     if record.version and record.version.links and not record.version.nofollow:
-        return FetchResult(record.url, "read", links=record.version.links)
+        return FetchResult(record.url, "read", version=record.version, links=record.version.links)
     if record.outcome == "redirected" and record.successor in records:
         return FetchResult(record.url, "permanent_redirect", target=records[record.successor or ""].url)
     return None

@@ -13,9 +13,9 @@ from sitecrawler.model.records import Outcome, Problem, Summary
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP
 from sitecrawler.reconcile.outcomes import Reconciled
+from sitecrawler.reconcile.robots_advice import REMEDIES, robots_advice
 
 _SHOWN = 5
-_ROBOTS = " If the site is yours, the robots option turns that off."
 
 
 def summarise(
@@ -39,8 +39,7 @@ def summarise(
     if data.scope.site != urls.site_of(options.start_url) and not reconciled.failure:
         summary.redirected_to = root = without_secrets(data.scope.root)
         summary.warnings.append(f"{options.start_url} redirects to {root}, which was crawled instead.")
-    if rules["robots"] > summary.pages:
-        summary.warnings.append(f"The site's rules for robots kept most of it out.{_ROBOTS}")
+    summary.warnings += [] if reconciled.failure else robots_advice(reconciled.records, data)
     summary.problems = _problems(reconciled, options)
     missed = [result.missed for result in data.results.values() if result.missed]
     summary.model_misses = len(missed)
@@ -72,7 +71,7 @@ def _causes(reasons: Counter[Reason]) -> str:
 
 def _problems(reconciled: Reconciled, options: Options) -> list[Problem]:
     if failure := reconciled.failure:
-        remedy = _ROBOTS if failure.code in (Code.ROBOTS_TXT, Code.NOINDEX) else ""
+        remedy = REMEDIES.get(failure.code, "")
         message = f"Cannot crawl {options.start_url}: {failure}.{remedy} Earlier results are unchanged."
         return [Problem(SiteError.__name__, message)]
     messages = [

@@ -114,6 +114,8 @@ class SiteSpider(CrawlSpider):
         context = self._context
         fetch = SitemapFetch(context, task) if task.lane == "sitemap" else PageFetch(context, task, known)
         self._fetches[task.key], request = fetch, fetch.first_request()
+        if not request:
+            return None
         request.meta["lease"] = task.key
         request.callback, request.errback = self.parse_answer, self.parse_failure
         if task.role == "start":

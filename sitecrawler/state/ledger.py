@@ -51,6 +51,13 @@ class Ledger:
         data = self.redis.hget(self.keys.pages, key)
         return unpack(PageRecord, data) if data else None
 
+    def checked(self, page_keys: Iterable[str]) -> set[str]:
+        """Those of the keys that some run has requested."""
+        found = (
+            zip(batch, self.redis.hmget(self.keys.pages, batch), strict=True) for batch in batches(page_keys, 1000)
+        )
+        return {key for key, data in chain.from_iterable(found) if data and unpack(PageRecord, data).checked_at}
+
     def put(self, records: Mapping[str, PageRecord]) -> None:
         self._put(self.keys.pages, records)
 

@@ -90,7 +90,7 @@ class Run:
     def take(self, done: list[LeaseResult], least: int, most: int) -> Turn | None:
         """Records `done` and leases more. None means that the run is over."""
         if len(self._unsent) > _BLOBS_A_CALL:
-            self._send_kept()
+            self.send_kept()
         blobs, self._unsent = self._unsent, []
         reply = self._call("take", _encode(done), least, most, *(part for blob in blobs for part in blob))
         if reply is None:
@@ -103,7 +103,7 @@ class Run:
 
     def release(self, done: list[LeaseResult]) -> int:
         """Records `done`, and queues this worker's other leases again. Gives how many requests were new."""
-        self._send_kept()
+        self.send_kept()
         queued = self._call("record", _encode(done))
         self._call("release")
         return int(queued or 0)
@@ -221,7 +221,8 @@ class Run:
         self._call("clear")
         self._redis.unlink(self.heartbeat.links_key)
 
-    def _send_kept(self) -> None:
+    def send_kept(self) -> None:
+        """Stores the kept texts and links now, so that they can be read back."""
         for batch in batches(self._unsent, _BLOBS_A_CALL):
             self._call("keep", *(part for blob in batch for part in blob))
         self._unsent.clear()

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sitecrawler.discovery.actions import action_in
+from sitecrawler.discovery.actions import action_in, member_action_in
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import series_fingerprint
 from sitecrawler.discovery.robots_txt import read_robots
@@ -92,9 +92,34 @@ def test_answers_that_share_only_what_the_start_page_has_teach_nothing():
 )
 def test_links_that_act_are_skipped_under_a_login_unless_include_names_them(path, word):
     url = f"https://example.com{path}"
-    assert action_in(url) == word and Scope(url, url).refusal(url) is None
+    assert member_action_in(url) == word and Scope(url, url).refusal(url) is None
     assert bool(Scope(url, url, include=("/*",), logged_in=True).refusal(url)) == bool(word)
     assert Scope(url, url, include=(path,), logged_in=True).refusal(url) is None
+
+
+@pytest.mark.parametrize(
+    "path, word",
+    [
+        *[("/doku.php?id=a&do=edit", "edit"), ("/a?do=revisions", "revisions"), ("/a?rev=1700000000", "rev")],
+        *[("/w/index.php?title=A&action=history", "history"), ("/w/index.php?title=A&oldid=7", "oldid")],
+        *[
+            ("/wiki/A?veaction=edit", "edit"),
+            ("/wiki/Special:WhatLinksHere/A", "whatlinkshere"),
+            ("/a?print=1", "print"),
+        ],
+        *[("/post?replytocom=3", "replytocom"), ("/shop?add-to-cart=7", "add-to-cart"), ("/cart/add?id=7", "cart")],
+        *[("/node/12/edit", "edit"), ("/comment/reply/12", "reply"), ("/viewtopic.php?t=4&view=print", "print")],
+        *[("/pages/editpage.action?pageId=4", "editpage"), ("/Home/_history", "history"), ("/A?Action=Diff", "diff")],
+        *[(path, None) for path in ("/docs/edit", "/history", "/docs/15/diff", "/wiki/Edit", "/doku.php?id=edit")],
+        *[(path, None) for path in ("/club?view=history", "/index.php?action=view&id=2", "/search?q=print")],
+        *[(path, None) for path in ("/terms.pdf?rev=3", "/posters?print=sunflowers", "/help/add-to-cart", "/cart")],
+    ],
+)
+def test_links_that_edit_or_show_another_view_are_skipped_unless_include_names_them(path, word):
+    url = f"https://example.com{path}"
+    assert action_in(url) == word and bool(Scope(url, url, include=("/*",)).refusal(url)) == bool(word)
+    assert Scope(url, url, include=(path,)).refusal(url) is None
+    assert Scope(url, url, listed=(url,)).refusal(url) is None
 
 
 def test_robots_words_may_be_separated_by_spaces():

@@ -18,6 +18,7 @@ from sitecrawler.crawling.draft import Drafts
 from sitecrawler.crawling.extractor import Extractor
 from sitecrawler.crawling.frontier import Frontier
 from sitecrawler.crawling.job import Job
+from sitecrawler.crawling.listing import Listing
 from sitecrawler.crawling.page import PageFetch
 from sitecrawler.crawling.seeds import Seeds
 from sitecrawler.destinations.openai.api import Api
@@ -95,6 +96,7 @@ class _Context(CrawlContext):
         self.extractor = _Extractor(job.options, job.environment, _SETTINGS, fetch, job.interrupts)
         self.conditional = ConditionalGet(job.run, job.registry, job.content, enabled=True)
         self.frontier = Frontier(SeenFilter(job.run, SimpleNamespace(inc_value=lambda *_: None)), job.options)
+        self.listing = Listing(job.run, self.frontier)
         self.seeds = Seeds(job.run, fetch, None, self.extractor)
 
 

@@ -22,6 +22,18 @@ def find_links(tree: Document) -> list[str]:
     return list(distinct)
 
 
+def find_nofollow(tree: Document) -> list[str]:
+    """Targets with a query that the page marks `rel=nofollow` wherever it links to them, other than downloads."""
+    marked = "[rel~=nofollow i]:not([rel~=next i], [rel~=prev i], [download])"
+    if not (found := _targets(tree, f"a[href*='?']{marked}")):
+        return []
+    return sorted(found - _targets(tree, f"a[href*='?']:not({marked})"))
+
+
+def _targets(tree: Document, selector: str) -> set[str]:
+    return {_without_fragment(link.attr("href") or "") for link in tree.select(selector)}
+
+
 def find_anchors(tree: Document) -> dict[str, str]:
     """The first words that the page gives to each target."""
     anchors: dict[str, str] = {}

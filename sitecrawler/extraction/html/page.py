@@ -53,6 +53,7 @@ def extract_page(
     page = Page(
         Extracted("", "html"),
         links=links.find_links(tree),
+        nofollow_links=links.find_nofollow(tree),
         anchors=links.find_anchors(tree) if anchors else {},
         base=links.find_base(tree),
         canonical=links.find_canonical(tree),
