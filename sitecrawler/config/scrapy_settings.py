@@ -73,7 +73,7 @@ _NO_EFFECT = {
     "HTTPERROR_*": "every status is reported, and only a page that answers 200 is stored",
     "CLOSESPIDER_ERRORCOUNT": "the first error in a component fails the run",
     "HTTPAUTH_*": "give an Authorization header in SITECRAWLER_HEADERS",
-    "HTTPPROXY_ENABLED": "set or unset http_proxy and https_proxy",
+    "HTTPPROXY_ENABLED": "set or unset http_proxy, https_proxy and all_proxy",
     "RANDOMIZE_DOWNLOAD_DELAY DOWNLOAD_SLOTS CONCURRENT_REQUESTS_PER_IP": "delay and concurrency hold for all hosts",
     "ROBOTSTXT_PARSER ROBOTSTXT_USER_AGENT": "robots.txt is read by Protego, for the agent sitecrawler",
     "URLLENGTH_LIMIT": "URLs of up to 2,000 characters are taken",

@@ -8,7 +8,7 @@ import aiohttp
 
 from sitecrawler.config.options import Options
 from sitecrawler.discovery.scope import NOT_A_PAGE
-from sitecrawler.download.codings import BrokenCoding, Decoder, is_known
+from sitecrawler.download.codings import BrokenCoding, Decoders, known_codings
 from sitecrawler.download.failures import ConnectionBroke, NotFetched, Skipped
 from sitecrawler.extraction import sitemaps
 from sitecrawler.extraction.formats import SNIFF, find_format, media_type_of
@@ -50,9 +50,9 @@ class Body:
             _check_size(size, self._limit(head))
 
     async def _decompressed(self, is_error: bool) -> AsyncIterator[bytes]:
-        coding = self.answer.headers.get("Content-Encoding", "")
-        decoder = Decoder(coding) if is_known(coding) else None
+        codings = known_codings(",".join(self.answer.headers.getall("Content-Encoding", ())))
         try:
+            decoder = Decoders(codings) if codings else None
             async for data in self.answer.content.iter_any():
                 for chunk in decoder.decode(data) if decoder else (data,):
                     yield chunk

@@ -3,25 +3,58 @@
 import sys
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 ACCEPTED = "gzip, deflate, br, zstd"
 _STEP = 1 << 18  # bytes of output at a time, so that a bomb is refused at the size limit
+_MOST_CODINGS = 4  # each has a window of its own in memory
+_REPLAYED = 1 << 22  # bytes of a Brotli stream that are kept, in case its end must be looked for
 
 
 class BrokenCoding(Exception):
     pass
 
 
-def is_known(coding: str) -> bool:
-    return coding.strip().lower() in ("gzip", "x-gzip", "deflate", "br", "zstd")
+def known_codings(header: str) -> list[str]:
+    """In the order in which they were applied. Servers also write `none`, `identity` or a charset there."""
+    named = (coding.strip().lower().removeprefix("x-") for coding in header.split(","))
+    return [coding for coding in named if coding in ("gzip", "deflate", "br", "zstd")]
 
 
-class Decoder:
+class Decoders:
+    """Undoes codings that are stacked, as when a proxy compresses what the application has compressed."""
+
+    def __init__(self, codings: list[str]) -> None:
+        if len(codings) > _MOST_CODINGS:
+            raise BrokenCoding(f"it is compressed more than {_MOST_CODINGS} times over")
+        self._layers = [_Decoder(coding) for coding in reversed(codings)]
+        # The size limit sees only the last layer's output, so a bomb between two layers is stopped here.
+        self._allowance = 16 * _STEP
+
+    def decode(self, data: bytes, depth: int = 0) -> Iterator[bytes]:
+        for chunk in self._layers[depth].decode(data):
+            if depth + 1 == len(self._layers):
+                self._allowance += _MOST_CODINGS * len(chunk)
+                yield chunk
+                continue
+            self._allowance -= len(chunk)
+            if self._allowance < 0:
+                raise BrokenCoding("its stacked codings unpack to far more than they hold")
+            yield from self.decode(chunk, depth + 1)
+
+    def finish(self) -> None:
+        for layer in self._layers:
+            layer.finish()
+
+
+class _Decoder:
     def __init__(self, coding: str) -> None:
-        self._coding = coding.strip().lower().removeprefix("x-")
+        self._coding = coding
         self._stream: Any = None
         self._is_padded = False
+        self._taken = bytearray()  # of a Brotli stream
+        self._given = 0
 
     def decode(self, data: bytes) -> Iterator[bytes]:
         while data and not self._is_padded:
@@ -34,7 +67,7 @@ class Decoder:
                 self._stream = None
             self._stream = self._stream or self._open(data)
             try:
-                yield from self._drain(data)
+                yield from self._drain_brotli(data) if self._coding == "br" else self._drain(data)
             except self._errors as error:
                 raise BrokenCoding(f"its {self._coding} stream is damaged: {error}") from None
             data = getattr(self._stream, "unused_data", b"")
@@ -63,6 +96,30 @@ class Decoder:
 
     def _has_ended(self) -> bool:
         return bool(self._stream.is_finished() if self._coding == "br" else self._stream.eof)
+
+    def _drain_brotli(self, data: bytes) -> Iterator[bytes]:
+        """The library fails on bytes after the stream, unless they come by themselves.
+
+        So on a failure the stream is read again, with its last piece given a byte at a time.
+        """
+        before = len(self._taken)
+        if before < _REPLAYED:
+            self._taken += data
+        try:
+            for chunk in self._drain(data):
+                self._given += len(chunk)
+                yield chunk
+        except self._errors:
+            if before >= _REPLAYED:
+                raise
+            self._stream, taken, repeated = self._open(data), bytes(self._taken), self._given
+            for piece in chain([taken[:before]], (taken[at : at + 1] for at in range(before, len(taken)))):
+                for chunk in self._drain(piece):
+                    yield chunk[repeated:]
+                    repeated = max(repeated - len(chunk), 0)
+                if self._has_ended():
+                    return
+            raise
 
     def _drain(self, data: bytes) -> Iterator[bytes]:
         stream = self._stream

@@ -8,7 +8,6 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from scrapy import Request
@@ -21,10 +20,12 @@ from yarl import URL
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
+from sitecrawler.download import certificates
 from sitecrawler.download.bodies import Body
-from sitecrawler.download.codings import is_known
+from sitecrawler.download.codings import known_codings
 from sitecrawler.download.failures import CannotConnect, ConnectionBroke, NotFetched, Skipped, TimedOut, UnknownHost
 from sitecrawler.download.logins import Logins
+from sitecrawler.download.proxies import Proxies, usable
 from sitecrawler.download.ssrf import Sessions, refusal_in
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.system.interrupts import Interrupts
@@ -43,7 +44,7 @@ class GuardedHandler(BaseStreamingDownloadHandler[Body]):
         self._options = options = require(crawler, Options)
         self._interrupts = require(crawler, Interrupts)
         self._patience = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
-        self._proxies = getproxies()
+        self._proxies = Proxies()
         environment = require(crawler, Environment)
         self._logins = Logins(environment.headers, options.start_url)
         keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
@@ -98,20 +99,16 @@ class GuardedHandler(BaseStreamingDownloadHandler[Body]):
             yield Body(answer, meta.get("purpose", "asset"), self._options, patience)
 
     def _proxy_for(self, request: Request, url: str) -> str | None:
-        if "proxy" in request.meta:
-            return self._extract_proxy_url_with_creds(request)
-        if not self._proxies:
-            return None
-        scheme, host, _, _ = urls.split(url)
-        if not (proxy := self._proxies.get(scheme)) or proxy_bypass(host):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
+        if "proxy" not in request.meta:
+            return self._proxies.for_url(url)
+        proxy = self._extract_proxy_url_with_creds(request)
+        return proxy and usable(proxy, "the request's meta")
 
     @staticmethod
     def _extract_headers(response: Body) -> Headers:
         headers: dict[bytes, list[bytes]] = {}
         for name, value in response.answer.raw_headers:
-            if not (name.lower() == b"content-encoding" and is_known(value.decode("latin-1"))):
+            if not (name.lower() == b"content-encoding" and known_codings(value.decode("latin-1"))):
                 headers.setdefault(name.title(), []).append(value)
         return Headers(headers)
 
@@ -149,8 +146,7 @@ def _cookies(request: Request) -> Any:
 def _failure(error: Exception) -> NotFetched:
     match error:
         case aiohttp.ClientConnectorCertificateError():
-            why = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            return NotFetched(Reason(Code.TLS, f"the TLS certificate is not trusted: {why}"))
+            return NotFetched(Reason(Code.TLS, certificates.explain(error.certificate_error)))
         case aiohttp.ClientSSLError():
             message = "the TLS handshake failed: if the site has no https, begin its URL with http://"
             return NotFetched(Reason(Code.TLS, message))

@@ -8,9 +8,11 @@ from typing import Any
 import aiohttp
 
 from sitecrawler.discovery import addresses, urls
+from sitecrawler.download.certificates import system_trust
 from sitecrawler.download.codings import ACCEPTED
 from sitecrawler.download.cookies import Cookies
 from sitecrawler.download.failures import Skipped
+from sitecrawler.download.heads import MAX_HEAD, ForgivingConnector
 from sitecrawler.model.reasons import Code, Reason
 
 
@@ -69,13 +71,15 @@ class Sessions:
     def _session(self, guarded: bool) -> aiohttp.ClientSession:
         if guarded not in self._sessions:
             self._sessions[guarded] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, socket_factory=_public_socket if guarded else None),
+                connector=ForgivingConnector(
+                    limit=0, ssl=system_trust(), socket_factory=_public_socket if guarded else None
+                ),
                 cookie_jar=self._cookies,
                 auto_decompress=False,
                 headers={"Accept-Encoding": ACCEPTED},
                 # Real sites send security policies and cookies past aiohttp's 8 KB.
-                max_field_size=1 << 16,
-                max_line_size=1 << 16,
+                max_field_size=MAX_HEAD,
+                max_line_size=MAX_HEAD,
             )
         return self._sessions[guarded]
 

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from turbohtml import Element
 
 from sitecrawler.discovery import urls
-from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.decoding import encoding_and_text
 from sitecrawler.extraction.document import Extracted, Page
 from sitecrawler.extraction.html import links
 from sitecrawler.extraction.html.boilerplate import clear_boilerplate
@@ -19,6 +19,7 @@ from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
+from sitecrawler.extraction.html.queries import encode_queries
 from sitecrawler.extraction.html.selection import convert, selected_html
 from sitecrawler.extraction.html.shell import is_likely_shell, is_shell
 from sitecrawler.extraction.html.structure import restore_structure
@@ -48,8 +49,9 @@ def extract_page(
     `rendered` says that its scripts have run, or never will, so that a line of text is all there is to have.
     `select` and `remove` are CSS selectors, which are matched against the page as it came.
     """
-    markup = decode(body, content_type)
+    encoding, markup = encoding_and_text(body, content_type)
     tree = parse(markup, content_type.partition(";")[0].strip().lower())
+    encode_queries(tree, encoding)
     page = Page(
         Extracted("", "html"),
         links=links.find_links(tree),
