@@ -134,12 +134,12 @@ class Scope:
             return None
         if self.spider_rules and not self.spider_rules(url):
             return Reason(Code.SPIDER_RULES, "rules: none of the spider's rules allows it")
+        if self.exclude and _matches(url, self.exclude):
+            return Reason(Code.EXCLUDE, "exclude: it matches a glob")
         if (word := action_in(url)) and not self._includes(word):
             return Reason(Code.ACTION, f"action: a link that says {word} is not followed")
         if self.logged_in and (word := member_action_in(url)) and not self._includes(word):
             return Reason(Code.ACTION, f"action: with a login, a link that says {word} is not followed")
-        if self.exclude and _matches(url, self.exclude):
-            return Reason(Code.EXCLUDE, "exclude: it matches a glob")
         if self.include and not _matches(url, self.include):
             return Reason(Code.INCLUDE, "include: it matches no glob")
         return None

@@ -119,8 +119,8 @@ def test_a_default_limit_that_cuts_the_crawl_is_a_failure(site, product):
 
 def test_sitemaps(site, other, product):
     site["/"], site["/a"], site["/b"], site["/c"] = page("home"), page("a"), page("b"), page("c")
-    site["/robots.txt"] = plain(f"Sitemap: /index.xml\nSitemap: {other.url}/map.xml\n")
-    site["/index.xml"] = sitemap("/one.xml", "/two.xml.gz", "/index.xml", "/bad.xml", index=True)
+    site["/robots.txt"] = plain("Sitemap: /index.xml\n")
+    site["/index.xml"] = sitemap("/one.xml", "/two.xml.gz", "/index.xml", "/bad.xml", f"{other.url}/m.xml", index=True)
     site["/one.xml"], site["/bad.xml"] = sitemap("/a", f"{other.url}/away"), plain("Fatal error")
     site["/two.xml.gz"] = Reply(gzip.compress(sitemap("/b").body.encode()), type="application/gzip")
     site["/sitemap.xml"], site["/usual.xml"] = redirect("/usual.xml"), sitemap("/c")
