@@ -143,7 +143,7 @@ class Options(BaseModel):
     )
     concurrency: int = _option(8, "Connections for each worker.", ge=1, le=256)
     render: Literal["auto", "always", "never"] = _option(
-        "auto", "When to use a browser. With auto, for pages that are empty without one."
+        "auto", "When to use a browser. With auto, for pages that need their scripts."
     )
     allow_private: bool = _option(False, "Allow addresses that are not public.")
     keep_links: bool = _option(False, "Keep link targets in the Markdown.")

@@ -11,7 +11,6 @@ from scrapy.http import Response
 from sitecrawler.custom_scrapers.registry import Registry
 from sitecrawler.download.requests import header
 from sitecrawler.extraction import formats
-from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import Kind, PageRecord, PageVersion
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.run import Run
@@ -60,7 +59,7 @@ class ConditionalGet:
         version.recipe, version.login = self._recipe_for(response.url, version.kind, is_start), self._run.login
         # A 304 need not repeat X-Robots-Tag, so it could not show that one was lifted. And a JavaScript shell stays
         # the same while its content changes.
-        if "X-Robots-Tag" in response.headers or parsed.rendered or version.is_empty_for(Code.NEEDS_JAVASCRIPT):
+        if "X-Robots-Tag" in response.headers or version.rendered or version.needs_browser:
             return
         etag, modified = header(response, "ETag"), header(response, "Last-Modified")
         version.etag = etag if _is_sendable(etag) else None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from html import escape
 from typing import Any, TypeVar
 
 from scrapy.http import Response
@@ -15,7 +16,9 @@ from sitecrawler.config.chromium import HOW_TO_INSTALL, find_browser
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
 from sitecrawler.custom_scrapers.registry import load_registry
+from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
+from sitecrawler.discovery.soft_errors import says_not_found
 from sitecrawler.download.browser import Renderer
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.relay import Rendering
@@ -69,7 +72,7 @@ class Extractor:
         if (options.render == "always" or (scraper and scraper.render)) and request.format.runs_scripts:
             return await self._render(response, request, scope)
         parsed = await self._parse(request)
-        if parsed.version.is_empty_for(Code.NEEDS_JAVASCRIPT) and self._renderer:
+        if parsed.version.needs_browser and self._renderer:
             return await self._render(response, request, scope)
         return parsed
 
@@ -108,6 +111,9 @@ class Extractor:
             raise NotFetched(Reason(Code.BROWSER_FAILED, f"its scraper asks for the browser: {remedy}"))
         rendering = Rendering(response, decode(request.body, request.content_type), scope.on_site)
         await self._renderer.render(rendering)
+        if rendering.forward:
+            # So that it is judged as any other page that sends its reader on.
+            rendering.html += f'<meta http-equiv="refresh" content="0; url={escape(rendering.forward)}">'
         # A byte order mark outranks whatever charset the page declares.
         body, most = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_page_size
         if len(body) > most:
@@ -115,7 +121,13 @@ class Extractor:
         parsed = await self._parse(
             replace(request, body=body, content_type="text/html", rendered=True, more_links=rendering.navigations)
         )
-        parsed.rendered, parsed.trouble = True, rendering.trouble
+        parsed.version.rendered, parsed.trouble = True, rendering.trouble
+        parsed.version.partial = parsed.version.partial or rendering.partial
+        # The server answers 200 for every route, so only the application can say that one does not exist.
+        if urls.route(response.url) and says_not_found(parsed.text):
+            if parsed.trouble:
+                raise NotFetched(Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}"))
+            raise NotFetched(Reason(Code.SOFT_404, "the application's not-found page"))
         if parsed.version.is_empty_for(Code.NEEDS_JAVASCRIPT):
             parsed.version.no_text = Reason(Code.NO_TEXT, "the page has no text, even with its JavaScript run")
         return parsed

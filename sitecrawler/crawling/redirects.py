@@ -71,9 +71,9 @@ class RedirectChain:
         for _ in range(MAX_HOPS + 1):
             if isinstance(answer, NotFetched):
                 raise answer
-            if not (written := redirect_target(answer)):
+            if not (written := _next_step(answer)):
                 return answer
-            target = urls.resolve(written, "") or written
+            target = urls.resolve(written, written) or written
             if (key := urls.key(target)) != self._key:
                 refusal = None if self._task.role == "start" else self._context.scope.refusal(target)
                 reason = self._note_redirect(answer.status, target, refusal)
@@ -86,7 +86,7 @@ class RedirectChain:
 
     def _note_redirect(self, status: int, target: str, refusal: Reason | None) -> Reason:
         where = f"to {without_secrets(target)}" + (f" ({refusal})" if refusal else "")
-        if status in (301, 308):
+        if status in (200, 301, 308):
             result = self.result("permanent_redirect", Reason(Code.PERMANENT_REDIRECT, f"redirects {where}"))
         else:
             result = self.result("temporary_redirect", Reason(Code.TEMPORARY_REDIRECT, f"redirects for now {where}"))
@@ -119,6 +119,15 @@ class RedirectChain:
         if claimed:
             self._leased[key] = known
         return claimed
+
+
+def _next_step(answer: Response) -> str | None:
+    """Where a redirect leads, with its route. A document without scripts has no routes, so each leads to itself."""
+    route = urls.route(answer.url)
+    if target := redirect_target(answer):
+        return target + (urls.route(urls.resolve(target, header(answer, "Location")) or "") or route)
+    is_plain = route and answer.status == 200 and b"<script" not in answer.body.lower()
+    return answer.url.partition("#")[0] if is_plain else None
 
 
 def _is_miss(answer: Download) -> bool:

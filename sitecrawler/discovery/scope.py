@@ -38,7 +38,7 @@ def looks_like_pdf(url: str) -> bool:
 
 def _plain_path(url: str) -> str:
     """The path, without needless escapes."""
-    return "/" + urls.key(url).partition("?")[0].partition("/")[2]
+    return "/" + urls.key(url.partition("#")[0]).partition("?")[0].partition("/")[2]
 
 
 def _within(url: str, base: str) -> bool:
@@ -99,7 +99,7 @@ class Scope:
                 return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
         elif self.kind == "path" and not _within(url, self.path) and not self._is_wanted_pdf(url):
             return Reason(Code.OUTSIDE_PATH, f"scope: outside {self.path}/")
-        _, _, path, _ = urls.split(url)
+        _, _, path, _ = urls.split(url.partition("#")[0])
         if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES and not _ABOUT_A_LIBRARY.search(path):
             return NOT_A_PAGE
         if len(url) > urls.MAX_LENGTH:

@@ -61,6 +61,11 @@ def is_error_screen(text: str, stored_length: int) -> bool:
     return not text or len(text) < stored_length / 2 or (len(text) < _SCREEN and bool(_APOLOGY.search(text)))
 
 
+def says_not_found(text: str) -> bool:
+    """Whether a line or two say no more than that there is no such page."""
+    return len(text) < _SCREEN / 2 and bool(re.match(r"(?i)\W*(?:(?:error )?404\b|(?:page )?not found)", text))
+
+
 def is_challenge(title: str | None, text: str) -> bool:
     """Whether this is a bot wall's short page."""
     return len(text) < 1000 and bool(_CHALLENGE.fullmatch(title or ""))

@@ -25,19 +25,20 @@ _NOISE = re.compile(
 _PATH_SESSION = re.compile(r";jsessionid=[^/?;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}|%")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ROUTE = re.compile(r"#[/!](?!portal(?:/|$))[^#]*")  # Ghost opens its sign-up dialog at #/portal on every page
 _PARTS = re.compile(r"(https?)://([^/]*)([^?]*)\??(.*)", re.DOTALL)
 
 
 def resolve(base: str, link: str, *, tidy: bool = True) -> str | None:
     """The http or https URL that `link` leads to, less its fragment and login. None if there is none.
 
-    `tidy` also drops tracking and session parameters.
+    `tidy` gives a page's URL and not a request's: it drops tracking and session parameters, and keeps a route.
     """
     try:
-        url = join_url(base, _cut(link)).partition("#")[0]
+        whole = join_url(base, _cut(link))
     except ValueError:
         return None
-    if not (parts := _PARTS.match(url)):
+    if not (parts := _PARTS.match(url := whole.partition("#")[0])):
         return None
     scheme, host, path, query = parts.groups()
     if tidy:
@@ -45,12 +46,21 @@ def resolve(base: str, link: str, *, tidy: bool = True) -> str | None:
         query = "&".join(pair for pair in query.split("&") if not _NOISE.match(pair))
     bare = f"{scheme}://{host.rpartition('@')[2]}{path}{'?' if query else ''}{query}"
     # Cutting a session id out can leave a dot segment behind.
-    return bare if bare == url else join_url(bare, "")
+    return (bare if bare == url else join_url(bare, "")) + (route(whole) if tidy else "")
+
+
+def route(link: str) -> str:
+    """The fragment, with its #, if it names a page of a single-page application, as `#/about` and `#!about` do.
+
+    `#/` and `#!` alone name none, and a second # leads to a place within the page.
+    """
+    found = _ROUTE.match(link, link.find("#")) if "#" in link else None
+    return found[0] if found and found[0].strip("#!/? ") else ""
 
 
 def _cut(link: str) -> str:
-    """Less its fragment. The # stays, since a space before it is part of the path and one at the very end is not."""
-    return link[: link.find("#") + 1] or link
+    """Less any fragment but a route. The # stays, since a space before it is in the path and one at the end is not."""
+    return link if route(link) else link[: link.find("#") + 1] or link
 
 
 _resolve_cached = lru_cache(maxsize=1 << 15)(resolve)
@@ -59,7 +69,7 @@ _resolve_cached = lru_cache(maxsize=1 << 15)(resolve)
 def resolve_all(base: str, links: Iterable[str]) -> list[str]:
     """The distinct URLs that `links` lead to, in order."""
     # Pages in one folder repeat each other's links, so most are resolved once for the folder.
-    folder = base.partition("?")[0].rpartition("/")[0] + "/"
+    folder = base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
     found = (
         _resolve_cached(folder if (link[:1].isalnum() and ":" not in link) or link[:1] in ("/", ".") else base, link)
         for link in dict.fromkeys(map(_cut, links))
@@ -81,7 +91,7 @@ def from_typed(text: str) -> str | None:
 
 
 def split(url: str) -> tuple[str, str, str, str]:
-    """Scheme, host with port, path and query."""
+    """Scheme, host with port, path and query. A route counts as their end, so that rules for URLs also see it."""
     parts = _PARTS.match(url)
     assert parts, url
     return parts[1], parts[2], parts[3], parts[4]
@@ -108,6 +118,9 @@ def site_of(url: str) -> str:
 
 def key(url: str) -> str:
     """What identifies a page: neither the scheme, `www.`, needless escapes nor the order of parameters."""
+    if "#" in url:
+        address, _, fragment = url.partition("#")
+        return f"{key(address)}#{_ESCAPE.sub(_unescape, fragment)}"
     _, host, path, query = split(url)
     if "%" in url:
         path, query = _ESCAPE.sub(_unescape, path), _ESCAPE.sub(_unescape, query)

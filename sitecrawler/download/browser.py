@@ -5,19 +5,19 @@ The browser has no network of its own: no name resolves in it. relay.py answers 
 
 import asyncio
 import os
-import time
 from contextlib import AsyncExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
 from sitecrawler.download.failures import NotFetched
-from sitecrawler.download.relay import Relay, Rendering
+from sitecrawler.download.reading import Reader
+from sitecrawler.download.relay import Relay, Rendering, serve_moved_modules
 from sitecrawler.download.requests import Fetch
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.system.interrupts import Interrupts
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Page
+    from playwright.async_api import Browser
 
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -28,18 +28,7 @@ _FLAGS = (
 )
 _NO_SOCKETS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
 _PAGES_AT_ONCE = 3
-# Seconds: without change before a page is done, or a blank one; of constant change; for a page in all.
-_QUIET, _QUIET_WHEN_BLANK, _RESTLESS, _PATIENCE = 0.4, 3.0, 15.0, 120.0
-_BLANK = 80  # characters, about as many as a menu or "Loading…" has
-# With the open shadow roots, which page.content() leaves out.
-_MARKUP = """() => {
-  const shadowRoots = [], look = root => root.querySelectorAll("*").forEach(({shadowRoot}) => {
-    if (shadowRoot) { shadowRoots.push(shadowRoot); look(shadowRoot); }
-  });
-  look(document);
-  const root = document.documentElement, opening = root.cloneNode().outerHTML.replace("</html>", "");
-  return "<!doctype html>" + opening + (root.getHTML?.({shadowRoots}) ?? root.innerHTML);
-}"""
+_PATIENCE = 120.0  # seconds for a page to load
 
 
 class Renderer:
@@ -67,11 +56,13 @@ class Renderer:
                     await context.add_init_script(_NO_SOCKETS)
                     await context.route("**/*", partial(self._relay.serve, rendering))
                     page = await context.new_page()
+                    await serve_moved_modules(rendering, await context.new_cdp_session(page))
+                    reader = Reader(page, rendering)
                     with self._interrupts.timed_wait():
                         async with asyncio.timeout(_PATIENCE):
                             await page.goto(rendering.response.url, wait_until="commit")
-                            await _settle(page, rendering)
-                            rendering.html = str(await page.evaluate(_MARKUP))
+                            await reader.wait()
+                        await reader.read_on()
                 finally:
                     await context.close()
         except TimeoutError:
@@ -103,17 +94,3 @@ class Renderer:
                     handle_sigterm=False,
                 )
             return self._browser
-
-
-async def _settle(page: "Page", rendering: Rendering) -> None:
-    """Waits until nothing is loading and the text has stopped changing, or has had its time."""
-    size, changed, restless = -1, time.monotonic(), 0.0
-    while restless < _RESTLESS:
-        await asyncio.sleep(0.05)
-        now = time.monotonic()
-        latest = await page.evaluate("document.readyState == 'loading' ? -1 : document.body?.innerText.length ?? 0")
-        restless += 0 if rendering.pending else 0.05
-        if latest != size or latest < 0 or rendering.pending:
-            size, changed = latest, now
-        elif now - changed > (_QUIET if size > _BLANK else _QUIET_WHEN_BLANK):
-            return

@@ -3,25 +3,30 @@
 So the SSRF guard and the size limit hold for all of them, and robots.txt and the delay for those to the site.
 """
 
+from base64 import b64encode
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy.http import Response
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.actions import action_in
 from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched
-from sitecrawler.download.requests import Fetch, follow_redirects, header, make_request
+from sitecrawler.download.requests import MAX_HOPS, Fetch, header, make_request, redirect_target
+from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.system.interrupts import Aborted
 
 if TYPE_CHECKING:
-    from playwright.async_api import Route
+    from playwright.async_api import CDPSession, Route
 
 _MAX_REQUESTS = 500
 _CACHE_BYTES = 32 << 20
 _TRANSPORT = ("content-encoding", "content-length", "transfer-encoding", "connection", "accept-encoding", "host")
+# All that follows a redirect to another origin, since any other header may hold a login.
+_HARMLESS = ("accept", "accept-language", "content-type", "user-agent")
 
 
 @dataclass
@@ -33,6 +38,12 @@ class Rendering:
     requests: int = 0
     pending: int = 0
     trouble: str = ""  # a script or data that did not load
+    failures: int = 0  # requests that failed or were refused
+    forward: str = ""  # where the page sent its reader as it loaded
+    is_loaded: bool = False
+    is_read_only: bool = False  # from the first press of a button on, nothing that could act is sent
+    partial: Reason | None = None
+    moved: dict[str, Response] = field(default_factory=dict)  # redirected modules, by their final URL
 
 
 class Relay:
@@ -60,27 +71,41 @@ class Relay:
             await route.fulfill(body=rendering.html, content_type="text/html; charset=utf-8", headers=headers)
         elif url and asked.is_navigation_request():
             # It becomes a link, subject to scope. A 204 leaves the page where it is.
-            rendering.navigations.append(url)
+            if rendering.is_read_only:
+                rendering.failures += 1
+            elif asked.method == "GET":
+                rendering.navigations.append(target := urls.resolve(url, asked.url) or url)
+                if not rendering.is_loaded and _is_top(route):
+                    rendering.forward = target
             await route.fulfill(status=204)
         elif asked.resource_type == "stylesheet":
             # Applications wait for their styles, and show an error if these fail.
             await route.fulfill(body="", content_type="text/css")
-        elif url and asked.resource_type in ("script", "xhr", "fetch") and rendering.requests < _MAX_REQUESTS:
-            await self._pass_on(rendering, route, url)
-        else:
+        elif not (url and asked.resource_type in ("script", "xhr", "fetch")):
             await route.abort()
+        elif rendering.requests >= _MAX_REQUESTS or (rendering.is_read_only and _could_act(asked.method, url)):
+            rendering.failures += 1
+            await route.abort()
+        else:
+            await self._pass_on(rendering, route, url)
 
     async def _pass_on(self, rendering: Rendering, route: "Route", url: str) -> None:
         try:
             response = self._scripts.get(url) or await self._download(rendering, route, url)
-            if 300 <= response.status < 400:
-                raise NotFetched(REDIRECT_LOOP)
         except (NotFetched, Aborted) as error:
             rendering.trouble = f"{url.partition('?')[0]}: {error}"
+            rendering.failures += 1
             await route.abort()
             return
         if response.status > 400 and response.status not in (404, 410):
             rendering.trouble = f"{url.partition('?')[0]}: HTTP {response.status}"
+            rendering.failures += 1
+        # A module resolves its imports against its final URL, so the browser must be told of that. Of the scripts,
+        # only modules and those marked crossorigin are asked for with an Origin.
+        if response.url != url and route.request.resource_type == "script" and "origin" in route.request.headers:
+            rendering.moved[response.url] = response
+            await route.fulfill(status=302, headers={"Location": response.url})
+            return
         names = (name.decode() for name in response.headers)
         headers = {name: header(response, name) for name in names if name.lower() not in _TRANSPORT}
         await route.fulfill(status=response.status, headers=headers, body=response.body)
@@ -88,12 +113,66 @@ class Relay:
     async def _download(self, rendering: Rendering, route: "Route", url: str) -> Response:
         asked = route.request
         headers = {name: value for name, value in asked.headers.items() if name not in _TRANSPORT}
-        meta = {"purpose": "asset", "page": rendering.response.url, "third_party": not rendering.on_site(url)}
-        request = make_request(url, meta, method=asked.method, headers=headers, body=asked.post_data_buffer)
-        # The browser would follow a redirect past the downloader.
-        response = await follow_redirects(self._fetch, await self._fetch(request), meta, lambda _: True)
+        response = await self._follow(rendering, url, asked.method, headers, asked.post_data_buffer)
         if asked.resource_type == "script" and response.status == 200:
             self._scripts[url] = response
             while sum(len(script.body) + 1000 for script in self._scripts.values()) > _CACHE_BYTES:
                 self._scripts.popitem(last=False)
         return response
+
+    async def _follow(
+        self, rendering: Rendering, url: str, method: str, headers: dict[str, str], body: bytes | None
+    ) -> Response:
+        """Follows redirects by the Fetch standard. The browser would follow them past the downloader."""
+        for _ in range(MAX_HOPS + 1):
+            meta = {"purpose": "asset", "page": rendering.response.url, "third_party": not rendering.on_site(url)}
+            response = await self._fetch(make_request(url, meta, method=method, headers=headers, body=body))
+            if not (target := redirect_target(response)):
+                return response
+            if (response.status == 303 and method != "HEAD") or (response.status < 303 and method == "POST"):
+                method, body = "GET", None
+                headers = {name: value for name, value in headers.items() if not name.startswith("content-")}
+            if urls.origin(target) != urls.origin(url):
+                headers = {name: value for name, value in headers.items() if name in _HARMLESS}
+            if rendering.is_read_only and _could_act(method, target):
+                raise NotFetched(Reason(Code.ACTION, "it redirects to an address that might act"))
+            url = target
+        raise NotFetched(REDIRECT_LOOP)
+
+
+async def serve_moved_modules(rendering: Rendering, session: "CDPSession") -> None:
+    """Answers the request that follows a module's redirect, which Playwright does not offer to a route."""
+    from playwright.async_api import Error
+
+    async def answer(paused: dict[str, Any]) -> None:
+        asked, reply = paused["request"], {"requestId": paused["requestId"]}
+        with suppress(Error):
+            if not (response := rendering.moved.get(asked["url"])):
+                await session.send("Fetch.continueRequest", reply)
+                return
+            headers = {
+                "Content-Type": header(response, "Content-Type"),
+                "Access-Control-Allow-Origin": asked["headers"].get("Origin", "*"),
+                "Access-Control-Allow-Credentials": "true",
+            }
+            reply["responseHeaders"] = [{"name": name, "value": value} for name, value in headers.items()]
+            reply |= {"responseCode": response.status, "body": b64encode(response.body).decode()}
+            await session.send("Fetch.fulfillRequest", reply)
+
+    session.on("Fetch.requestPaused", answer)
+    await session.send("Fetch.enable", {"patterns": [{"resourceType": "Script"}]})
+
+
+def _could_act(method: str, url: str) -> bool:
+    return method not in ("GET", "HEAD") or bool(action_in(url))
+
+
+def _is_top(route: "Route") -> bool:
+    """Whether the page itself navigates, and not a frame in it or a window that it opened."""
+    from playwright.async_api import Error
+
+    try:
+        frame = route.request.frame
+    except Error:  # a new window has no frame yet
+        return False
+    return frame == frame.page.context.pages[0].main_frame

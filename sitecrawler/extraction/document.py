@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import Surrounding
 
 
@@ -51,6 +52,7 @@ class Page:
     canonical: str | None = None
     robots: list[str] = field(default_factory=list)  # content of the robots meta tags that address this crawler
     needs_javascript: bool = False
+    partial: Reason | None = None  # why the document is not all of it
     surroundings: list[Surrounding] = field(default_factory=list)
     selected: bool | None = None  # whether `select` matched any text
     leads_to: str | None = None  # the target of a redirect stub, which has no text

@@ -43,7 +43,7 @@ class RobotsMiddleware:
         if meta.get("dont_obey_robotstxt") or not request.url.startswith(("http://", "https://")):
             return
         rules = await self.rules(request.url)
-        if not rules.can_fetch(request.url, AGENT):
+        if not rules.can_fetch(request.url.partition("#")[0], AGENT):
             raise Disallowed(DISALLOWED)
         meta["crawl_delay"] = rules.crawl_delay(AGENT)
 

@@ -75,6 +75,11 @@ class Code(StrEnum):
     MODEL_MISSED = "focus/no_answer"
     MODEL_UNUSABLE = "focus/unusable"  # a wrong key or an unknown model
 
+    # A page that is stored, although part of it was not read.
+    UNFINISHED = "partial/script"
+    MORE_ENTRIES = "partial/more_entries"
+    WITHHELD = "partial/withheld"
+
     # What comparing the pages, or the runs, found.
     DUPLICATE = "duplicate"
     OLD_EDITION = "old_edition"
@@ -96,6 +101,11 @@ class Code(StrEnum):
     def may_pass(self) -> bool:
         """Whether a request that failed for this reason may well work a little later."""
         return self in _PASSING
+
+    @property
+    def needs_browser(self) -> bool:
+        """Whether running the page's scripts may bring text that it lacks."""
+        return self in (Code.NEEDS_JAVASCRIPT, Code.UNFINISHED, Code.MORE_ENTRIES)
 
     @property
     def is_limit(self) -> bool:

@@ -93,7 +93,8 @@ class PageVersion:
     leads_to: str | None = None  # the key that a redirect stub sends its reader to
     noindex: bool = False
     nofollow: bool = False
-    has_routes: bool = False  # it links to views of a single-page application, after a #
+    rendered: bool = False  # in the browser
+    partial: Reason | None = None  # why its text is not all of the page
     no_text: Reason | None = None
     pipelines: str = ""  # a hash of the user's pipelines that it has passed through
     edited_by: list[str] | None = None  # those of the user's components that changed it
@@ -135,6 +136,10 @@ class PageVersion:
     @property
     def lane(self) -> Lane:
         return "page" if self.kind == "page" else "file"
+
+    @property
+    def needs_browser(self) -> bool:
+        return any(reason and reason.code.needs_browser for reason in (self.no_text, self.partial))
 
     def is_empty_for(self, code: Code) -> bool:
         return self.no_text is not None and self.no_text.code is code
@@ -265,6 +270,7 @@ class Summary:
     skipped_by: dict[str, int] = field(default_factory=dict)  # by family of codes
     pages: int = 0
     pdfs: int = 0
+    partial: int = 0  # those of the pages and PDFs that were read only in part
     start_key: str = ""
     redirected_to: str | None = None
     cut_by: list[str] = field(default_factory=list)

@@ -32,7 +32,6 @@ class ParseResult:
     links: list[str] = field(default_factory=list)
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
     error: str = ""  # a custom scraper's
-    rendered: bool = False
     trouble: str = ""  # a script or data that did not load in the browser
     packed_text: bytes = b""
     packed_links: bytes = b""

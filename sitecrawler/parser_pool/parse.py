@@ -50,9 +50,7 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
     parsed.version.surroundings, parsed.version.selected = tuple(page.surroundings), page.selected
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
-    parsed.version.has_routes = any(
-        link.startswith(("#/", "#!", "/#/", "/#!")) and link.strip("#!/") for link in page.links
-    )
+    parsed.version.partial = page.partial if parsed.text else None
     if request.focus_tags is not None:
         parsed.candidates = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
     if page.canonical and (canonical := urls.resolve(base, page.canonical)):

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from sitecrawler.discovery.secrets import has_secret
 from sitecrawler.model.reasons import Code, Reason, limit
-from sitecrawler.model.records import FetchResult, Outcome
+from sitecrawler.model.records import FetchResult, Outcome, PageVersion
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP, Discovered, landing
 from sitecrawler.reconcile.missing import answers_as_missing, is_copy_of_start, newer_editions, still_linked
@@ -109,6 +109,8 @@ def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:
     assert version
     if version.noindex:
         return Finding(Weight.LOSS, NOINDEX)
+    if version.partial and before and before.rendered and not before.partial and _is_setback(version):
+        return replace(_TEXT, was_doubt=True) if data.doubt_has_ended(key) else Finding(Weight.DOUBT, version.partial)
     if not (reason := version.no_text):
         return _TEXT
     if version.leads_to:
@@ -123,6 +125,13 @@ def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:
         return Finding(Weight.LOSS, reason, "empty")  # a new scraper calls it a listing
     return (
         _doubt(data, key, reason, "empty") if reason.code in _STATEMENTS else Finding(Weight.NO_NEWS, reason, "empty")
+    )
+
+
+def _is_setback(version: PageVersion) -> bool:
+    """Whether a page is partial because the browser or its data is missing tonight, not because a list has grown."""
+    return version.needs_browser and not (
+        version.rendered and version.partial and version.partial.code is Code.MORE_ENTRIES
     )
 
 

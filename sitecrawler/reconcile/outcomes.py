@@ -141,6 +141,7 @@ class _Ledger:
         if key not in data.met:
             record.unlinked_checks += 1
             record.reason = Reason(Code.UNLINKED, "no link leads to it, but it still answers")
+        record.reason = version.partial or record.reason
         record.stored = True
         record.outcome = _outcome(record.url, before, version)
         return None

@@ -9,7 +9,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.errors import IncompleteError, SitecrawlerError, SiteError, StoreError
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import Outcome, Problem, Summary
+from sitecrawler.model.records import Outcome, PageVersion, Problem, Summary
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP
 from sitecrawler.reconcile.outcomes import Reconciled
@@ -31,7 +31,8 @@ def summarise(
     summary.pages, summary.pdfs, summary.start_key = kinds["page"], kinds["pdf"], reconciled.start_key
     summary.boilerplate = reconciled.boilerplate
     summary.site_failed = bool(reconciled.failure)
-    summary.complete = not (reconciled.failure or reconciled.limits or reconciled.unseen)
+    summary.partial = len(_partial(reconciled))
+    summary.complete = not (reconciled.failure or reconciled.limits or reconciled.unseen or summary.partial)
     summary.awaits_force = reconciled.is_held_back or reconciled.mostly_failed
     summary.cut_by = [
         f"{limit} ({plural(count, 'URL')} left out)" for limit, count in sorted(reconciled.limits.items())
@@ -55,6 +56,10 @@ def summarise(
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _partial(reconciled: Reconciled) -> list[PageVersion]:
+    return [one.version for one in reconciled.records.values() if one.stored and one.version and one.version.partial]
 
 
 def _causes(reasons: Counter[Reason]) -> str:
@@ -112,11 +117,14 @@ def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts
             f"{host} ({count})" for host, count in sorted(pdf_hosts.items(), key=lambda pair: (-pair[1], pair))[:10]
         )
         warnings.append(f"PDFs on other hosts were left out: {hosts}. To take them, name the host in pdf_hosts.")
+    remedy = "set render to auto" if options.render == "never" else HOW_TO_INSTALL
     if shells := sum(record.code is Code.NEEDS_JAVASCRIPT for record in reconciled.records.values()):
-        remedy = "set render to auto" if options.render == "never" else HOW_TO_INSTALL
         warnings.append(f"{plural(shells, 'page')} had no text without JavaScript. To read such pages, {remedy}.")
-    if routed := sum(bool(result.version and result.version.has_routes) for result in results.values()):
-        warnings.append(f"Links to views after a #, as in /#/about, were not followed on {plural(routed, 'page')}.")
+    if partial := _partial(reconciled):
+        causes = _causes(Counter(version.partial for version in partial if version.partial)).replace("partial: ", "")
+        is_mendable = any(version.needs_browser and not version.rendered for version in partial)
+        advice = f" To run their JavaScript, {remedy}." * is_mendable
+        warnings.append(f"Partial: {plural(len(partial), 'page')} could be read only in part: {causes}.{advice}")
     missed = Counter(result.missed for result in results.values() if result.missed)
     warnings += [
         f"Focus missed the links and infos of {plural(count, 'page')}: {reason}."

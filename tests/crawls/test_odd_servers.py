@@ -50,13 +50,13 @@ def test_a_robots_txt_that_is_half_a_page(site, product):
 
 
 def test_a_crawl_of_one_page_says_why(site, other, product):
-    site["/"] = page("home", "/a", "/b", "/c", "#/about", head='<meta name="robots" content="nofollow">')
+    site["/"] = page("home", "/a", "/b", "/c", head='<meta name="robots" content="nofollow">')
     site["/robots.txt"] = plain("Sitemap: /map.xml\nSitemap: /sitemap.xml")
     site["/map.xml"], site["/sitemap.xml"] = sitemap("http://staging.test/a"), sitemap("/m.pdf")
     site["/m.pdf"] = redirect(f"{other.url}/blob")
     result = product.crawl(site.url)
     assert "nofollow" in result.detail(f"{site.url}/a") and not site.hits("/a")
-    for told in ("robots (3)", "robots option", "such as http://staging.test", "pdf_hosts", "after a #"):
+    for told in ("robots (3)", "robots option", "such as http://staging.test", "pdf_hosts"):
         assert told in result.output
 
 

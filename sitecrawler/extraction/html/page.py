@@ -19,10 +19,12 @@ from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
+from sitecrawler.extraction.html.scripts import find_script_forward, has_routes, inline_code, may_forward, tidy_routes
 from sitecrawler.extraction.html.selection import convert, selected_html
-from sitecrawler.extraction.html.shell import is_likely_shell, is_shell
+from sitecrawler.extraction.html.shell import is_likely_shell, is_shell, programs_among
 from sitecrawler.extraction.html.structure import restore_structure
 from sitecrawler.extraction.html.surroundings import Surroundings
+from sitecrawler.extraction.html.unfinished import find_body_in_json, find_more_to_come
 from sitecrawler.extraction.html.values import spell_values
 from sitecrawler.extraction.language import guess_language
 
@@ -66,13 +68,26 @@ def extract_page(
     page.selected = bool(chosen) if select else None
     scripts = [] if tree.select_one("frameset") else tree.select("script:not([type*=json], [type^='math/'])")
     root = tree.select_one("body") or Element("body")
+    programs, data, code = programs_among(scripts), tree.select("script:not([src])"), inline_code(scripts, root)
+    is_application = False
+    if "#" in url or "#" in "".join(page.links):
+        is_application = bool(programs) and (rendered or has_routes(root, page.links))
+        page.links = tidy_routes(page.links, tree, programs, is_application=is_application)
+    if programs:
+        page.partial = find_more_to_come(root, markup, select if chosen else None, rendered=rendered)
     close_footer(tree, markup)
     restore_structure(tree)
     spell_values(tree)
     footers, menus = clear_boilerplate(root, scripted=bool(scripts))
     page.document = statements.describe()
-    if forward and not is_longer(root, _LONGEST_STUB) and _is_elsewhere(forward, url, page):
+    is_short = bool(forward or code) and not is_longer(root, _LONGEST_STUB)
+    if is_short and (forward := forward or find_script_forward(code)) and _is_elsewhere(forward, url, page):
         page.leads_to, page.selected = forward, None
+        page.links += [] if forward in page.links else [forward]
+        return page
+    # What the server sent is the same for every route.
+    if not rendered and ((is_application and urls.route(url)) or (is_short and may_forward(code, root))):
+        page.needs_javascript, page.selected = True, None
         return page
     if chosen:
         page.document.text = chosen
@@ -82,6 +97,7 @@ def extract_page(
         is_shell(root, had_menus=bool(menus)) or (not rendered and is_likely_shell(root, scripts))
     )
     if not page.needs_javascript:
+        page.partial = page.partial or find_body_in_json(root, data, will_run=bool(programs) and not rendered)
         restore_listings(root, menus)
         if is_plain(root):
             trim_plain(root, menus)
@@ -91,6 +107,7 @@ def extract_page(
         text = to_markdown(root, base)
         page.document.text, page.surroundings = marks.locate(text) if marks else (text, [])
         page.document.language = page.document.language or guess_language(page.document.text)
+        page.needs_javascript = not text and bool(page.partial and page.partial.code.needs_browser)
     if footer:
         page.footer = to_markdown(without_link_lists(footers), base)
     return page
@@ -100,7 +117,9 @@ def _is_elsewhere(target: str, url: str, page: Page) -> bool:
     """A page may refresh itself, or start the download that it describes."""
     if not (end := urls.resolve(_base(url, page), target)):
         return False
-    return urls.key(end) != urls.key(url) and not _DOWNLOAD.search(urls.split(end)[2])
+    return urls.key(end.partition("#")[0]) != urls.key(url.partition("#")[0]) and not _DOWNLOAD.search(
+        urls.split(end)[2]
+    )
 
 
 def _base(url: str, page: Page) -> str:

@@ -9,11 +9,11 @@ from sitecrawler.extraction.html.facts import CONTACT, LEGAL
 from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.names import MAIN
 
-_APPLICATIONS = (
+APPLICATIONS = (
     "app-root, [ng-view], [ui-view], "
     "div:is(#root, #app, #application, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root)"
 )
-_MOUNT_POINTS = f"{MAIN}, {_APPLICATIONS}"
+_MOUNT_POINTS = f"{MAIN}, {APPLICATIONS}"
 _PICTURE = f":is({MAIN}) img[alt]:not([alt=''], [alt*=load i], [alt*=logo i])"
 _LONGEST_SHELL = 400  # letters
 _LONGEST_FRAME = 150  # letters; a name, a slogan and a legal line
@@ -27,7 +27,7 @@ _PLACEHOLDER = re.compile(
     r"(?:enabl|requires|activ|aktiv|turn on|without|habilit).{0,40}javascript|enable it"
     r"|javascript.{0,40}(?:enabl|disabl|required|needed|activ|aktiv|turned|not available|to run)"
     r"|^\W*(?:loading(?: \w+){0,3}(?= ?(?:\.\.|…))|(?:page |app |now )?loading|please wait|chargement|cargando"
-    r"|wird geladen|lädt|загрузка|加载中|読み込み中|skip to (?:main )?content)\W*(?:please wait\W*)?$",
+    r"|redirecting|wird geladen|lädt|загрузка|加载中|読み込み中|skip to (?:main )?content)\W*(?:please wait\W*)?$",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?…]) |\n")
@@ -50,18 +50,23 @@ def is_likely_shell(body: Element, scripts: list[Element]) -> bool:
         return False
     if not all(map(_says_nothing, body.select("noscript"))):  # the page gives its text to those without scripts
         return False
-    if all(_ANALYTICS.search(script.attr("src") or script.text[:1000]) for script in scripts):
+    if not programs_among(scripts):
         return False
-    if any(map(_is_splash, body.select(_APPLICATIONS))):
+    if any(map(_is_splash, body.select(APPLICATIONS))):
         return True
     lines = [line for line in body.to_text().splitlines() if line.strip()]
     frame_only = all(LEGAL.search(line) and not CONTACT.search(line) for line in lines)
     return bool(lines) and frame_only and has_empty_mount_point(body, any_id=True)
 
 
+def programs_among(scripts: list[Element]) -> list[Element]:
+    """The scripts that may do more than count visitors."""
+    return [script for script in scripts if not _ANALYTICS.search(script.attr("src") or script.text[:1000])]
+
+
 def has_empty_mount_point(body: Element, *, any_id: bool) -> bool:
     """`any_id` counts each `div` that a script could find, whatever it is called."""
-    places = body.select(f"div[id], {_MOUNT_POINTS}" if any_id else _APPLICATIONS)
+    places = body.select(f"div[id], {_MOUNT_POINTS}" if any_id else APPLICATIONS)
     # A lifted box leaves an empty `div` behind, and what held that box was not empty.
     return any(_says_nothing(place) and not place.select_one("div:empty:not([class], [id])") for place in places)
 

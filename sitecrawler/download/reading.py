@@ -1,0 +1,145 @@
+"""Does in the browser what a reader does to see all of a page: waits, scrolls to the end and presses "load more"."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from sitecrawler.download.relay import Rendering
+from sitecrawler.extraction import more_to_come as signs
+from sitecrawler.model.reasons import Code, Reason
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
+# Seconds without change before a page is done: as a rule, after a scroll, after a press, when blank and when busy.
+_QUIET, _AFTER_SCROLL, _AFTER_PRESS, _QUIET_WHEN_BLANK, _QUIET_WHEN_BUSY = 0.4, 0.25, 2.0, 3.0, 10.0
+_RESTLESS = 15.0  # seconds of constant change
+_MOST_STEPS, _MOST_SECONDS = 20, 60.0  # of scrolling and pressing
+_BLANK = 80  # characters, about as many as a menu or "Loading…" has
+_TICKING = 20  # characters by which a clock or a counter may grow
+_SIGNS = {name: value for name, value in vars(signs).items() if name.isupper() and not name.startswith("_")}
+
+_HELPERS = """
+  const roots = [document];
+  for (const root of roots) root.querySelectorAll("*").forEach(({shadowRoot}) => shadowRoot && roots.push(shadowRoot));
+  const all = selector => roots.flatMap(root => [...root.querySelectorAll(selector)]);
+  const label = element => element.textContent.trim().replace(/\\s+/g, " ");
+  const whole = pattern => new RegExp(`^(?:${pattern})$`, "i");
+  const counts = (element, aside = element.closest(signs.ASIDE)) =>
+    element.getClientRects().length && (!aside || (aside.localName == "div" && aside.querySelector(signs.CONTENT)));
+"""
+# With the open shadow roots, which page.content() leaves out.
+_MARKUP = """
+  const root = document.documentElement, opening = root.cloneNode().outerHTML.replace("</html>", "");
+  return "<!doctype html>" + opening + (root.getHTML?.({shadowRoots: roots.slice(1)}) ?? root.innerHTML);
+"""
+_SIZE = """
+  if (document.readyState == "loading") return -1;
+  return roots.slice(1).reduce((size, root) => size + root.textContent.length, document.body?.innerText.length ?? 0);
+"""
+_IS_BUSY = """
+  const waiting = whole(signs.PLACEHOLDER);
+  const saying = all("body *, :host *").filter(box => box.childElementCount < 2 && waiting.test(label(box)));
+  const innermost = saying.filter(box => !saying.includes(box.firstElementChild));
+  return [...all("[aria-busy=true]"), ...innermost].some(box => counts(box) && !box.closest(signs.CONTROLS));
+"""
+# A screen at a time, since parts of a page may load only as they come into view.
+_SCROLL = """
+  const frame = () => new Promise(done => { requestAnimationFrame(done); setTimeout(done, 50); });
+  const end = document.documentElement.scrollHeight, stride = Math.max(innerHeight, end / 30);
+  for (let top = scrollY; top < end - innerHeight; await frame()) scrollTo({top: top += stride, behavior: "instant"});
+  all("[style*=overflow]").forEach(box => box.scrollTop = box.scrollHeight);
+  dispatchEvent(new Event("scroll"));
+"""
+# Gives the next button's label. A button that brought nothing is passed over from then on.
+_FIND_BUTTON = """
+  const spent = window.sitecrawlerSpent ??= new WeakSet(), wanted = whole(`${signs.LOAD_MORE}|${signs.SHOW_MORE}`);
+  if (isSpent) spent.add(window.sitecrawlerButton);
+  const isInnermost = button => !button.querySelector("a, button, input, [role=button]");
+  const button = window.sitecrawlerButton = all(signs.BUTTONS).find(button =>
+    wanted.test(label(button)) && counts(button) && isInnermost(button) && !spent.has(button)
+    && (button.parentElement?.closest("a, button, label")?.matches(signs.BUTTONS) ?? true));
+  return button ? label(button) : "";
+"""
+
+
+class Reader:
+    """Leaves in `rendering` the fullest markup that the page has shown, and why that is not all, if it is not."""
+
+    def __init__(self, page: "Page", rendering: Rendering) -> None:
+        self._page = page
+        self._rendering = rendering
+        self._size = -1
+
+    async def wait(self) -> None:
+        await self._keep(await self._settle(_QUIET, _QUIET_WHEN_BLANK, _QUIET_WHEN_BUSY))
+        self._rendering.is_loaded = True
+
+    async def read_on(self) -> None:
+        if self._rendering.forward:
+            return
+        limit = f"{_MOST_SECONDS:.0f} s"
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_MOST_SECONDS):
+                if await self._reach_end():
+                    return
+                limit = f"{_MOST_STEPS} steps"
+        self._leave(f'it still had more after {limit} of scrolling and pressing "load more"')
+
+    async def _reach_end(self) -> bool:
+        rendering, is_spent = self._rendering, False
+        # A box that stayed busy through the first wait is not waited for again.
+        when_busy = 0.0 if await self._run(_IS_BUSY) else _QUIET_WHEN_BUSY
+        for step in range(_MOST_STEPS + 1):
+            before, failures = self._size, rendering.failures
+            await self._run(_SCROLL)
+            size = await self._settle(_AFTER_SCROLL, 0, when_busy)
+            label = "" if size > before + _TICKING else await self._run(_FIND_BUTTON, is_spent)
+            if label and step < _MOST_STEPS:
+                rendering.is_read_only, failures = True, rendering.failures
+                await self._page.evaluate("sitecrawlerButton.click()")
+                size = await self._settle(_QUIET, 0, when_busy, awaited=size)
+            # A failed request may have put an error in the place of the entries.
+            if size >= before:
+                await self._keep(size)
+            is_spent = bool(label) and size <= before
+            if label and size <= before + _TICKING and (rendering.failures > failures or size < before - _TICKING):
+                self._leave(f'entries are behind "{label}", whose request failed, or was not sent since it might act')
+                return True
+            if not label and size <= before + _TICKING:
+                if rendering.is_read_only and rendering.failures > failures:
+                    self._leave(
+                        "scrolling asked for more, in a request that failed, or was not sent since it might act"
+                    )
+                return True
+        return False
+
+    def _leave(self, why: str) -> None:
+        self._rendering.partial = Reason(Code.MORE_ENTRIES, f"partial: {why}")
+
+    async def _keep(self, size: int) -> None:
+        self._size, self._rendering.html = size, str(await self._run(_MARKUP))
+
+    async def _settle(self, quiet: float, when_blank: float, when_busy: float, awaited: int | None = None) -> int:
+        """Waits until nothing is loading and the text has stopped changing, or has had its time. Gives its size.
+
+        `awaited` is a size that the text is expected to leave.
+        """
+        rendering, size, changed, restless = self._rendering, -1, time.monotonic(), 0.0
+        while restless < _RESTLESS:
+            await asyncio.sleep(0.05)
+            now, latest = time.monotonic(), int(await self._run(_SIZE))
+            restless += 0 if rendering.pending else 0.05
+            if latest != size or latest < 0 or rendering.pending:
+                size, changed = latest, now
+            elif rendering.forward and now - changed > quiet:
+                break
+            elif now - changed > max(quiet, when_blank * (size <= _BLANK), _AFTER_PRESS * (size == awaited)):
+                is_waiting = now - changed < when_busy and await self._run(_IS_BUSY)
+                if not is_waiting:
+                    break
+        return size
+
+    async def _run(self, code: str, is_spent: bool = False) -> Any:
+        return await self._page.evaluate(f"async ([signs, isSpent]) => {{{_HELPERS}{code}}}", [_SIGNS, is_spent])

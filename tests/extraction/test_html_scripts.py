@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from sitecrawler.discovery import urls
+from sitecrawler.extraction.html import extract_page
+from sitecrawler.model.reasons import Code
+from tests.stage.website import html, page, prose
+
+APP = '<script src="/app.js"></script>'
+ARTICLE = json.dumps({"@type": "Article", "articleBody": prose("body", 300)})
+
+
+def read(markup, **options):
+    return extract_page(markup.encode(), "text/html; charset=utf-8", "https://example.com/", **options)
+
+
+@pytest.mark.parametrize(
+    ("extra", "code"),
+    [
+        (f"<div>Loading offices...</div>{APP}", Code.UNFINISHED),
+        (f'<ul aria-busy="true"></ul>{APP}', Code.UNFINISHED),
+        (f'<a href="#">Load more</a>{APP}', Code.MORE_ENTRIES),
+        (f"<button>Show more results</button>{APP}", Code.MORE_ENTRIES),
+        (f"<script>window.STATE = {json.dumps({'content': prose('body', 300)})}</script>", Code.UNFINISHED),
+        (f'<script type="application/ld+json">{ARTICLE}</script>', Code.WITHHELD),
+        (f'<p>{prose("body", 300)}</p><script type="application/ld+json">{ARTICLE}</script>{APP}', None),
+        ("<div>Loading…</div>", None),
+        ('<div>Loading…</div><script src="/analytics.js"></script>', None),
+        (f"<h2>Loading</h2><pre><span>Loading...</span></pre><p>It prints <code>Loading...</code></p>{APP}", None),
+        (f'<div class="post-likes"><span>Loading...</span></div><div hidden>Loading…</div>{APP}', None),
+        (
+            f'<a href="/page/2">Load more</a><button>Show more</button><form><button>Load more</button></form>{APP}',
+            None,
+        ),
+    ],
+)
+def test_signs_that_a_page_is_partial(extra, code):
+    found = read(page("intro", extra=extra))
+    assert (found.partial and found.partial.code) == code and prose("intro") in found.document.text
+
+
+@pytest.mark.parametrize(
+    ("code", "target"),
+    [
+        ("// English\nwindow.location.href = 'https://example.com/en/';", "https://example.com/en/"),
+        ('setTimeout(function () { location.replace("/en/"); }, 3000);', "/en/"),
+        ("if (innerWidth < 600) location = '/mobile'", None),
+        ("function back() { location = '/list' }", None),
+        ("setTimeout(() => location = '/logout', 900000)", None),
+        ("location = '/' + navigator.language", None),
+    ],
+)
+def test_only_a_plain_redirect_is_followed_without_the_browser(code, target):
+    found = read(html(f"<p>Welcome to the shop.</p><script>{code}</script>"))
+    assert found.leads_to == target and found.links == ([target] if target else [])
+
+
+def test_a_link_to_a_heading_is_not_another_route():
+    links = '<h2 id="fees">Fees</h2><a href="#/a?id=fees">1</a><a href="#/b?id=7">2</a>'
+    assert read(html(links + APP), rendered=True).links == ["#/a", "#/b?id=7"]
+    assert read(html(links + '<script src="docsify.js"></script>'), rendered=True).links == ["#/a", "#/b"]
+
+
+def test_routes_resolve_against_the_document():
+    found = urls.resolve_all("https://example.com/app/?b=1&a=2#/x/y", ["#/z#part", "next", "#/", "/#top"])
+    assert list(map(urls.key, found)) == [
+        *("example.com/app/?a=2&b=1#/z", "example.com/app/next", "example.com/app/?a=2&b=1", "example.com/")
+    ]
