@@ -18,6 +18,7 @@ _RESTLESS = 15.0  # seconds of constant change
 _MOST_STEPS, _MOST_SECONDS = 20, 60.0  # of scrolling and pressing
 _BLANK = 80  # characters, about as many as a menu or "Loading…" has
 _TICKING = 20  # characters by which a clock or a counter may grow
+_APOLOGY = 200  # characters
 _SIGNS = {name: value for name, value in vars(signs).items() if name.isupper() and not name.startswith("_")}
 
 _HELPERS = """
@@ -100,18 +101,20 @@ class Reader:
                 rendering.is_read_only, failures = True, rendering.failures
                 await self._page.evaluate("sitecrawlerButton.click()")
                 size = await self._settle(_QUIET, 0, when_busy, awaited=size)
-            # A failed request may have put an error in the place of the entries.
-            if size >= before:
-                await self._keep(size)
-            is_spent = bool(label) and size <= before
-            if label and size <= before + _TICKING and (rendering.failures > failures or size < before - _TICKING):
-                self._leave(f'entries are behind "{label}", whose request failed, or was not sent since it might act')
+                # What has changed may be an apology, which is not to be stored.
+                if rendering.failures > failures and size < before + _APOLOGY:
+                    self._leave(f'entries are behind "{label}", whose request failed or might have acted on the site')
+                    return True
+            least = before - len(label) - _TICKING  # the button may have gone
+            if label and size < least:
+                self._leave(f'"{label}" shows other entries in the place of these')
                 return True
+            if size >= least:
+                await self._keep(size)
+            is_spent = bool(label) and size == before
             if not label and size <= before + _TICKING:
                 if rendering.is_read_only and rendering.failures > failures:
-                    self._leave(
-                        "scrolling asked for more, in a request that failed, or was not sent since it might act"
-                    )
+                    self._leave("scrolling made a request that failed or might have acted on the site")
                 return True
         return False
 

@@ -3,6 +3,7 @@
 So the SSRF guard and the size limit hold for all of them, and robots.txt and the delay for those to the site.
 """
 
+import re
 from base64 import b64encode
 from collections import OrderedDict
 from collections.abc import Callable
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Route
 
 _MAX_REQUESTS = 500
+_TRACKER = re.compile(r"analytics|/(?:collect|track|beacon|rum|matomo|api/event)\b")  # these bring no content
 _CACHE_BYTES = 32 << 20
 _TRANSPORT = ("content-encoding", "content-length", "transfer-encoding", "connection", "accept-encoding", "host")
 # All that follows a redirect to another origin, since any other header may hold a login.
@@ -84,7 +86,7 @@ class Relay:
         elif not (url and asked.resource_type in ("script", "xhr", "fetch")):
             await route.abort()
         elif rendering.requests >= _MAX_REQUESTS or (rendering.is_read_only and _could_act(asked.method, url)):
-            rendering.failures += 1
+            rendering.failures += not _TRACKER.search(url)
             await route.abort()
         else:
             await self._pass_on(rendering, route, url)

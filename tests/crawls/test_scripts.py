@@ -73,7 +73,9 @@ def test_the_browser_waits_scrolls_and_presses_but_does_not_act(site, product, c
     listing("long", '<div style="height: 5000px"></div><hr id="end">', f"{watch}.observe(end)")
     listing("endless", button, f"let n = 0; more.onclick = () => {add('Entry number ${++n} of a list without end.')}")
     listing(
-        "posts", button, "more.onclick = () => fetch('/act', {method: 'POST'}).catch(() => list.parentNode.remove())"
+        "posts",
+        button,
+        "more.onclick = () => fetch('/act', {method: 'POST'}).catch(_ => more.outerHTML = 'Sorry, that went wrong.')",
     )
     listing("leaves", button, "more.onclick = () => { fetch('/logout'); location = '/act' }")
     listing(
@@ -81,14 +83,16 @@ def test_the_browser_waits_scrolls_and_presses_but_does_not_act(site, product, c
         '<form action="/act"><button>Load more</button></form><button id="buy">Buy</button>',
         "buy.onclick = () => fetch('/act')",
     )
-    site["/"] = page("home", "/late", "/long", "/endless", "/posts", "/leaves", "/form")
+    listing("last", button, "more.onclick = () => more.outerHTML = '<a href=/end>End</a>'")
+    site["/end"] = page("end")
+    site["/"] = page("home", "/last", "/late", "/long", "/endless", "/posts", "/leaves", "/form")
     result = product.crawl(site.url, render="always")
     assert prose("after") in result.pages[f"{site.url}/late"] and prose("low") in result.pages[f"{site.url}/long"]
     assert "Entry number 20 " in result.pages[f"{site.url}/endless"] and "20 steps" in result.detail(
         f"{site.url}/endless"
     )
     assert prose("posts") in result.pages[f"{site.url}/posts"] and "Load more" in result.detail(f"{site.url}/posts")
-    assert result.report["partial"] == 3
+    assert result.report["partial"] == 3 and "/end" in result.paths(site) and "Sorry" not in str(result.pages)
     assert not [request.target for request in site.log if request.target.startswith(("/act", "/logout"))]
 
 
@@ -127,7 +131,7 @@ def test_a_scripts_redirects_are_followed_as_a_browser_would(site, product, chro
     site["/v2/words.js"] = module(f"export const words = '{prose('words')}'")
     site["/v2/app.js"] = module(
         """import post from '/lib'; import {words} from './words.js';
-        root.innerHTML = `<p>${words} ${await Promise.all([302, 303, 307, 308].map(status => post('/' + status)))}</p>`"""
+        root.innerHTML = `<p>${words} ${await Promise.all([302, 303, 307, 308].map(to => post('/' + to)))}</p>`"""
     )
     site.routes |= {f"/{status}": redirect("/echo", status) for status in (302, 303, 307, 308)}
     site["/echo"] = lambda request: request.method + request.body.decode()

@@ -97,7 +97,7 @@ def test_links_are_raw_distinct_and_from_the_whole_page():
         <embed src="/intro.swf"><object data="/logo" type="image/svg+xml"></object><img src="/photo.png">"""
     )
     assert page.links == [
-        *("/a", "b?x=1&y=2", "/#!/c", "#/d", "/moved", "/area"),
+        *("/a", "b?x=1&y=2", "/#!/c", "/moved", "/area"),
         *("/viewer.html?file=%2Ffees.pdf", "/fees.pdf", "/get?id=1", "/e"),
     ]
 

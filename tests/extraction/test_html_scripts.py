@@ -67,3 +67,12 @@ def test_routes_resolve_against_the_document():
     assert list(map(urls.key, found)) == [
         *("example.com/app/?a=2&b=1#/z", "example.com/app/next", "example.com/app/?a=2&b=1", "example.com/")
     ]
+
+
+def test_the_sidebar_of_a_rendered_manual_is_a_menu():
+    entries = '<ul><li><p><a href="#/a">Install</a></p><li><p><a href="#/b">Usage</a></p></ul>'
+    sidebar = f'<aside class="sidebar"><h1><a href="/">Manual</a></h1><div class="sidebar-nav">{entries}</div></aside>'
+    content = "<section><article><h1>Usage</h1><p>Run it twice.</p></article></section>"
+    assert (
+        read(html(f"<main>{sidebar}{content}</main>{APP}"), rendered=True).document.text == "# Usage\n\nRun it twice."
+    )

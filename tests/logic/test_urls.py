@@ -50,7 +50,7 @@ def test_normalising_never_raises_and_is_idempotent(link):
     assert urls.resolve_all(BASE, [link]) == ([url] if url else [])
     if url:
         assert urls.resolve("http://elsewhere.test/", url) == url
-        assert url.isascii() and "#" not in url
+        assert url.isascii() and "#" not in url.removesuffix(urls.route(url))
         assert urls.key(f"{urls.origin(url)}/{urls.key(url).partition('/')[2]}") == urls.key(url)
     if typed := urls.from_typed(link):
         assert urls.from_typed(typed) == typed

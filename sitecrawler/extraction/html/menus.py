@@ -19,6 +19,8 @@ MENU_NAMES = _PAGING_NAMES | frozenset(
     )
 )
 _NEIGHBOURS = "[rel~=prev], [rel~=next], [class*=prev]:not([class*=preview]), [class*=-next]"  # of a post or a chapter
+# As docsify has it, with the site's name for a heading.
+_BESIDE_ARTICLE = "main > .sidebar:has(> .sidebar-nav):has(+ * > article)"
 _TRAIL_NAMES = frozenset(("breadcrumb", "breadcrumbs"))
 _LONGEST_TRAIL = 100  # letters
 _INTRODUCTION = 300  # letters; with more text than this, a page is not there for its links
@@ -28,6 +30,8 @@ _WAYFINDING_NAMES = _PAGING_NAMES | {"breadcrumb", "breadcrumbs", "share", "shar
 
 
 def is_menu(element: Element) -> bool:
+    if element.tag == "aside" and element.matches(_BESIDE_ARTICLE) and link_share(element) > 0.5:
+        return True
     if element.select_one(f"h1, pre, {MAIN}"):
         return False
     if names(element) & _PAGING_NAMES:
