@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.http import Response
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.actions import action_in
+from sitecrawler.discovery.actions import action_in, member_action_in
 from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched
 from sitecrawler.download.requests import MAX_HOPS, Fetch, header, make_request, redirect_target
 from sitecrawler.model.reasons import Code, Reason
@@ -166,7 +166,7 @@ async def serve_moved_modules(rendering: Rendering, session: "CDPSession") -> No
 
 
 def _could_act(method: str, url: str) -> bool:
-    return method not in ("GET", "HEAD") or bool(action_in(url))
+    return method not in ("GET", "HEAD") or bool(action_in(url) or member_action_in(url))
 
 
 def _is_top(route: "Route") -> bool:
