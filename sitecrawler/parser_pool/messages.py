@@ -35,7 +35,6 @@ class ParseResult:
     views: set[str] = field(default_factory=set)  # links that seem to act, or to show another view of the page
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
     error: str = ""  # a custom scraper's
-    rendered: bool = False
     trouble: str = ""  # a script or data that did not load in the browser
     packed_text: bytes = b""
     packed_links: bytes = b""

@@ -54,11 +54,9 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
     parsed.version.surroundings, parsed.version.selected = tuple(page.surroundings), page.selected
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
+    parsed.version.partial = page.partial if parsed.text else None
     marked = urls.resolve_all(base, page.nofollow_links)
     parsed.views = {link for link in marked if may_be_view(link) and not looks_like_pdf(link)}
-    parsed.version.has_routes = any(
-        link.startswith(("#/", "#!", "/#/", "/#!")) and link.strip("#!/") for link in page.links
-    )
     if request.focus_tags is not None:
         offered = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
         parsed.candidates = {link: label for link, label in offered.items() if link not in parsed.views}
