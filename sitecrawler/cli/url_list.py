@@ -9,8 +9,9 @@ from sitecrawler.errors import OptionError
 from sitecrawler.extraction.decoding import decode
 
 _MAX_BYTES = 50_000_000
-_HEADING = re.compile(r"(?:page )?(?:urls?|links?|address(?:es)?|pages?)", re.IGNORECASE)
+_HEADINGS = ("url", "urls", "page url", "link", "links", "address", "page", "pages")  # the first that is there wins
 _COMMENT = re.compile(r'^\s*"?#.*|\s+#(?:\s.*|$)')
+_NO_ENTRY = re.compile(r'[\s,;\x1a]*|sep=.|\s*"?#(?:\D.*)?')  # a row may begin with "#1"
 _QUOTES = "\"'“”„‘’<>"
 
 
@@ -20,9 +21,9 @@ def read_url_list(file: BinaryIO) -> list[str]:
         raise OptionError(f"{file.name} is larger than the 50 MB that a list of URLs may be.")
     if "\0" in (text := decode(data, "text/plain")):
         raise OptionError(f"{file.name} is not text. Save it as plain text or CSV, in UTF-8.")
-    numbered = ((number, _COMMENT.sub("", line)) for number, line in enumerate(text.splitlines(), 1))
-    lines = {number: line for number, line in numbered if line.strip(" \t,;\xa0\x1a") and not line.startswith("sep=")}
-    found = [_checked(cell, f"{file.name}, line {number}") for number, cell in _column(lines).items() if cell.strip()]
+    lines = {number: line for number, line in enumerate(text.splitlines(), 1) if not _NO_ENTRY.fullmatch(line)}
+    cells = ((number, _COMMENT.sub("", cell)) for number, cell in _column(lines).items())
+    found = [_checked(cell, f"{file.name}, line {number}") for number, cell in cells if cell.strip()]
     if not found:
         raise OptionError(f"{file.name} lists no URL.")
     return found
@@ -31,10 +32,9 @@ def read_url_list(file: BinaryIO) -> list[str]:
 def _column(lines: dict[int, str]) -> dict[int, str]:
     first, heading = next(iter(lines.items()), (0, ""))
     delimiter = max("\t,;", key=heading.count)
-    names = [bool(_HEADING.fullmatch(name.strip())) for name in _cells(heading, delimiter)]
-    if True not in names:
+    names = [name.strip().lower() for name in _cells(heading, delimiter)]
+    if (column := next((names.index(name) for name in _HEADINGS if name in names), None)) is None:
         return {number: line.strip().partition("\t")[0].rstrip(",;") for number, line in lines.items()}
-    column = names.index(True)
     rows = ((number, _cells(line, delimiter)) for number, line in lines.items() if number != first)
     return {number: row[column] for number, row in rows if column < len(row)}
 

@@ -6,7 +6,6 @@ from scrapy.http import Response
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
-from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
@@ -70,10 +69,6 @@ class PageFetch:
             links = self._context.run.recall("", result.links)[1]
             rules = PageVersion(nofollow=known.version.nofollow, view_links=known.version.view_links)
             self._follow(rules, links, self._context.scope)
-        # One page of a list may go, and the first is no different.
-        if verdict in ("gone", "disallowed") and self._is_start and (scope := self._context.scope).listed:
-            self._context.share(SiteProfile(scope.start))
-            self._context.frontier.seed(list(scope.listed), 0, scope, self._chain.done)
 
     def end(self, cut_off: bool) -> LeaseResult | None:
         """What the lease brought, now that the pipelines are done. None if it did not get that far."""
@@ -85,6 +80,11 @@ class PageFetch:
                 draft.drop("dropped by a spider middleware")
             if draft.dropped_for:
                 result.version = draft.remains()
+        # The rest of a list is taken whatever became of its first page.
+        if self._is_start and self._is_answered and (scope := self._context.scope).listed:
+            if not self._context.run.profile():
+                self._context.share(SiteProfile(scope.start))
+            self._context.frontier.seed(list(scope.listed), 0, scope, self._chain.done)
         return self._chain.done if self._is_answered else None
 
     @property
@@ -130,14 +130,19 @@ class PageFetch:
     async def _read_list(self, response: Response, scope: Scope) -> None:
         """A sitemap or a feed that the user gave. It has no text, and counts towards no limit."""
         context, chain = self._context, self._chain
+        sitemap = await context.extractor.call(read_sitemap, response.body, response.url)
+        if self._is_start and scope.left_behind(scope.start):
+            # A feed is often served from another host, and that does not move the site.
+            scope = context.scope_at(next(filter(scope.left_behind, sitemap.entries), scope.root))
         if self._is_start and (home := self._former_home(scope)):
             return self.fail("failed", site_moved(scope.root, home))
-        sitemap = await context.extractor.call(read_sitemap, response.body, response.url)
         result, chain.done.counts = chain.result("read"), False
         result.is_list = True
         context.listing.queue(sitemap, result, scope, chain.done)
         if result.verdict == "read":
             listed = plural(len(sitemap.entries), "sitemap" if sitemap.is_index else "page")
+            if not sitemap.is_index and sitemap.entries and all(map(scope.refusal, sitemap.entries)):
+                listed += f", all kept out ({scope.refusal(sitemap.entries[0])})"
             no_text = Reason(Code.LIST, f"a list of {listed}")
             result.version = PageVersion(links=result.links, no_text=no_text, login=context.run.login)
             if self._is_start:
@@ -150,7 +155,7 @@ class PageFetch:
         context, done = self._context, self._chain.done
         follows = context.frontier.leads_on(self._task)
         has_more = follows or result.is_list or bool(scope.listed)
-        context.share(SiteProfile(self._chain.url, await context.seeds.probe(scope, start) if has_more else None))
+        context.share(SiteProfile(scope.root, await context.seeds.probe(scope, start) if has_more else None))
         context.frontier.seed(list(scope.listed), 0, scope, done)
         if follows and (context.options.sitemap if result.is_list else context.options.uses_sitemaps):
             await context.seeds.find_sitemaps(scope, done)
@@ -198,7 +203,7 @@ class PageFetch:
                 result.missed = await context.focus.apply(parsed, chain.url, scope if leads_on else None, chain.known)
         context.run.keep_links(version.links, parsed.packed_links)
         result.links = "" if self._task.role == "recheck" else version.links
-        result.is_list = chain.is_given and urls.split(chain.url)[2].endswith("/llms.txt")
+        result.is_list = chain.is_given and any(url.endswith("/llms.txt") for url in (self._task.url, chain.url))
         if self._is_start and (parsed.text or parsed.links or version.infos or version.identity or scope.listed):
             await self._begin(parsed, result, scope)
         if result.is_list:

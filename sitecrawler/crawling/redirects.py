@@ -77,7 +77,10 @@ class RedirectChain:
                 return answer
             target = urls.resolve(written, written) or written
             if (key := urls.key(target)) != self._key:
-                refusal = None if self._task.role == "start" else self._context.scope.refusal(target)
+                # The start URL may move the site, unless it is only the first of a list.
+                scope = self._context.scope
+                is_free = self._task.role == "start" and (not scope.listed or scope.on_site(target))
+                refusal = None if is_free else scope.refusal(target)
                 reason = self._note_redirect(answer.status, target, refusal)
                 if key not in self._leased and (refusal or not self._claim(key, target)):
                     self.done.counts = False

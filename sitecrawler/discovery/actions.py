@@ -11,27 +11,41 @@ _VERBS = re.compile(
     r"""(?:visual|form|source)?edit(?:post|page|source|redlink)? | submit | preview | purge | (?:un)?(?:watch|protect)
     | (?:page)?history | revisions? | diff | recall | revert | rollback | backlinks? | export_\w+ | raw
     | print(?:able|view|page)? | reply | newreply | quote | (?:un)?subscribe
-    | add[-_]?to[-_]?(?:cart|basket|wishlist)""",
+    | add[-_]?to[-_]?(?:cart|basket|wishlist) | buy_now | (?:add|remove)_product""",
     re.VERBOSE,
 )
 # These may also be the name of a page under `view=` or `mode=`, as a club's `view=history` is.
 _ONLY_AS_ORDERS = frozenset(("history", "quote", "preview", "raw", "watch", "submit", "subscribe"))
 _ORDER_NAMES = frozenset(("do", "action"))
 _PARAMETER = re.compile(
-    r"""(oldid | diff | undo | redlink | replytocom | printable | remove_item
+    r"""(oldid | undo | redlink | replytocom | printable | remove_item
         | (?:add|remove)[-_]?(?:to|from)[-_]?(?:cart|basket|wishlist|compare)) (?:=|$)
     | (print) (?:=(?:1|y|yes|true|on|print)?)?$
+    | (diff) =(?:prev|next|cur|\d{4,})$
     | (rev) =\d{10}$  # a time; a shorter number may be an edition of a document""",
     re.VERBOSE,
 )
 _PATH = re.compile(
-    r"""/\d+/(edit|revisions|diff|print|reply)/?$ | /comments?/(reply)/ | /_(edit|history|compare)(?:/|$)
-    | /(cart|basket|wishlist)/(?:add|remove|change|update|clear)(?:\.js)?(?:/|$) | /(add[-_]?to[-_]?(?:cart|basket))/\d
-    | /(editpage|diffpages|viewpreviousversions)\w*\.action$
+    r"""/node/\d+/(edit|revisions|print)\b | /comments?/(reply)/(?:node/)?\d | /_(edit|history|compare)(?:/|$)
+    | /projects/[^/]+/wiki/[^/]+/(edit|history|diff)/?$ | /bin/(edit|rdiff|attach|viewrev)/[^/]+/
+    | /(?:tiki-)?(editpage|editpost|pagehistory|newreply|newthread|printthread|posting)\.php$
+    | /(editpage|diffpages|viewpreviousversions)\w*\.action$ | /(add[-_]?to[-_]?(?:cart|basket))/\d
     | /special:(editpage|pagehistory|diff|mobilediff|permanentlink|whatlinkshere|recentchangeslinked)/""",
     re.VERBOSE,
 )
-_PAGE_NUMBER = re.compile(r"(?:\w*page[d]?|page[-_]?(?:no|num|number|index)|pg|p|offset|start|seite)=\d+", re.I)
+# A manual may have pages at such paths, as in /docs/15/diff.
+_PATH_OUTSIDE_MANUALS = re.compile(
+    r"""[/.]\d+/(edit|revisions|diff|reply)/?$
+    | /(cart|basket|wishlist|product_compare)/(?:index/)?(?:add|remove|change|update|clear)(?:\.js)?(?:/|$)""",
+    re.VERBOSE,
+)
+_OF_A_CART = re.compile(
+    r"""\b(cart|basket|wishlist|panier|warenkorb)
+    (?: (?:\.php|/)?[?&](?:.*&)?(?:add|buy|remove|delete|update)= | (?<==checkout/cart)[/.|](?:add|remove)\b )""",
+    re.VERBOSE,
+)
+_PAGE_NUMBER = re.compile(r"(?:\w*pag(?:e|ed|ina)|page[-_]?(?:id|no|num|number|index)|pg|p|offset|start|seite)=\d+")
+_DOWNLOAD = re.compile(r"download|attachment|wpdmdl=|get_?file|\bfile(?:_?id|name)?=")
 
 _LOG_OUT = r"(?:log|sign)[-_]?(?:out|off)|end[-_]?session|abmelden|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen"
 _DELETE = r"delete|remove|destroy|trash|deactivate|revoke|unsubscribe"
@@ -54,7 +68,8 @@ def action_in(url: str) -> str | None:
     """The word by which a link edits a page, shows its history or its print view, replies or fills a cart."""
     _, _, path, query = urls.split(url)
     path, query = unquote(path).lower(), unquote(query).lower()
-    if (found := _PATH.search(path)) and not _READING.search(path):
+    found = _PATH.search(path) or (query and _OF_A_CART.search(f"{path}?{query}"))
+    if found or ((found := _PATH_OUTSIDE_MANUALS.search(path)) and not _READING.search(path)):
         return found[found.lastindex or 0]
     for pair in re.split("[&;]", query) if query else ():
         name, _, value = pair.partition("=")
@@ -65,10 +80,11 @@ def action_in(url: str) -> str | None:
     return None
 
 
-def may_be_view(url: str) -> bool:
-    """Whether `rel=nofollow` on a link to `url` is a sign that it acts. Sites also put it on pagination."""
-    query = urls.split(url)[3]
-    return bool(query) and not any(map(_PAGE_NUMBER.fullmatch, query.split("&")))
+def may_be_view(link: str, page_url: str) -> bool:
+    """Whether `rel=nofollow` on a link is a sign that it acts. Sites also put it on pagination and on downloads."""
+    _, _, path, query = urls.split(link.lower())
+    added = set(query.split("&")) - {"", *urls.split(page_url.lower())[3].split("&")}
+    return not (all(map(_PAGE_NUMBER.fullmatch, added)) or _DOWNLOAD.search(f"{path}?{query}"))
 
 
 def member_action_in(url: str) -> str | None:

@@ -83,6 +83,10 @@ class Scope:
         return typed if _within(self.root, typed) else base_path(self.root)
 
     @cached_property
+    def _sections(self) -> frozenset[str]:
+        return frozenset((self.path, *map(base_path, self.listed)))
+
+    @cached_property
     def _listed_keys(self) -> frozenset[str]:
         return frozenset(map(urls.key, self.listed))
 
@@ -114,7 +118,7 @@ class Scope:
         if not self.on_site(url):
             if urls.site_of(url) not in self.pdf_hosts:
                 return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
-        elif self.kind == "path" and not _within(url, self.path) and not self._is_wanted_pdf(url):
+        elif self.kind == "path" and not self._in_a_section(url) and not self._is_wanted_pdf(url):
             return Reason(Code.OUTSIDE_PATH, f"scope: outside {self.path}/")
         _, _, path, _ = urls.split(url.partition("#")[0])
         if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES and not _ABOUT_A_LIBRARY.search(path):
@@ -123,6 +127,11 @@ class Scope:
             return Reason(Code.URL_TOO_LONG, f"the URL is longer than {urls.MAX_LENGTH} characters")
         # A file has no links, so one that would not be stored is not worth a request.
         return self.filtered(url) or (self.unstored(url) if looks_like_pdf(url) else None)
+
+    def _in_a_section(self, url: str) -> bool:
+        """Whether `url` is at or below the path of a start page."""
+        steps = _plain_path(url).split("/")
+        return any("/".join(steps[:count]) in self._sections for count in range(1, len(steps) + 1))
 
     def _is_wanted_pdf(self, url: str) -> bool:
         """A section's PDFs often lie in one folder for the whole site."""
@@ -136,9 +145,9 @@ class Scope:
             return Reason(Code.SPIDER_RULES, "rules: none of the spider's rules allows it")
         if self.exclude and _matches(url, self.exclude):
             return Reason(Code.EXCLUDE, "exclude: it matches a glob")
-        if (word := action_in(url)) and not self._includes(word):
+        if (word := action_in(url)) and not self._includes(url, word):
             return Reason(Code.ACTION, f"action: a link that says {word} is not followed")
-        if self.logged_in and (word := member_action_in(url)) and not self._includes(word):
+        if self.logged_in and (word := member_action_in(url)) and not self._includes(url, word):
             return Reason(Code.ACTION, f"action: with a login, a link that says {word} is not followed")
         if self.include and not _matches(url, self.include):
             return Reason(Code.INCLUDE, "include: it matches no glob")
@@ -152,8 +161,10 @@ class Scope:
             return Reason(Code.STORE_ONLY, "store_only: it matches no glob")
         return None
 
-    def _includes(self, word: str) -> bool:
-        return any(word in glob.lower() for glob in self.include)
+    def _includes(self, url: str, word: str) -> bool:
+        """Whether a glob in `include` asks for `url` by that word, and not by chance, as "credit" holds "edit"."""
+        alone = re.compile(rf"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{re.escape(word)})(?![a-z])")
+        return any(alone.search(glob) and _matches(url, (glob,)) for glob in self.include)
 
     def includes_query_of(self, url: str) -> bool:
         """Whether a glob in `include` asks for `url` by its query, and not merely by its folder."""

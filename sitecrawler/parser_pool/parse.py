@@ -56,7 +56,7 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
     parsed.version.partial = page.partial if parsed.text else None
     marked = urls.resolve_all(base, page.nofollow_links)
-    parsed.views = {link for link in marked if may_be_view(link) and not looks_like_pdf(link)}
+    parsed.views = {link for link in marked if may_be_view(link, request.url) and not looks_like_pdf(link)}
     if request.focus_tags is not None:
         offered = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
         parsed.candidates = {link: label for link, label in offered.items() if link not in parsed.views}

@@ -18,23 +18,32 @@ def site_moved(root: str, home: str) -> Reason:
 def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None:
     key, results = data.start_key, data.results
     any_text = any(version.sha256 and not version.noindex for version in data.fresh.values())
+    # The first page of a list is no different from the others.
+    if data.scope.listed and any_text:
+        return _moved(data)
     if not (start := results.get(key)):
+        if data.scope.listed and (first := results.get(urls.key(data.scope.start))):
+            return first.reason
         cut = data.unfetched.get(key, "no reason")
         return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
-    if not start.version and not (data.scope.listed and start.verdict in ("gone", "disallowed") and any_text):
+    if not start.version:
         # A scraper may give good links with a wrong article.
         return LOOP if start.target else None if start.links and any_text else start.reason
-    # A worker sees this before it crawls the other site, unless Redis was lost and the pages come from a store.
-    pages = sorted(data.known[one].url for one, version in data.stored.items() if version.kind == "page")
-    if pages and not data.force and not any(map(data.scope.on_site, pages)):
-        return site_moved(data.scope.root, urls.site_of(pages[0]))
+    if moved := _moved(data):
+        return moved
     if (finding := findings[key]).weight is Weight.DOUBT and finding.is_failure and finding.reason:
         return finding.reason.worded(f"{finding.reason}. If that is the real page, run with force")
-    if not start.version:
-        return None
     why = NOINDEX if start.version.noindex else start.version.no_text
-    if why and not (start.version.identity or start.links or start.version.infos or start.is_list or data.scope.listed):
+    if why and not (start.version.identity or start.links or start.version.infos or start.is_list):
         return why.worded(f"the start page gave neither text nor links: {why}")
     if why and not any_text and not any(result.version and result.version.infos for result in results.values()):
         return why.worded(f"no page had text; the start page: {why}")
+    return None
+
+
+def _moved(data: RunData) -> Reason | None:
+    """A worker sees this before it crawls the other site, unless Redis was lost and the pages come from a store."""
+    pages = sorted(data.known[one].url for one, version in data.stored.items() if version.kind == "page")
+    if pages and not data.force and not any(map(data.scope.on_site, pages)):
+        return site_moved(data.scope.root, urls.site_of(pages[0]))
     return None

@@ -82,7 +82,11 @@ class _Ledger:
         for key, result in self._data.results.items():
             if result.left_out:
                 self._out.limits += Counter({limit(code): count for code, count in result.left_out.items()})
-            if key.startswith(SITEMAP) and result.is_list and result.verdict == "failed" and result.reason:
+            # What the user named is part of the site, even if it answers 404.
+            is_missing = result.verdict == "gone" and self._data.scope.is_listed(result.url)
+            if result.reason and (
+                is_missing or (key.startswith(SITEMAP) and result.is_list and result.verdict == "failed")
+            ):
                 self._out.unseen[result.reason] += 1
         if not self._out.failure:
             self._remove_duplicates("identity")

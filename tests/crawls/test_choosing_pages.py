@@ -24,6 +24,25 @@ def test_a_list_is_taken_whatever_the_rules_and_its_first_page_may_go(site, prod
     assert "other.test/a is of another site" in product.command("crawl", site.url, "other.test/a", expect=2)
 
 
+def test_the_first_page_of_a_list_cannot_move_the_site_or_stop_the_others(site, other, product):
+    site["/a"], site["/b"], other["/x"] = redirect(f"{other.url}/x"), page("b"), page("theirs")
+    options = {"urls": f"{site.url}/b,{site.url}/lost.xml", "depth": 0, "allow_private": True}
+    result = product.crawl(f"{site.url}/a", **options)
+    assert result.paths(site) == {"/b"} and not other.log and not result.report["complete"]
+    site["/a"], site["/b"] = Reply(status=403), page("new")
+    assert prose("new") in product.crawl(f"{site.url}/a", **options).pages[f"{site.url}/b"]
+    site["/b"] = Reply(status=403)
+    assert "HTTP 403" in product.crawl(f"{site.url}/a", expect=1, **options).output
+
+
+def test_a_feed_that_another_host_serves_does_not_move_the_site(site, other, product):
+    site["/feed"], site["/a"] = redirect(f"{other.url}/shop", 302), page("a")
+    other["/shop"] = Reply(f"<rss><item><link>{site.url}/a</link></item></rss>", type="application/rss+xml")
+    for _ in range(2):
+        assert product.crawl(f"{site.url}/feed", allow_private=True).paths(site) == {"/a"}
+    assert "all kept out (exclude" in product.crawl(f"{site.url}/feed", 1, allow_private=True, exclude="/a").output
+
+
 def test_an_index_of_sitemaps_as_the_start_is_a_list_of_start_pages(site, product):
     site["/help.xml"] = redirect("/index.xml")
     site["/index.xml"] = sitemap(f"{site.url}/one.xml", f"{site.url}/two.xml", index=True)

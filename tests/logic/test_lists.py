@@ -30,6 +30,7 @@ def read(data: bytes):
         f"{A}\tRefunds\n{B}\tAbout\n".encode(),
         f'Title,URL\n"Refunds, returns","{A}"\nNone yet,\nAbout,{B}\n'.encode(),
         f"sep=;\nAddress;Status\n{A};200\n{B};200\n".encode(),
+        f'Page,URL\nIssue # 4,"{A}"\n# Old,https://example.com/c\n#1 seller,{B}\n'.encode(),
         f"url\n{A}\n{B}\n".encode(),
         f"{A}\n{B}\n".encode("cp1252"),
     ],

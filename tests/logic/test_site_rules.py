@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sitecrawler.discovery.actions import action_in, member_action_in
+from sitecrawler.discovery.actions import action_in, may_be_view, member_action_in
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import series_fingerprint
 from sitecrawler.discovery.robots_txt import read_robots
@@ -110,6 +110,11 @@ def test_links_that_act_are_skipped_under_a_login_unless_include_names_them(path
         *[("/post?replytocom=3", "replytocom"), ("/shop?add-to-cart=7", "add-to-cart"), ("/cart/add?id=7", "cart")],
         *[("/node/12/edit", "edit"), ("/comment/reply/12", "reply"), ("/viewtopic.php?t=4&view=print", "print")],
         *[("/pages/editpage.action?pageId=4", "editpage"), ("/Home/_history", "history"), ("/A?Action=Diff", "diff")],
+        *[("/index.php?route=checkout/cart/add&product_id=1", "cart"), ("/cart?id=3&add=1", "cart")],
+        *[("/wishlist/index/add/product/3/", "wishlist"), ("/index.php?action=buy_now&id=1", "buy_now")],
+        *[("/projects/x/wiki/A/edit", "edit"), ("/bin/edit/Main/A", "edit"), ("/tiki-editpage.php?page=A", "editpage")],
+        *[("/docs/_edit/Home", "edit"), ("/threads/hello.12/reply?quote=4", "reply")],
+        *[(path, None) for path in ("/trails?diff=easy", "/shop/12/print/", "/index.php?route=checkout/cart")],
         *[(path, None) for path in ("/docs/edit", "/history", "/docs/15/diff", "/wiki/Edit", "/doku.php?id=edit")],
         *[(path, None) for path in ("/club?view=history", "/index.php?action=view&id=2", "/search?q=print")],
         *[(path, None) for path in ("/terms.pdf?rev=3", "/posters?print=sunflowers", "/help/add-to-cart", "/cart")],
@@ -120,6 +125,24 @@ def test_links_that_edit_or_show_another_view_are_skipped_unless_include_names_t
     assert action_in(url) == word and bool(Scope(url, url, include=("/*",)).refusal(url)) == bool(word)
     assert Scope(url, url, include=(path,)).refusal(url) is None
     assert Scope(url, url, listed=(url,)).refusal(url) is None
+
+
+def test_a_glob_names_an_action_only_by_a_whole_word_and_for_its_own_urls():
+    scope = Scope("https://a.test/", "https://a.test/", include=("/*", "/credit*", "/wiki/*do=edit"))
+    paths = "/credit?do=edit", "/shop?do=edit", "/wiki/a?do=edit"
+    assert [bool(scope.refusal(f"https://a.test{path}")) for path in paths] == [True, True, False]
+
+
+def test_nofollow_is_no_sign_of_an_action_on_pagination_or_a_download():
+    harmless = "/list?cat=3&page=2", "/list?pagina=2", "/?page_id=2", "/download.php?id=3", "/manual/?wpdmdl=3", "/a"
+    for path in (*harmless, "/shop?buy=3&page=1", "/list?cat=3&sort=up"):
+        assert may_be_view(f"https://a.test{path}", "https://a.test/list?cat=3") == (path not in harmless)
+
+
+def test_each_start_page_has_its_own_section():
+    scope = Scope("https://a.test/docs/", "https://a.test/docs/", "path", listed=("https://a.test/blog/index.html",))
+    paths = "/docs/a", "/blog", "/blog/2/a", "/blogs", "/"
+    assert [not scope.refusal(f"https://a.test{path}") for path in paths] == [True, True, True, False, False]
 
 
 def test_robots_words_may_be_separated_by_spaces():
