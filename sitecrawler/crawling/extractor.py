@@ -119,11 +119,15 @@ class Extractor:
         body, most = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_page_size
         if len(body) > most:
             raise Skipped(too_large(most, " once rendered"))
-        parsed = await self._parse(
-            replace(request, body=body, content_type="text/html", rendered=True, more_links=rendering.navigations)
-        )
+        shown = replace(request, body=body, content_type="text/html", rendered=True, more_links=rendering.navigations)
+        shown.served = request.body, request.content_type
+        parsed = await self._parse(shown)
         parsed.version.rendered, parsed.trouble = True, rendering.trouble
         parsed.version.partial = parsed.version.partial or rendering.partial
+        # A script that lacks its data may just clear the sign that more was to come.
+        if parsed.trouble and parsed.text and (await self._parse(request)).version.partial:
+            cause = f"{rendering.partial.message}:" if rendering.partial else "partial: the page needs"
+            parsed.version.partial = Reason(Code.UNFINISHED, f"{cause} {parsed.trouble}")
         # The server answers 200 for every route, so only the application can say that one does not exist.
         if urls.route(response.url) and says_not_found(parsed.text):
             if parsed.trouble:

@@ -63,6 +63,12 @@ _FIND_BUTTON = """
     && (button.parentElement?.closest("a, button, label")?.matches(signs.BUTTONS) ?? true));
   return button ? label(button) : "";
 """
+_BUTTON_LEFT = """
+  const wanted = whole(signs.LOAD_MORE);
+  return all(signs.BUTTONS).filter(button => wanted.test(label(button)) && counts(button)
+    && button.checkVisibility({visibilityProperty: true}) && !button.querySelector("[href], [disabled]")
+    && (button.parentElement?.closest("a, button, label")?.matches(signs.BUTTONS) ?? true)).map(label)[0] ?? "";
+"""
 
 
 class Reader:
@@ -90,6 +96,7 @@ class Reader:
 
     async def _reach_end(self) -> bool:
         rendering, is_spent = self._rendering, False
+        rendering.is_read_only = True
         # A box that stayed busy through the first wait is not waited for again.
         when_busy = 0.0 if await self._run(_IS_BUSY) else _QUIET_WHEN_BUSY
         for step in range(_MOST_STEPS + 1):
@@ -97,8 +104,11 @@ class Reader:
             await self._run(_SCROLL)
             size = await self._settle(_AFTER_SCROLL, 0, when_busy)
             label = "" if size > before + _TICKING else await self._run(_FIND_BUTTON, is_spent)
+            if not label and rendering.failures > failures and size < before + _APOLOGY:
+                self._leave("scrolling made a request that failed or might have acted on the site")
+                return True
             if label and step < _MOST_STEPS:
-                rendering.is_read_only, failures = True, rendering.failures
+                failures = rendering.failures
                 await self._page.evaluate("sitecrawlerButton.click()")
                 size = await self._settle(_QUIET, 0, when_busy, awaited=size)
                 # What has changed may be an apology, which is not to be stored.
@@ -109,12 +119,13 @@ class Reader:
             if label and size < least:
                 self._leave(f'"{label}" shows other entries in the place of these')
                 return True
+            left = await self._run(_BUTTON_LEFT)
             if size >= least:
                 await self._keep(size)
             is_spent = bool(label) and size == before
             if not label and size <= before + _TICKING:
-                if rendering.is_read_only and rendering.failures > failures:
-                    self._leave("scrolling made a request that failed or might have acted on the site")
+                if left:
+                    self._leave(f'"{left}" is still there, and pressing it brought nothing')
                 return True
         return False
 

@@ -24,7 +24,12 @@ if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Route
 
 _MAX_REQUESTS = 500
-_TRACKER = re.compile(r"analytics|/(?:collect|track|beacon|rum|matomo|api/event)\b")  # these bring no content
+# Requests that bring no content.
+_BEACON = re.compile(
+    r"analytics|googletagmanager|/(?:collect|track|beacon|rum|matomo|api/event|ping|metrics|telemetry"
+    r"|mark[-_]?(?:as[-_]?)?(?:read|seen)|pageviews?|impressions?)\b",
+    re.IGNORECASE,
+)
 _CACHE_BYTES = 32 << 20
 _TRANSPORT = ("content-encoding", "content-length", "transfer-encoding", "connection", "accept-encoding", "host")
 # All that follows a redirect to another origin, since any other header may hold a login.
@@ -40,12 +45,22 @@ class Rendering:
     requests: int = 0
     pending: int = 0
     trouble: str = ""  # a script or data that did not load
-    failures: int = 0  # requests that failed or were refused
+    failures: int = 0  # requests that failed or were refused, and might have brought content
     forward: str = ""  # where the page sent its reader as it loaded
     is_loaded: bool = False
-    is_read_only: bool = False  # from the first press of a button on, nothing that could act is sent
+    is_read_only: bool = False  # from the first scroll on, no POST is sent either
     partial: Reason | None = None
     moved: dict[str, Response] = field(default_factory=dict)  # redirected modules, by their final URL
+
+    def refuses(self, method: str, url: str) -> bool:
+        """Applications load their text by POST too, so that passes until the crawler itself touches the page."""
+        allowed = ("GET", "HEAD") if self.is_read_only else ("GET", "HEAD", "OPTIONS", "POST")
+        return method not in allowed or _acts(url)
+
+    def note_failure(self, url: str, why: str) -> None:
+        if self.on_site(url) or not _BEACON.search(url):
+            self.trouble = f"{url.partition('?')[0]}: {why}"
+            self.failures += 1
 
 
 class Relay:
@@ -73,9 +88,8 @@ class Relay:
             await route.fulfill(body=rendering.html, content_type="text/html; charset=utf-8", headers=headers)
         elif url and asked.is_navigation_request():
             # It becomes a link, subject to scope. A 204 leaves the page where it is.
-            if rendering.is_read_only:
-                rendering.failures += 1
-            elif asked.method == "GET":
+            rendering.failures += rendering.is_read_only and _is_top(route)
+            if asked.method == "GET":
                 rendering.navigations.append(target := urls.resolve(url, asked.url) or url)
                 if not rendering.is_loaded and _is_top(route):
                     rendering.forward = target
@@ -85,8 +99,8 @@ class Relay:
             await route.fulfill(body="", content_type="text/css")
         elif not (url and asked.resource_type in ("script", "xhr", "fetch")):
             await route.abort()
-        elif rendering.requests >= _MAX_REQUESTS or (rendering.is_read_only and _could_act(asked.method, url)):
-            rendering.failures += not _TRACKER.search(url)
+        elif rendering.requests >= _MAX_REQUESTS or rendering.refuses(asked.method, url):
+            rendering.failures += asked.method in ("GET", "POST") and not (_acts(url) or _BEACON.search(url))
             await route.abort()
         else:
             await self._pass_on(rendering, route, url)
@@ -95,13 +109,11 @@ class Relay:
         try:
             response = self._scripts.get(url) or await self._download(rendering, route, url)
         except (NotFetched, Aborted) as error:
-            rendering.trouble = f"{url.partition('?')[0]}: {error}"
-            rendering.failures += 1
+            rendering.note_failure(url, str(error))
             await route.abort()
             return
         if response.status > 400 and response.status not in (404, 410):
-            rendering.trouble = f"{url.partition('?')[0]}: HTTP {response.status}"
-            rendering.failures += 1
+            rendering.note_failure(url, f"HTTP {response.status}")
         # A module resolves its imports against its final URL, so the browser must be told of that. Of the scripts,
         # only modules and those marked crossorigin are asked for with an Origin.
         if response.url != url and route.request.resource_type == "script" and "origin" in route.request.headers:
@@ -136,7 +148,7 @@ class Relay:
                 headers = {name: value for name, value in headers.items() if not name.startswith("content-")}
             if urls.origin(target) != urls.origin(url):
                 headers = {name: value for name, value in headers.items() if name in _HARMLESS}
-            if rendering.is_read_only and _could_act(method, target):
+            if rendering.refuses(method, target):
                 raise NotFetched(Reason(Code.ACTION, "it redirects to an address that might act"))
             url = target
         raise NotFetched(REDIRECT_LOOP)
@@ -165,8 +177,8 @@ async def serve_moved_modules(rendering: Rendering, session: "CDPSession") -> No
     await session.send("Fetch.enable", {"patterns": [{"resourceType": "Script"}]})
 
 
-def _could_act(method: str, url: str) -> bool:
-    return method not in ("GET", "HEAD") or bool(action_in(url) or member_action_in(url))
+def _acts(url: str) -> bool:
+    return bool(action_in(url) or member_action_in(url))
 
 
 def _is_top(route: "Route") -> bool:

@@ -26,6 +26,7 @@ class PageInput:
     rendered: bool = False  # the body comes from the browser
     select: str | None = None  # CSS selectors: the content, and parts to take out
     remove: str | None = None
+    served: tuple[bytes, str] | None = None  # the body and content type that a rendered page came with
 
 
 @dataclass(slots=True)

@@ -56,6 +56,7 @@ def _read_html(source: PageInput) -> Page:
         anchors=source.anchors,
         surroundings=source.surroundings,
         rendered=source.rendered,
+        served=source.served,
         select=source.select,
         remove=source.remove,
     )

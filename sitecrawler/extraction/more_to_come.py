@@ -10,7 +10,7 @@ PLACEHOLDER = rf"(?:(?:{_WAIT}|loading(?: [\w']+){{1,3}}|loading[,.…]* please 
 
 _ENTRIES = "results|posts|articles|items|entries|stories|news|products|events|jobs|projects"
 LOAD_MORE = (
-    rf"(?:load (?:\d+ )?(?:more|older)(?: (?!comments)\w+)?"
+    rf"(?:load (?:\d+ )?(?:more|older)(?: (?!comments|replies|images|photos|pictures)\w+)?"
     rf"|(?:(?:show|view|see) )?(?:\d+ )?(?:more|older) (?:{_ENTRIES})"
     r"|mehr laden|weitere laden|charger plus|cargar más|carregar mais|carica altri|meer laden|загрузить ещ[её]"
     r"|加载更多)[ .…+›»↓]*(?:\(\d+\))?"
@@ -27,13 +27,14 @@ BUTTONS = (
 
 _WIDGETS = (
     *("comment", "disqus", "likes", "share", "related", "recommend", "newsletter", "subscribe", "advert", "cookie"),
-    *("modal", "popup", "preload", "sidebar", "minicart", "search-", "-search", "captcha"),
+    *("modal", "popup", "preload", "sidebar", "minicart", "search-", "-search", "captcha", "table-of-contents"),
 )
 # Where none of these signs counts: in what is hidden, quoted, or beside the content.
 ASIDE = (
     "nav, aside, header, footer, dialog, pre, code, samp, kbd, blockquote, template, noscript, script, style, svg,"
     " select, textarea, [role=dialog], [role=search], [hidden], [aria-hidden=true], [style*='display:none' i],"
     " [style*='display: none' i], .hidden, .hide, .d-none, .is-hidden, .sr-only, .visually-hidden, .screen-reader-text,"
+    " #toc, .toc, div:is([id^=toc-], [id^=toc_], [class^=toc-], [class^=toc_]),"
     " :is(div, section, ul, span):is({})".format(
         ", ".join(f"[class*='{name}' i], [id*='{name}' i]" for name in _WIDGETS)
     )
@@ -41,4 +42,4 @@ ASIDE = (
 # A wrapper of the whole page may be named for a widget that it has, as in "has-sidebar".
 CONTENT = "main, [role=main], h1"
 # "Loading…" on a button, or in a form, is for after it has been pressed.
-CONTROLS = "a, button, label, form"
+CONTROLS = "a, button, [role=button], label, form"

@@ -77,22 +77,35 @@ def test_the_browser_waits_scrolls_and_presses_but_does_not_act(site, product, c
         button,
         "more.onclick = () => fetch('/act', {method: 'POST'}).catch(_ => more.outerHTML = 'Sorry, that went wrong.')",
     )
-    listing("leaves", button, "more.onclick = () => { fetch('/logout'); location = '/act' }")
+    listing("leaves", button, "more.onclick = () => { fetch('/logout'); location = '/second' }")
     listing(
         "form",
         '<form action="/act"><button>Load more</button></form><button id="buy">Buy</button>',
         "buy.onclick = () => fetch('/act')",
     )
     listing("last", button, "more.onclick = () => more.outerHTML = '<a href=/end>End</a>'")
-    site["/end"] = page("end")
-    site["/"] = page("home", "/last", "/late", "/long", "/endless", "/posts", "/leaves", "/form")
+
+    def on_scroll(name, code):
+        listing(name, '<div style="height: 3000px"></div>', f"onscroll = () => {{ onscroll = null; {code} }}")
+
+    on_scroll("marks", "fetch('/act/mark-read', {method: 'POST'}); fetch('/act?add-to-cart=7')")
+    on_scroll("denied", "fetch('/forbidden')")
+    listing("deletes", "", "fetch('/act', {method: 'DELETE'}); fetch('/logout')")
+    listing("dead", button, "more.onclick = () => fetch('/gone')")
+    listing("emptied", '<p id="box">Loading...</p>', "fetch('/forbidden').then(() => box.remove())")
+    site["/end"], site["/second"], site["/forbidden"] = page("end"), page("second"), Reply("no", 403)
+    partial = ["/endless", "/posts", "/leaves", "/denied", "/dead", "/emptied"]
+    site["/"] = page("home", "/last", "/late", "/long", "/form", "/marks", "/deletes", *partial)
     result = product.crawl(site.url, render="always")
     assert prose("after") in result.pages[f"{site.url}/late"] and prose("low") in result.pages[f"{site.url}/long"]
     assert "Entry number 20 " in result.pages[f"{site.url}/endless"] and "20 steps" in result.detail(
         f"{site.url}/endless"
     )
     assert prose("posts") in result.pages[f"{site.url}/posts"] and "Load more" in result.detail(f"{site.url}/posts")
-    assert result.report["partial"] == 3 and "/end" in result.paths(site) and "Sorry" not in str(result.pages)
+    assert all("partial" in result.detail(site.url + path) for path in partial)
+    assert (
+        result.report["partial"] == 6 and {"/end", "/second"} <= result.paths(site) and "Sorry" not in str(result.pages)
+    )
     assert not [request.target for request in site.log if request.target.startswith(("/act", "/logout"))]
 
 
@@ -113,14 +126,22 @@ def test_routes_are_pages_and_are_kept_true(site, product, chromium):
 
 
 def test_routes_on_a_plain_site_are_no_pages(site, product):
-    site["/"] = page("home", "#!", "#/", "#/about", "/#!/", "/a#!top", "/blog")
+    site["/"] = page("home", "#!", "#/", "#/about", "/#!/", "/a#!top", "/blog", "/faq#!shipping")
+    site["/faq"] = html("<main><h1>FAQ</h1><p>We ship within two days.</p></main>" + script("menu()"))
     site["/a"] = page("a", "#!next")
     site["/blog"] = page(
-        "blog", "#/signup", "/#/portal/signin", extra=f"<p>{prose('post', 200)}</p>" + script("menu()")
+        "blog",
+        "#!one",
+        "#!two",
+        "#!three",
+        "#/signup",
+        "/#/portal/signin",
+        extra=f"<p>{prose('post', 200)}</p>" + script("menu()"),
     )
     result = product.crawl(site.url, render="never")
-    assert result.paths(site) == {"/", "/a", "/blog"} and "JavaScript" not in result.output
-    assert result.report["complete"] and not result.report["counts"]["duplicate"]
+    assert result.paths(site) == {"/", "/a", "/blog", "/faq"} and "JavaScript" not in result.output
+    assert result.report["complete"] and result.report["counts"]["duplicate"] == 1
+    assert result.detail(f"{site.url}/faq#!shipping").startswith("duplicate")
 
 
 def test_a_scripts_redirects_are_followed_as_a_browser_would(site, product, chromium):

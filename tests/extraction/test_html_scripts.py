@@ -26,6 +26,9 @@ def read(markup, **options):
         (f'<script type="application/ld+json">{ARTICLE}</script>', Code.WITHHELD),
         (f'<p>{prose("body", 300)}</p><script type="application/ld+json">{ARTICLE}</script>{APP}', None),
         ("<div>Loading…</div>", None),
+        ('<button onclick="more()">Load more</button>', Code.MORE_ENTRIES),
+        (f'<div role="button"><i aria-busy="true"></i></div><div id="toc-container">Loading...</div>{APP}', None),
+        (f"<button>Load 2 more images</button>{APP}", None),
         ('<div>Loading…</div><script src="/analytics.js"></script>', None),
         (f"<h2>Loading</h2><pre><span>Loading...</span></pre><p>It prints <code>Loading...</code></p>{APP}", None),
         (f'<div class="post-likes"><span>Loading...</span></div><div hidden>Loading…</div>{APP}', None),
@@ -56,8 +59,28 @@ def test_only_a_plain_redirect_is_followed_without_the_browser(code, target):
     assert found.leads_to == target and found.links == ([target] if target else [])
 
 
+@pytest.mark.parametrize(
+    ("code", "is_kept", "is_partial"),
+    [
+        ('function go() { location.href = "/map" }', True, False),
+        ("if (top != self) top.location = self.location", True, False),
+        ("if (innerWidth < 600) { location = '/mobile' }", True, True),
+        ('var u = "/new"; window.location = u', False, False),
+    ],
+)
+def test_a_short_page_is_dropped_only_if_it_sends_everyone_on(code, is_kept, is_partial):
+    found = read(html(f"<p>We look forward to hearing from you.</p><script>{code}</script>"))
+    assert (bool(found.document.text), bool(found.partial)) == (is_kept, is_partial)
+
+
+def test_a_rendered_page_is_judged_by_what_was_served():
+    markup = html(f'<p>{prose("tabs")}</p><a href="#!one">1</a><a href="/find?q=é">2</a>{APP}')
+    served = markup.encode("cp1252"), "text/html; charset=windows-1252"
+    assert read(markup, rendered=True, served=served).links == ["/find?q=%E9"]
+
+
 def test_a_link_to_a_heading_is_not_another_route():
-    links = '<h2 id="fees">Fees</h2><a href="#/a?id=fees">1</a><a href="#/b?id=7">2</a>'
+    links = '<div id="app"></div><h2 id="fees">Fees</h2><a href="#/a?id=fees">1</a><a href="#/b?id=7">2</a>'
     assert read(html(links + APP), rendered=True).links == ["#/a", "#/b?id=7"]
     assert read(html(links + '<script src="docsify.js"></script>'), rendered=True).links == ["#/a", "#/b"]
 

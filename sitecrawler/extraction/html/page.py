@@ -20,12 +20,10 @@ from sitecrawler.extraction.html.metadata import Statements
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.queries import encode_queries
-from sitecrawler.extraction.html.scripts import find_script_forward, has_routes, inline_code, may_forward, tidy_routes
+from sitecrawler.extraction.html.scripts import Scripts, find_script_forward
 from sitecrawler.extraction.html.selection import convert, selected_html
-from sitecrawler.extraction.html.shell import is_likely_shell, is_shell, programs_among
 from sitecrawler.extraction.html.structure import restore_structure
 from sitecrawler.extraction.html.surroundings import Surroundings
-from sitecrawler.extraction.html.unfinished import find_body_in_json, find_more_to_come
 from sitecrawler.extraction.html.values import spell_values
 from sitecrawler.extraction.language import guess_language
 
@@ -43,17 +41,19 @@ def extract_page(
     anchors: bool = False,
     surroundings: bool = False,
     rendered: bool = False,
+    served: tuple[bytes, str] | None = None,
     select: str | None = None,
     remove: str | None = None,
 ) -> Page:
     """The main content of a page as Markdown, with its metadata and links.
 
     `rendered` says that its scripts have run, or never will, so that a line of text is all there is to have.
+    `served` is the body and content type that it had before they ran.
     `select` and `remove` are CSS selectors, which are matched against the page as it came.
     """
     encoding, markup = encoding_and_text(body, content_type)
     tree = parse(markup, content_type.partition(";")[0].strip().lower())
-    encode_queries(tree, encoding)
+    encode_queries(tree, encoding_and_text(*served)[0] if served else encoding)
     page = Page(
         Extracted("", "html"),
         links=links.find_links(tree),
@@ -69,38 +69,32 @@ def extract_page(
         tree.remove(remove)
     chosen = convert(selected_html(tree, select), base) if select else ""
     page.selected = bool(chosen) if select else None
-    scripts = [] if tree.select_one("frameset") else tree.select("script:not([type*=json], [type^='math/'])")
     root = tree.select_one("body") or Element("body")
-    programs, data, code = programs_among(scripts), tree.select("script:not([src])"), inline_code(scripts, root)
-    is_application = False
-    if "#" in url or "#" in "".join(page.links):
-        is_application = bool(programs) and (rendered or has_routes(root, page.links))
-        page.links = tidy_routes(page.links, tree, programs, is_application=is_application)
-    if programs:
-        page.partial = find_more_to_come(root, markup, select if chosen else None, rendered=rendered)
+    scripts = Scripts(tree, root, rendered=rendered)
+    page.links = scripts.sort_routes(page.links, url, served)
+    page.partial = scripts.more_to_come(markup, select if chosen else None)
     close_footer(tree, markup)
     restore_structure(tree)
     spell_values(tree)
-    footers, menus = clear_boilerplate(root, scripted=bool(scripts))
+    footers, menus = clear_boilerplate(root, scripted=bool(scripts.elements))
     page.document = statements.describe()
-    is_short = bool(forward or code) and not is_longer(root, _LONGEST_STUB)
-    if is_short and (forward := forward or find_script_forward(code)) and _is_elsewhere(forward, url, page):
+    is_short = bool(forward or scripts.code) and not is_longer(root, _LONGEST_STUB)
+    if is_short and (forward := forward or find_script_forward(scripts.code)) and _is_elsewhere(forward, url, page):
         page.leads_to, page.selected = forward, None
         page.links += [] if forward in page.links else [forward]
         return page
-    # What the server sent is the same for every route.
-    if not rendered and ((is_application and urls.route(url)) or (is_short and may_forward(code, root))):
+    if scripts.hide_the_page(is_short=is_short):
         page.needs_javascript, page.selected = True, None
         return page
+    if is_short:
+        page.partial = page.partial or scripts.possible_forward()
     if chosen:
         page.document.text = chosen
         page.document.language = page.document.language or guess_language(chosen)
         return page
-    page.needs_javascript = bool(scripts) and (
-        is_shell(root, had_menus=bool(menus)) or (not rendered and is_likely_shell(root, scripts))
-    )
+    page.needs_javascript = scripts.fill_a_shell(had_menus=bool(menus))
     if not page.needs_javascript:
-        page.partial = page.partial or find_body_in_json(root, data, will_run=bool(programs) and not rendered)
+        page.partial = page.partial or scripts.body_in_json()
         restore_listings(root, menus)
         if is_plain(root):
             trim_plain(root, menus)

@@ -38,12 +38,22 @@ def find_more_to_come(body: Element, markup: str, within: str | None, *, rendere
     for box, label in _placeholders(body) if _may_be_waiting(text) else ():
         if _is_awaited(box, body, within):
             return Reason(Code.UNFINISHED, f'partial: "{label}" stands where JavaScript would put text')
-    if rendered:  # the browser knows what came of its presses
-        return None
+    # Once it is rendered, the browser knows what came of its presses.
+    return None if rendered else find_load_more(body, within)
+
+
+def find_load_more(body: Element, within: str | None, kind: str = "*") -> Reason | None:
+    """`kind` selects the buttons that can work."""
+    text = body.text
     has_words = any(words in text for words in _MORE_WORDS)
     for button in body.select(signs.BUTTONS) if has_words else body.iter_elements(("button",)):
         label = " ".join(button.text.split())
-        if _LOAD_MORE.fullmatch(label) and button.matches(signs.BUTTONS) and _counts(button, within):
+        if (
+            _LOAD_MORE.fullmatch(label)
+            and button.matches(signs.BUTTONS)
+            and button.matches(kind)
+            and _counts(button, within)
+        ):
             return Reason(Code.MORE_ENTRIES, f'partial: entries are behind "{label}", which needs JavaScript')
     return None
 
