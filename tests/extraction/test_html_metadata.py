@@ -98,7 +98,7 @@ def test_links_are_raw_distinct_and_from_the_whole_page():
     )
     assert page.links == [
         *("/a", "b?x=1&y=2", "/#!/c", "/moved", "/area"),
-        *("/viewer.html?file=%2Ffees.pdf", "/fees.pdf", "/get?id=1", "/e"),
+        *("/viewer.html?file=%2Ffees.pdf", "/fees.pdf", "/get?id=1", "/e", "/"),
     ]
 
 

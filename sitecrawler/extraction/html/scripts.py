@@ -56,7 +56,7 @@ class Scripts:
         )
         self._is_route = is_application and bool(urls.route(url))
         links = tidy_routes(links, self._tree, self._programs, is_application=is_application)
-        return list(dict.fromkeys([*filter(None, documents), *links]))
+        return list(dict.fromkeys([*links, *filter(None, documents)]))
 
     def more_to_come(self, markup: str, within: str | None) -> Reason | None:
         if self._programs:
