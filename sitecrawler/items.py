@@ -1,15 +1,17 @@
 """What the spider yields, and the pipelines edit."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
+
+from sitecrawler.model.records import Kind
 
 
 @dataclass
 class Document:
-    """A page or a PDF: a line of SITE.jsonl, and an item of a feed export."""
+    """A page or a file: a line of SITE.jsonl, and an item of a feed export."""
 
     url: str
-    kind: Literal["page", "pdf"]
+    kind: Kind
     # Left out of the repr, which a pipeline may quote when it drops a page for what it says.
     text: str = field(repr=False)
     title: str | None = field(repr=False)

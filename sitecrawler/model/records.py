@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self
 
 from sitecrawler.model.reasons import Code, Reason
 
-Kind = Literal["page", "pdf"]
+Kind = Literal["page", "pdf", "document", "sheet", "slides", "api"]
 # The queue that a request waits in, and the limit that it counts towards.
 Lane = Literal["sitemap", "page", "file"]
 # `disallowed` is by robots.txt, and `excluded` by a user's middleware. `unreadable` is a locked or broken file.
