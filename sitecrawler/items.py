@@ -1,9 +1,9 @@
 """What the spider yields, and the pipelines edit."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from sitecrawler.model.records import Kind
+Kind = Literal["page", "pdf", "document", "sheet", "slides", "api"]
 
 
 @dataclass

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from sitecrawler.config.chromium import find_browser
+from sitecrawler.config.tesseract import installed_languages
+from sitecrawler.extraction.document import Ocr
 from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
 from tests.stage.product import Product
 from tests.stage.servers import redis_server
@@ -75,6 +77,13 @@ def chromium():
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     return path
+
+
+@pytest.fixture(scope="session")
+def tesseract():
+    if not {"eng", "deu", "osd"} <= set(installed_languages()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Tesseract is not installed, with German")
+    return Ocr(installed_languages())
 
 
 @pytest.fixture

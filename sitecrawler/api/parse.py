@@ -15,6 +15,7 @@ from sitecrawler.discovery.scope import NOT_A_PAGE
 from sitecrawler.errors import OptionError
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.formats import SNIFF, find_format
+from sitecrawler.extraction.ocr.setup import check_ocr, ocr_for
 from sitecrawler.items import Document
 from sitecrawler.model.documents import document_of
 from sitecrawler.model.reasons import too_large
@@ -41,6 +42,7 @@ def parse_all(
     """Calls `each` for every source, in order. A custom scraper's links are given even without `with_links`."""
     options, environment = Options.parse({"url": url or _NO_URL, **given}), Environment.read()
     load_registry(environment.scrapers)
+    check_ocr(options)
 
     async def run() -> None:
         pool, waiting = Pool(), deque[asyncio.Task[Parsed]]()
@@ -67,6 +69,7 @@ async def _parse(source: str, options: Options, environment: Environment, pool: 
         else:
             request = _read_file(Path(source), options)
             request.scrapers, request.text_only = environment.scrapers, not with_links
+            request.ocr = ocr_for(options) if request.format.kind == "pdf" else None
             parsed = await pool.parse(request)
     except (Unreadable, ParserBroke, OptionError) as error:
         parsed = ParseResult(PageVersion(), error=str(error).rstrip("."))

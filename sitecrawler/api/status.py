@@ -22,6 +22,7 @@ class Status:
     complete: bool
     pages: int
     pdfs: int
+    other_files: int
     files: int
     machine: str | None
     folder: str | None
@@ -65,6 +66,7 @@ def _status(ledger: Ledger, environment: Environment) -> Status:
         run.complete,
         run.pages,
         run.pdfs,
+        sum(run.other_files.values()),
         sum(file.state == "completed" for held in files.values() for file in held),
         notes.get("machine"),
         notes.get("folder"),

@@ -67,10 +67,12 @@ def crawl(starts: tuple[str, ...], urls_from: tuple[BinaryIO, ...], settings: tu
 @click.option("--keep-links", is_flag=True, help="Keep link targets in the Markdown.")
 @click.option("--select", metavar="CSS", multiple=True, help="The content, in place of the extractor's choice.")
 @click.option("--remove", metavar="CSS", multiple=True, help="Parts to leave out.")
+@click.option("--ocr", default="auto", metavar="auto|never", help="With auto, scans are read if Tesseract is on PATH.")
+@click.option("--ocr-languages", default="", metavar="NAMES", help="Tesseract's languages for scans, such as deu,eng.")
 @click.option("--allow-private", is_flag=True, help="Allow addresses that are not public.")
 @_as_json
 def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: object) -> None:
-    """Show what would be extracted from pages and PDFs."""
+    """Show what would be extracted from pages and files."""
     from sitecrawler.api.parse import Parsed, parse_all
     from sitecrawler.cli.parse import print_parsed
 

@@ -9,10 +9,10 @@ def table(found: list[Status]) -> Iterator[str]:
     if not found:
         yield "No site has been crawled yet."
         return
-    rows: list[tuple[str, ...]] = [("SITE", "STATE", "LAST RUN", "PAGES", "PDFS", "FILES", "DUMPS ON")]
+    rows: list[tuple[str, ...]] = [("SITE", "STATE", "LAST RUN", "PAGES", "PDFS", "OTHER", "FILES", "DUMPS ON")]
     for one in found:
         state = one.state + ", partial" * (one.state == "ok" and not one.complete) + ", overdue" * one.overdue
-        figures = (f"{figure:,}" for figure in (one.pages, one.pdfs, one.files))
+        figures = (f"{figure:,}" for figure in (one.pages, one.pdfs, one.other_files, one.files))
         rows.append((one.site, state, one.last_run or "never", *figures, one.machine or ""))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -28,7 +28,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 # A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
-    *("urls", "follow_only", "store_only", "noindex"),
+    *("urls", "follow_only", "store_only", "noindex", "ocr", "ocr_languages"),
     *("robots", "traps", "render", "allow_private", "keep_links", "select", "remove", "focus"),
 )
 
@@ -111,6 +111,10 @@ Duration = Annotated[float, BeforeValidator(seconds), Field(gt=0, le=3650 * 8640
 Globs = Annotated[tuple[Annotated[str, AfterValidator(_glob)], ...], BeforeValidator(_several)]
 Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], BeforeValidator(_several_urls)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_several)]
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: _several(value.replace("+", ",") if isinstance(value, str) else value)),
+]
 Text = Annotated[str, Field(min_length=1)]
 Selectors = Annotated[Annotated[Text, AfterValidator(_selector)] | None, BeforeValidator(_joined)]
 Focus = Annotated[Text | Annotated[dict[Text, str], Field(min_length=1)], BeforeValidator(_focus)]
@@ -167,6 +171,10 @@ class Options(BaseModel):
     concurrency: int = _option(8, "Connections for each worker.", ge=1, le=256)
     render: Literal["auto", "always", "never"] = _option(
         "auto", "When to use a browser. With auto, for pages that need their scripts."
+    )
+    ocr: Literal["auto", "never"] = _option("auto", "With auto, scanned pages are read if Tesseract is on PATH.")
+    ocr_languages: Names = _option(
+        (), "Tesseract's languages for scans, such as deu. By default, the file's or the site's."
     )
     allow_private: bool = _option(False, "Allow addresses that are not public.")
     keep_links: bool = _option(False, "Keep link targets in the Markdown.")

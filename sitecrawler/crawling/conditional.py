@@ -1,5 +1,6 @@
 """Conditional GET: sends the validators of the ledger's copy of a page, and gives that copy when the answer is 304."""
 
+import hashlib
 import json
 import time
 import zlib
@@ -8,6 +9,7 @@ from typing import Any
 
 from scrapy.http import Response
 
+from sitecrawler.config.tesseract import installed_languages
 from sitecrawler.custom_scrapers.registry import Registry
 from sitecrawler.download.requests import header
 from sitecrawler.extraction import formats
@@ -17,7 +19,19 @@ from sitecrawler.state.run import Run
 from sitecrawler.system.sources import short_hash
 
 # Of all that decides what a run finds, these bear on how one response is read.
-_READING = ("keep_links", "select", "remove", "render", "robots", "noindex", "follow_only", "store_only", "components")
+_READING = (
+    "keep_links",
+    "select",
+    "remove",
+    "render",
+    "robots",
+    "noindex",
+    "follow_only",
+    "store_only",
+    "ocr",
+    "ocr_languages",
+    "components",
+)
 
 
 class ConditionalGet:
@@ -37,7 +51,21 @@ class ConditionalGet:
             known, copy
         ):
             return None
-        return copy if copy.recipe == self._recipe_for(known.url, copy.kind, is_start) else None
+        return copy if self._is_read_alike(known.url, copy, is_start) else None
+
+    def same_file(self, records: list[PageRecord], source: str, is_start: bool) -> ParseResult | None:
+        """The ledger's copy of a file whose bytes are as they were. Reading it again could take minutes of OCR."""
+        for record in () if self._run.options.force else records:
+            copy = record.version
+            if (
+                copy
+                and copy.source == source
+                and not copy.edited_by
+                and self._is_read_alike(record.url, copy, is_start)
+            ):
+                now = int(time.time())
+                return self._recalled(replace(copy, fetched_at=now, whole_at=now, etag=None, modified=None))
+        return None
 
     def is_recent(self, known: PageRecord | None, copy: PageVersion) -> bool:
         """Whether `max_age` lets the copy stand without a request, in a run that only mends the last one's failures."""
@@ -46,17 +74,15 @@ class ConditionalGet:
 
     def recall(self, response: Response) -> ParseResult | None:
         """The copy that a 304 stands for. None if it cannot be used, and the page must be fetched whole."""
-        held: PageVersion = response.meta["held"].with_boilerplate()
-        text, links = self._run.recall(held.sha256, held.links)
-        is_lost = (held.sha256 and text is None and not held.noindex) or (held.links and not links)
-        if is_lost or "X-Robots-Tag" in response.headers:
-            return None
+        held: PageVersion = response.meta["held"]
         fetched_at = held.fetched_at if response.meta.get("is_recent") else int(time.time())
-        return ParseResult(replace(held, fetched_at=fetched_at), text or "", links=links)
+        return None if "X-Robots-Tag" in response.headers else self._recalled(replace(held, fetched_at=fetched_at))
 
     def keep_validators(self, parsed: ParseResult, response: Response, is_start: bool) -> None:
         version = parsed.version
         version.recipe, version.login = self._recipe_for(response.url, version.kind, is_start), self._run.login
+        if parsed.scans and (version.partial or version.no_text):
+            version.ocr_languages = "+".join(installed_languages())
         # A 304 need not repeat X-Robots-Tag, so it could not show that one was lifted. And a JavaScript shell stays
         # the same while its content changes.
         if "X-Robots-Tag" in response.headers or version.rendered or version.needs_browser:
@@ -66,9 +92,29 @@ class ConditionalGet:
         # A date counts whole seconds, so one from this very second would hide a further edit within it.
         version.modified = modified if _is_sendable(modified) and modified != header(response, "Date") else None
 
+    def _recalled(self, copy: PageVersion) -> ParseResult | None:
+        copy = copy.with_boilerplate()
+        text, links = self._run.recall(copy.sha256, copy.links)
+        is_lost = (copy.sha256 and text is None and not copy.noindex) or (copy.links and not links)
+        return None if is_lost else ParseResult(copy, text or "", links=links)
+
+    def _is_read_alike(self, url: str, copy: PageVersion, is_start: bool) -> bool:
+        """Whether reading the same bytes now would give `copy` again, or less."""
+        has_more_ocr = copy.ocr_languages is not None and set(installed_languages()) - set(
+            copy.ocr_languages.split("+")
+        )
+        return not has_more_ocr and copy.recipe == self._recipe_for(url, copy.kind, is_start)
+
     def _recipe_for(self, url: str, kind: Kind, is_start: bool) -> str:
         scraper = self._registry.find(url)
         return self._recipe + formats.versions(kind) + (scraper.source_hash if scraper else "") + "+footer" * is_start
+
+
+def source_hash(response: Response) -> str:
+    """Of all in a response that bears on how a file is read."""
+    digest = hashlib.sha256(response.body)
+    digest.update(repr([response.headers.getlist(name) for name in ("Content-Type", "X-Robots-Tag")]).encode())
+    return digest.hexdigest()[:32]
 
 
 def _is_due_whole(url: str, copy: PageVersion) -> bool:

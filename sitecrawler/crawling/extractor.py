@@ -25,6 +25,7 @@ from sitecrawler.download.relay import Rendering
 from sitecrawler.download.requests import Fetch, header
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.formats import media_type_of
+from sitecrawler.extraction.ocr.setup import ocr_for
 from sitecrawler.model.reasons import Code, Reason, too_large
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
 from sitecrawler.parser_pool.pool import ParserBroke, Pool
@@ -45,7 +46,12 @@ class Extractor:
         self._interrupts = interrupts
 
     async def extract(
-        self, response: Response, scope: Scope, footer: bool = False, known_title: str | None = None
+        self,
+        response: Response,
+        scope: Scope,
+        footer: bool = False,
+        known_title: str | None = None,
+        site_language: str | None = None,
     ) -> ParseResult:
         options, scraper = self._options, load_registry(self._environment.scrapers).find(response.url)
         robots = [value.decode(errors="replace") for value in response.headers.getlist("X-Robots-Tag")]
@@ -70,7 +76,9 @@ class Extractor:
             more_links=re.findall(r"(?i)\burl\s*=\s*['\"]?([^'\"]+)", header(response, "Refresh")),
             known_title=known_title,
         )
-        if (options.render == "always" or (scraper and scraper.render)) and request.format.runs_scripts:
+        if (body_format := request.format).kind == "pdf":
+            request.ocr = ocr_for(options, site_language)
+        if (options.render == "always" or (scraper and scraper.render)) and body_format.runs_scripts:
             return await self._render(response, request, scope)
         parsed = await self._parse(request)
         if parsed.version.needs_browser and self._renderer:

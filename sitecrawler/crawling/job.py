@@ -20,6 +20,7 @@ from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.errors import BY_NAME, OptionError, SitecrawlerError, Stopped
 from sitecrawler.extraction import formats
+from sitecrawler.extraction.ocr.setup import check_ocr
 from sitecrawler.model.progress import Progress
 from sitecrawler.state.connection import connect, explain, now
 from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
@@ -41,6 +42,7 @@ class Job:
         self.spider_arguments = spider_arguments or {}
         if options.vector_store is None and environment.vector_store:
             options = options.model_copy(update={"vector_store": environment.vector_store})
+        check_ocr(options)
         self.options = options
         self.environment = environment
         self.components = components or Components()

@@ -3,6 +3,7 @@
 from scrapy import Request
 from scrapy.http import Response
 
+from sitecrawler.crawling.conditional import source_hash
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
@@ -112,11 +113,7 @@ class PageFetch:
             if not (parsed := context.conditional.recall(response)):
                 return await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
         else:
-            title = chain.known.version.title if chain.known and chain.known.version else None
-            body_format = find_format(response.body, header(response, "Content-Type"))
-            self._charge("file" if body_format and body_format.is_file else "page", scope)
-            parsed = await context.extractor.extract(response, scope, self._is_start, title)
-            context.conditional.keep_validators(parsed, response, self._is_start)
+            parsed = await self._extract(response, scope)
         missing = None if self._is_start else context.profile.missing
         if missing and missing.page and is_soft_404(missing.page, chain.url, parsed.text):
             # An application shows that page for any data that it cannot get.
@@ -126,6 +123,22 @@ class PageFetch:
         if doubt := self._doubt(parsed, scope):
             return self.fail("failed", doubt)
         return await self._accept(parsed, scope, fresh=not held)
+
+    async def _extract(self, response: Response, scope: Scope) -> ParseResult:
+        context, known = self._context, self._chain.known
+        body_format = find_format(response.body, header(response, "Content-Type"))
+        is_file = bool(body_format and body_format.is_file)
+        self._charge("file" if is_file else "page", scope)
+        source = source_hash(response) if is_file else ""
+        if not (parsed := source and context.conditional.same_file(self._chain.records, source, self._is_start)):
+            title, language = (
+                known.version.title if known and known.version else None,
+                None if self._is_start else context.profile.language,
+            )
+            parsed = await context.extractor.extract(response, scope, self._is_start, title, language)
+        parsed.version.source = source
+        context.conditional.keep_validators(parsed, response, self._is_start)
+        return parsed
 
     async def _read_list(self, response: Response, scope: Scope) -> None:
         """A sitemap or a feed that the user gave. It has no text, and counts towards no limit."""
@@ -155,7 +168,8 @@ class PageFetch:
         context, done = self._context, self._chain.done
         follows = context.frontier.leads_on(self._task)
         has_more = follows or result.is_list or bool(scope.listed)
-        context.share(SiteProfile(scope.root, await context.seeds.probe(scope, start) if has_more else None))
+        missing = await context.seeds.probe(scope, start) if has_more else None
+        context.share(SiteProfile(scope.root, missing, start.version.language))
         context.frontier.seed(list(scope.listed), 0, scope, done)
         if follows and (context.options.sitemap if result.is_list else context.options.uses_sitemaps):
             await context.seeds.find_sitemaps(scope, done)

@@ -44,6 +44,11 @@ class RedirectChain:
         """The ledger's line for the current step."""
         return self._leased[self._key]
 
+    @property
+    def records(self) -> list[PageRecord]:
+        """The ledger's lines for all the steps. A file behind a temporary redirect is under the first."""
+        return list(filter(None, self._leased.values()))
+
     def request(self, url: str | None = None, *, whole: bool = False) -> Request:
         conditional, is_start = self._context.conditional, self._task.role == "start"
         held = conditional.held(self.known, is_start)

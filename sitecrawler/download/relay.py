@@ -17,6 +17,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.actions import action_in, member_action_in
 from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched
 from sitecrawler.download.requests import MAX_HOPS, Fetch, header, make_request, redirect_target
+from sitecrawler.extraction.api_signs import is_api_description
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.system.interrupts import Aborted
 
@@ -114,6 +115,8 @@ class Relay:
             return
         if response.status > 400 and response.status not in (404, 410):
             rendering.note_failure(url, f"HTTP {response.status}")
+        if response.status == 200 and is_api_description(response.body):
+            rendering.navigations.append(url)
         # A module resolves its imports against its final URL, so the browser must be told of that. Of the scripts,
         # only modules and those marked crossorigin are asked for with an Origin.
         if response.url != url and route.request.resource_type == "script" and "origin" in route.request.headers:

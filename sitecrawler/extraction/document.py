@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import Surrounding
 
+MAX_SCANS = 200  # pages of a file that OCR reads
+
 
 class Unreadable(Exception):
     """A document that is locked or broken. The message is the reason, worded for the report."""
@@ -12,6 +14,15 @@ class Unreadable(Exception):
 
 class NotASitemap(Unreadable):
     """The body is in none of the formats of a sitemap."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ocr:
+    """How scans are to be read. The languages have Tesseract's names, such as `deu`."""
+
+    installed: tuple[str, ...]
+    languages: tuple[str, ...] = ()  # the user's choice
+    site_language: str | None = None  # as the start page states it
 
 
 @dataclass(slots=True)
@@ -26,6 +37,7 @@ class PageInput:
     rendered: bool = False  # the body comes from the browser
     select: str | None = None  # CSS selectors: the content, and parts to take out
     remove: str | None = None
+    ocr: Ocr | None = None
     served: tuple[bytes, str] | None = None  # the body and content type that a rendered page came with
 
 
@@ -55,6 +67,7 @@ class Page:
     robots: list[str] = field(default_factory=list)  # content of the robots meta tags that address this crawler
     needs_javascript: bool = False
     partial: Reason | None = None  # why the document is not all of it
+    scans: int = 0  # pages of a PDF that are pictures
     surroundings: list[Surrounding] = field(default_factory=list)
     selected: bool | None = None  # whether `select` matched any text
     leads_to: str | None = None  # the target of a redirect stub, which has no text

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+from sitecrawler.extraction.api_signs import is_api_description
 from sitecrawler.extraction.document import Page, PageInput
 from sitecrawler.extraction.pdf.signature import is_pdf
 from sitecrawler.model.records import Kind
@@ -33,9 +34,15 @@ class Format:
 
 
 def _read_pdf(source: PageInput) -> Page:
-    from sitecrawler.extraction.pdf.extract import extract_pdf
+    from sitecrawler.extraction.pdf.extract import extract_pdf_page
 
-    return Page(extract_pdf(source.body))
+    return extract_pdf_page(source)
+
+
+def _read_api(source: PageInput) -> Page:
+    from sitecrawler.extraction.openapi import extract_api
+
+    return extract_api(source)
 
 
 def _read_text(source: PageInput) -> Page:
@@ -81,11 +88,12 @@ def _is_html(head: bytes, media_type: str) -> bool:
 PDF = Format(
     "pdf", 1, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
 )
+API = Format("api", 1, lambda head, _: is_api_description(head), _read_api, lambda mb: 1 + mb / 10)
 TEXT = Format("page", 2, _is_text, _read_text, lambda mb: 1 + mb / 10)
 HTML = Format("page", 3, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
 
 # The first that accepts a body reads it.
-FORMATS = (PDF, TEXT, HTML)
+FORMATS = (PDF, API, TEXT, HTML)
 
 
 def media_type_of(content_type: str) -> str:

@@ -22,6 +22,17 @@ _CODES = (
     "ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu"
 )
 _TWO_LETTERS = {pair[:3]: pair[4:] for pair in _CODES.split()}
+_TESSERACT_NAMES = {two: three for three, two in _TWO_LETTERS.items()} | {
+    "zh": "chi_sim",
+    "fa": "fas",
+    "nb": "nor",
+    "no": "nor",
+}
+
+
+def tesseract_name(language: str) -> str:
+    """Such as `deu` for `de-AT`. A name that is Tesseract's already stays."""
+    return _TESSERACT_NAMES.get(language.lower().partition("-")[0], language)
 
 
 def guess_language(text: str) -> str | None:

@@ -82,6 +82,12 @@ class Code(StrEnum):
     UNFINISHED = "partial/script"
     MORE_ENTRIES = "partial/more_entries"
     WITHHELD = "partial/withheld"
+    OTHER_FILES = "partial/other_files"
+    SCANS_UNREAD = "partial/scans_unread"
+    SCANS_PAST_LIMIT = "partial/scans_past_limit"
+    SCANS_UNSURE = "partial/scans_unsure"
+    SCANS_LANGUAGE = "partial/scans_language"
+    PICTURES = "pictures"  # OCR found no text in them, so nothing is known to be missing
 
     # What comparing the pages, or the runs, found.
     DUPLICATE = "duplicate"

@@ -7,9 +7,9 @@ format version and a step in state/migrations.py.
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
+from sitecrawler.items import Kind as Kind
 from sitecrawler.model.reasons import Code, Reason
 
-Kind = Literal["page", "pdf", "document", "sheet", "slides", "api"]
 # The queue that a request waits in, and the limit that it counts towards.
 Lane = Literal["sitemap", "page", "file"]
 # `disallowed` is by robots.txt, and `excluded` by a user's middleware. `unreadable` is a locked or broken file.
@@ -97,6 +97,8 @@ class PageVersion:
     rendered: bool = False  # in the browser
     partial: Reason | None = None  # why its text is not all of the page
     no_text: Reason | None = None
+    source: str = ""  # of a file: a hash of its bytes, by which it is known to be unchanged without validators
+    ocr_languages: str | None = None  # of a file with scans that were not all read: those that Tesseract had
     pipelines: str = ""  # a hash of the user's pipelines that it has passed through
     edited_by: list[str] | None = None  # those of the user's components that changed it
     etag: str | None = None
@@ -234,6 +236,7 @@ class SiteProfile:
 
     root: str  # where the start URL's redirects ended
     missing: MissingAnswer | None = None
+    language: str | None = None
 
 
 @dataclass(slots=True)
@@ -282,7 +285,8 @@ class Summary:
     skipped_by: dict[str, int] = field(default_factory=dict)  # by family of codes
     pages: int = 0
     pdfs: int = 0
-    partial: int = 0  # those of the pages and PDFs that were read only in part
+    other_files: dict[str, int] = field(default_factory=dict)  # by kind
+    partial: int = 0  # those of the pages and files that were read only in part
     start_key: str = ""
     redirected_to: str | None = None
     cut_by: list[str] = field(default_factory=list)

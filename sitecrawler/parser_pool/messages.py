@@ -36,6 +36,7 @@ class ParseResult:
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
     error: str = ""  # a custom scraper's
     trouble: str = ""  # a script or data that did not load in the browser
+    scans: int = 0  # pages of a PDF that are pictures
     packed_text: bytes = b""
     packed_links: bytes = b""
 

@@ -54,7 +54,11 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
     parsed.version.surroundings, parsed.version.selected = tuple(page.surroundings), page.selected
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
-    parsed.version.partial = page.partial if parsed.text else None
+    parsed.version.partial, parsed.scans = page.partial if parsed.text else None, page.scans
+    if page.scans and page.partial and not parsed.text:
+        why = page.partial.message.removeprefix("partial: ")
+        is_blank = page.partial.code is Code.PICTURES
+        parsed.version.no_text = Reason(Code.NO_TEXT if is_blank else page.partial.code, f"no text layer, and {why}")
     marked = urls.resolve_all(base, page.nofollow_links)
     parsed.views = {link for link in marked if may_be_view(link, request.url) and not looks_like_pdf(link)}
     if request.focus_tags is not None:

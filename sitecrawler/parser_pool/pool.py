@@ -6,9 +6,11 @@ import pickle
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from sitecrawler.custom_scrapers.registry import load_registry
+from sitecrawler.extraction.document import MAX_SCANS
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
 from sitecrawler.parser_pool.worker import HEADER, frame, parse_body
 from sitecrawler.system.processes import python_command
@@ -38,7 +40,14 @@ class Pool:
         body_format = request.format
         seconds = self._seconds * body_format.time_limit(len(request.body) / 1e6)
         try:
-            return await self.call(parse_body, request, seconds=seconds)
+            # OCR is a second pass, so that only a file with scans gets the time that they need.
+            parsed = await self.call(
+                parse_body, replace(request, ocr=None) if request.ocr else request, seconds=seconds
+            )
+            if request.ocr and parsed.scans:
+                seconds += self._seconds * (4 + min(parsed.scans, MAX_SCANS))
+                parsed = await self.call(parse_body, request, seconds=seconds)
+            return parsed
         except ParserBroke as error:
             if not body_format.is_file and (scraper := load_registry(request.scrapers).find(request.url)):
                 raise ParserBroke(str(error).replace("the parser", f"the scraper {scraper.name}", 1)) from None

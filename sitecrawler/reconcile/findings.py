@@ -20,6 +20,7 @@ RESTING = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widen
 _STATEMENTS = (
     *(Code.CLIENT_ERROR, Code.SOFT_404, Code.BLOCK_PAGE, Code.BAD_REDIRECT),
     *(Code.FILE_TYPE, Code.ONLY_PDFS, Code.UNREADABLE, Code.NO_TEXT, Code.LIST),
+    *(Code.SCANS_UNREAD, Code.SCANS_PAST_LIMIT, Code.SCANS_UNSURE),
 )
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import get_args
 
+from sitecrawler.config import tesseract
 from sitecrawler.config.chromium import HOW_TO_INSTALL
 from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
@@ -16,6 +17,14 @@ from sitecrawler.reconcile.outcomes import Reconciled
 from sitecrawler.reconcile.robots_advice import REMEDIES, robots_advice
 
 _SHOWN = 5
+_KINDS = {
+    "page": "page",
+    "pdf": "PDF",
+    "document": "document",
+    "sheet": "spreadsheet",
+    "slides": "presentation",
+    "api": "API description",
+}
 
 
 def summarise(
@@ -29,6 +38,7 @@ def summarise(
     summary.reasons = dict(sorted(Counter(record.code.value for record in records if record.code).items()))
     summary.skipped_by = dict(sorted(rules.items()))
     summary.pages, summary.pdfs, summary.start_key = kinds["page"], kinds["pdf"], reconciled.start_key
+    summary.other_files = {kind: kinds[kind] for kind in sorted(kinds) if kind not in ("page", "pdf")}
     summary.boilerplate = reconciled.boilerplate
     summary.site_failed = bool(reconciled.failure)
     summary.partial = len(_partial(reconciled))
@@ -57,8 +67,20 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _partial(reconciled: Reconciled) -> list[PageVersion]:
-    return [one.version for one in reconciled.records.values() if one.stored and one.version and one.version.partial]
+def holdings(summary: Summary) -> str:
+    """Such as "12 pages, 3 PDFs and 1 spreadsheet"."""
+    counts = {"page": summary.pages, "pdf": summary.pdfs, **summary.other_files}
+    *first, last = (plural(count, _KINDS[kind]) for kind, count in counts.items())
+    return f"{', '.join(first)} and {last}"
+
+
+def _partial(reconciled: Reconciled) -> list[tuple[PageVersion, Reason]]:
+    """The stored pages that lack a part, and the scans of which nothing could be read."""
+    return [
+        (one.version, why)
+        for one in reconciled.records.values()
+        if one.version and (why := one.version.partial if one.stored else one.reason) and why.code.family == "partial"
+    ]
 
 
 def _causes(reasons: Counter[Reason]) -> str:
@@ -120,10 +142,14 @@ def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts
     if shells := sum(record.code is Code.NEEDS_JAVASCRIPT for record in reconciled.records.values()):
         warnings.append(f"{plural(shells, 'page')} had no text without JavaScript. To read such pages, {remedy}.")
     if partial := _partial(reconciled):
-        causes = _causes(Counter(version.partial for version in partial if version.partial)).replace("partial: ", "")
-        is_mendable = any(version.needs_browser and not version.rendered for version in partial)
+        causes = _causes(Counter(why for _, why in partial)).replace("partial: ", "")
+        is_mendable = any(version.needs_browser and not version.rendered for version, _ in partial)
         advice = f" To run their JavaScript, {remedy}." * is_mendable
-        warnings.append(f"Partial: {plural(len(partial), 'page')} could be read only in part: {causes}.{advice}")
+        codes = {why.code for _, why in partial}
+        if Code.SCANS_UNREAD in codes:
+            advice += f" To read scans, {'set ocr to auto' if options.ocr == 'never' else tesseract.HOW_TO_INSTALL}."
+        advice += " A language is a package such as tesseract-ocr-deu." * (Code.SCANS_LANGUAGE in codes)
+        warnings.append(f"Partial: {plural(len(partial), 'URL')} could not be read whole: {causes}.{advice}")
     missed = Counter(result.missed for result in results.values() if result.missed)
     warnings += [
         f"Focus missed the links and infos of {plural(count, 'page')}: {reason}."

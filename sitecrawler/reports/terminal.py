@@ -10,7 +10,7 @@ from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files, Removal, Spared
-from sitecrawler.reconcile.summarise import plural
+from sitecrawler.reconcile.summarise import holdings, plural
 from sitecrawler.reports.report import shown_url
 from sitecrawler.system.background import in_background
 from sitecrawler.system.terminal import escape_controls
@@ -25,7 +25,7 @@ _FAILURES_SHOWN, _CHANGES_SHOWN = 5, 200
 
 def describe(progress: Progress, rate: float) -> str:
     if progress.stage in ("starting", "crawling"):
-        found = f"{plural(progress.pages, 'page')}, {plural(progress.pdfs, 'PDF')}"
+        found = f"{plural(progress.pages, 'page')}, {plural(progress.pdfs, 'file')}"
         return f"{found}, {progress.queued:,} queued, {rate:.1f}/s"
     return f"{progress.stage} {progress.files_done:,} of {plural(progress.files, 'file')}"
 
@@ -94,7 +94,7 @@ def closing_lines(
     """The summary of a run, less its problems. `files` is None where another machine or folder holds them."""
     if summary.site_failed:
         return [*summary.warnings, *([f"Report: {files.report_html}"] if files and not summary.dry_run else [])]
-    held = f"{plural(summary.pages, 'page')} and {plural(summary.pdfs, 'PDF')}"
+    held = holdings(summary)
     if reused:
         lines = [f"{summary.site}: {held}, crawled within max_age, so not crawled again."]
     else:

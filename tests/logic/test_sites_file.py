@@ -32,6 +32,8 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "follow_only": "/tag/*",
         "store_only": ["/post/*"],
         "noindex": False,
+        "ocr": "never",
+        "ocr_languages": "deu+eng",
         "pdf_hosts": ["cdn.test"],
         "sitemap": True,
         "robots": False,

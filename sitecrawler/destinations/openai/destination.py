@@ -84,7 +84,10 @@ class OpenAIDestination:
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         if not (sync := self._sync):
-            summary.vector_store, summary.uploaded = f"{self.name} (to be created)", summary.pages + summary.pdfs
+            summary.vector_store, summary.uploaded = (
+                f"{self.name} (to be created)",
+                summary.pages + summary.pdfs + sum(summary.other_files.values()),
+            )
             return
         summary.vector_store = sync.store.id
         if self._surveyed is None and not self._survey_error:

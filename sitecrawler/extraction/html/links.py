@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 from turbohtml import Document
 
+from sitecrawler.extraction.api_signs import VIEWER_ATTRIBUTES, descriptions_in
+
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
 _SOON = re.compile(r"\s*(?:\d|1[0-5])(?!\d)")
 _VIEWED = re.compile(r"[?&#](?:file|url)=([^&#]+)", re.IGNORECASE)
@@ -53,6 +55,12 @@ def find_forward(tree: Document) -> str | None:
         if _SOON.match(content) and (found := _REFRESH.match(content)) and not tag.closest("noscript"):
             return (found[1] or found[2] or found[3] or "").strip() or None
     return None
+
+
+def find_api_descriptions(tree: Document, code: list[str]) -> list[str]:
+    """The OpenAPI descriptions that a viewer on the page is to show."""
+    named = (tag.attr(name) for viewer, name in VIEWER_ATTRIBUTES.items() for tag in tree.select(viewer))
+    return [*filter(None, named), *(url for script in code for url in descriptions_in(script))]
 
 
 def find_base(tree: Document) -> str | None:

@@ -72,6 +72,8 @@ def extract_page(
     root = tree.select_one("body") or Element("body")
     scripts = Scripts(tree, root, rendered=rendered)
     page.links = scripts.sort_routes(page.links, url, served)
+    descriptions = links.find_api_descriptions(tree, scripts.code) if scripts.elements else []
+    page.links += [link for link in descriptions if link not in page.links]
     page.partial = scripts.more_to_come(markup, select if chosen else None)
     close_footer(tree, markup)
     restore_structure(tree)
@@ -82,6 +84,9 @@ def extract_page(
     if is_short and (forward := forward or find_script_forward(scripts.code)) and _is_elsewhere(forward, url, page):
         page.leads_to, page.selected = forward, None
         page.links += [] if forward in page.links else [forward]
+        return page
+    if descriptions and not is_longer(root, _LONGEST_STUB):
+        page.leads_to, page.selected = descriptions[0], None
         return page
     if scripts.hide_the_page(is_short=is_short):
         page.needs_javascript, page.selected = True, None

@@ -1,0 +1,54 @@
+"""Which pages of a PDF are pictures, and each as Tesseract takes it."""
+
+import io
+from contextlib import closing
+
+import pypdfium2
+from pypdfium2 import raw
+
+_LONGEST_STAMP = 500  # typed characters that a scan may have on it
+_COVERED_WHEN_BLANK, _COVERED_WHEN_STAMPED = 0.1, 0.6  # shares of the page
+_FEWEST_OUTLINES = 50  # drawn shapes, where a page's letters were turned into curves
+_LEAST_DPI, _MOST_DPI, _MOST_PIXELS = 200, 300, 20_000_000
+
+
+def may_be_scan(text: str) -> bool:
+    return len(text) < _LONGEST_STAMP
+
+
+def is_scan(pdf: pypdfium2.PdfDocument, index: int, has_text: bool) -> bool:
+    with closing(pdf[index]) as page:
+        covered, shapes = 0.0, 0
+        for item in page.get_objects():
+            if item.type == raw.FPDF_PAGEOBJ_IMAGE:
+                covered += _area(item)
+            elif item.type == raw.FPDF_PAGEOBJ_TEXT and has_text and _is_invisible(item):
+                return False  # an earlier OCR has put its text over the picture
+            shapes += raw.FPDFPath_CountSegments(item) // 10 if item.type == raw.FPDF_PAGEOBJ_PATH else 0
+        share = covered / max(page.get_width() * page.get_height(), 1)
+    return share >= _COVERED_WHEN_STAMPED if has_text else share >= _COVERED_WHEN_BLANK or shapes >= _FEWEST_OUTLINES
+
+
+def render(pdf: pypdfium2.PdfDocument, index: int) -> tuple[bytes, int]:
+    """The page in grey, and its dots an inch."""
+    with closing(pdf[index]) as page:
+        # Enlarging a scan adds nothing to it, unless its letters are too small to be read.
+        pixels = max((max(image.get_px_size()) for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])), default=0)
+        dpi = min(max(72 * pixels / max(page.get_size()), _LEAST_DPI), _MOST_DPI)
+        scale = min(dpi / 72, (_MOST_PIXELS / (page.get_width() * page.get_height())) ** 0.5)
+        scale = min(scale, 20_000 / max(page.get_size()))
+        page.render(scale, grayscale=True).to_pil().save(picture := io.BytesIO(), "PPM")
+    return picture.getvalue(), max(round(72 * scale), 70)
+
+
+def _area(image: pypdfium2.PdfObject) -> float:
+    """An image is a unit square under its own matrix and those of the forms that hold it."""
+    area, holder = 1.0, image
+    while holder:
+        matrix = holder.get_matrix()
+        area, holder = area * abs(matrix.a * matrix.d - matrix.b * matrix.c), holder.container
+    return area
+
+
+def _is_invisible(text: pypdfium2.PdfObject) -> bool:
+    return bool(raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)

@@ -1,0 +1,115 @@
+"""Fills in a PDF's scanned pages, and says which of them were not read."""
+
+import re
+from collections import defaultdict
+from contextlib import closing, suppress
+from itertools import groupby
+
+import pypdfium2
+
+from sitecrawler.extraction.document import MAX_SCANS, Ocr
+from sitecrawler.extraction.language import guess_language, tesseract_name
+from sitecrawler.extraction.ocr import pictures
+from sitecrawler.extraction.ocr.tesseract import Recognised, recognise
+from sitecrawler.extraction.pdf.hyphens import Spelling
+from sitecrawler.model.reasons import Code, Reason
+
+_TYPED = 0.7  # the share of a line's words by which it is taken for the page's typed text
+_RANGES_SHOWN = 8
+# The first that applies gives the code.
+_WORDING = {
+    Code.SCANS_UNREAD: "scans that were not read, for want of OCR",
+    Code.SCANS_PAST_LIMIT: f"scans past the {MAX_SCANS} that OCR reads of a file",
+    Code.SCANS_UNSURE: "scans with text that OCR could not make out",
+    Code.SCANS_LANGUAGE: "scans that OCR read without Tesseract's data for their language, {language}",
+    Code.PICTURES: "pictures in which OCR found no text",
+}
+
+
+class Scans:
+    def __init__(self, ocr: Ocr | None) -> None:
+        """Without `ocr`, scans are only counted and named."""
+        self.count = 0
+        self.characters = 0  # that OCR gave
+        self._ocr = ocr
+        self._unread: defaultdict[Code, list[int]] = defaultdict(list)
+        self._language = "eng"
+        self._is_settled = False  # a page has shown its language
+
+    def fill(self, body: bytes, pages: list[str], stated_language: str | None) -> list[str]:
+        """`pages` has the Markdown of each page's typed text."""
+        short = [index for index, text in enumerate(pages) if pictures.may_be_scan(text)]
+        filled = list(pages)
+        if not short:
+            return filled
+        # What PDFium cannot open or draw was read by another library, or is already reported as broken.
+        with suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(body)) as pdf:
+            scans = [index for index in short if pictures.is_scan(pdf, index, bool(pages[index]))]
+            self.count = len(scans)
+            self._unread[Code.SCANS_UNREAD] = list(scans)
+            if self._ocr and scans:
+                self._choose(self._ocr, guess_language("\n".join(pages)), stated_language, self._ocr.site_language)
+                self._unread[Code.SCANS_PAST_LIMIT] = scans[MAX_SCANS:]
+                self._unread[Code.SCANS_UNREAD] = scans[:MAX_SCANS]
+                for index in scans[:MAX_SCANS]:
+                    filled[index] = self._read(self._ocr, pdf, index, pages[index])
+                    self._unread[Code.SCANS_UNREAD].remove(index)
+        return filled
+
+    @property
+    def partial(self) -> Reason | None:
+        causes = {code: self._unread[code] for code in _WORDING if self._unread[code]}
+        parts = (f"{_WORDING[code]}: {_named(indexes)}" for code, indexes in causes.items())
+        message = "; ".join(parts).format(language=self._language)
+        if not (code := next(iter(causes), None)):
+            return None
+        return Reason(code, message if code is Code.PICTURES else f"partial: {message}")
+
+    def _choose(self, ocr: Ocr, *hints: str | None) -> None:
+        names = (tesseract_name(hint) for hint in hints if hint)
+        self._language = next((name for name in names if name in ocr.installed), "eng")
+
+    def _read(self, ocr: Ocr, pdf: pypdfium2.PdfDocument, index: int, typed: str) -> str:
+        picture, dpi = pictures.render(pdf, index)
+
+        def read() -> Recognised:
+            usable = [name for name in (self._language, "eng", *ocr.installed) if name in ocr.installed]
+            return recognise(picture, dpi, "+".join(ocr.languages or usable[:1]), "osd" in ocr.installed)
+
+        found = read()
+        # Even in the wrong language, a page of the same script reads well enough to show the right one.
+        if not (ocr.languages or self._is_settled) and (shown := guess_language(found.text)):
+            before, self._language, self._is_settled = self._language, tesseract_name(shown), True
+            found = read() if self._language != before and self._language in ocr.installed else found
+        text = _markdown(found, typed)
+        if found.is_unsure:
+            self._unread[Code.SCANS_UNSURE].append(index)
+        elif not text:
+            self._unread[Code.PICTURES].append(index)
+        elif not ocr.languages and self._language not in ocr.installed:
+            self._unread[Code.SCANS_LANGUAGE].append(index)
+        self.characters += len(text)
+        return "\n\n".join(filter(None, (typed, text)))
+
+
+def _markdown(found: Recognised, typed: str) -> str:
+    """The picture shows the page's typed text too, and the typed form is the exact one."""
+    known, spelling = set(re.findall(r"\w+", typed.lower())), Spelling(found.text)
+
+    def is_new(line: str) -> bool:
+        words = re.findall(r"\w+", line.lower())
+        return sum(word in known for word in words) < _TYPED * len(words)
+
+    paragraphs = ("\n".join(spelling.join(list(filter(is_new, lines)))) for lines in found.paragraphs)
+    text = "\n\n".join(filter(None, paragraphs))
+    # Tesseract gives Chinese and Japanese as if each character were a word.
+    text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])", "", text)
+    return re.sub(r"(?m)^(?=#|```|~~~|\[Page )", r"\\", text)
+
+
+def _named(indexes: list[int]) -> str:
+    """Such as "pages 2-4, 7"."""
+    runs = [[index + 1 for _, index in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])]
+    ranges = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_RANGES_SHOWN]]
+    rest = sum(map(len, runs[_RANGES_SHOWN:]))
+    return f"page{'s' * (len(indexes) > 1)} {', '.join(ranges)}{f' and {rest} more' if rest else ''}"

@@ -1,0 +1,80 @@
+"""One picture's words, with Tesseract's confidence in them."""
+
+import os
+import subprocess
+from collections import defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from sitecrawler.extraction.document import Unreadable
+
+SECONDS_A_PICTURE = 60
+# Mean confidence, of 100. A clean page has about 90, and one that is on its side under 45.
+_SOUND = 60
+_STRAY_WORDS = 8  # a photograph or a logo gives a few by chance
+_MOSTLY = 0.85
+
+
+@dataclass(slots=True)
+class Recognised:
+    paragraphs: list[list[str]] = field(default_factory=list)  # the lines of each that is sound
+    sound: int = 0  # words
+    unsound: int = 0
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether it seems to have text that could not be made out."""
+        return self.unsound > _STRAY_WORDS and self.sound < _MOSTLY * (self.sound + self.unsound)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line for lines in self.paragraphs for line in lines)
+
+
+def recognise(picture: bytes, dpi: int, languages: str, can_turn: bool) -> Recognised:
+    """Finding which way up a page is takes time and can go wrong, so it is tried only if the page reads badly."""
+    found = _run(picture, dpi, languages, mode=3)
+    if can_turn and (found.is_unsure or found.unsound > found.sound):
+        found = max(found, _run(picture, dpi, languages, mode=1), key=lambda one: one.sound)
+    # The few sure words of a page that is mostly noise are noise too.
+    return Recognised(unsound=found.sound + found.unsound) if found.unsound > 3 * found.sound else found
+
+
+def _run(picture: bytes, dpi: int, languages: str, mode: int) -> Recognised:
+    command = ["tesseract", "stdin", "stdout", "--dpi", str(dpi), "--psm", str(mode), "-l", languages]
+    try:
+        done = subprocess.run(
+            [*command, "-c", "tessedit_create_tsv=1"],
+            input=picture,
+            capture_output=True,
+            # The parser processes already use every core, and Tesseract's own threads would only wait for each other.
+            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+            timeout=SECONDS_A_PICTURE,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return Recognised(unsound=_STRAY_WORDS + 1)
+    if done.returncode:
+        raise Unreadable(f"Tesseract failed: {done.stderr.decode(errors='replace').strip()[-200:]}")
+    return _sorted_out(done.stdout.decode(errors="replace"))
+
+
+def _sorted_out(tsv: str) -> Recognised:
+    paragraphs: defaultdict[tuple[str, str], list[tuple[str, float, str]]] = defaultdict(list)
+    for row in tsv.split("\n")[1:]:
+        if len(cells := row.split("\t")) == 12 and cells[11].strip(" |"):
+            _, _, block, paragraph, line, *_, confidence, word = cells
+            paragraphs[block, paragraph].append((line, float(confidence), word.strip()))
+    found = Recognised()
+    for words in paragraphs.values():
+        # A table's rules and a few specks do not count against its words.
+        confidences = [confidence for _, confidence, word in words if any(map(str.isalnum, word))]
+        if not (count := len(confidences)) or fmean(confidences) < _SOUND:
+            found.unsound += count
+            continue
+        lines: defaultdict[str, list[str]] = defaultdict(list)
+        for line, _, word in words:
+            lines[line].append(word)
+        found.paragraphs.append([" ".join(line) for line in lines.values()])
+        found.sound += count
+    return found

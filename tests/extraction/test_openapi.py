@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+from sitecrawler.extraction.document import PageInput, Unreadable
+from sitecrawler.extraction.formats import API, find_format
+from sitecrawler.extraction.html import extract_page
+
+YAML = """\
+# Written by hand.
+openapi: 3.1.0
+info: {title: Shop, version: 1.10, description: "# Start\\n```sh\\n# log in\\n```"}
+paths:
+  /refunds/{id}:
+    parameters: [{$ref: '#/components/parameters/Id'}]
+    post:
+      summary: Create a refund
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}}
+      responses:
+        200: {description: Done., content: {application/json: {schema: {items: {$ref: '#/components/schemas/Refund'}}}}}
+        409: {description: Paid | refunded.}
+components:
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: integer, minimum: 1}}
+  schemas:
+    Refund:
+      required: [country]
+      properties:
+        country: {type: string, enum: [NO, SE]}
+        parent: {$ref: '#/components/schemas/Refund'}
+        lines: {type: array, items: {properties: {cents: {type: integer, description: The amount.}}}}
+"""
+
+
+def read(text, content_type="text/plain"):
+    assert find_format(text.encode(), content_type) is API
+    return API.extract(PageInput(text.encode(), content_type, "https://example.com/api"))
+
+
+def test_each_operation_is_a_section_with_its_parameters_and_responses():
+    lines = read(YAML).document.text.splitlines()
+    assert [line for line in lines if line.startswith("#")] == [
+        *("# Shop", "### Start", "# log in"),
+        *("## POST /refunds/{id}: Create a refund", "## Schema: Refund"),
+    ]
+    assert set(lines) >= {
+        "Version: 1.10.",
+        "| id | path | integer | yes | minimum: 1. |",
+        "| country | string | yes | One of: NO, SE. |",
+        "| lines[].cents | integer |  | The amount. |",
+        "| 200 | Done. | array of Refund |",
+        r"| 409 | Paid \| refunded. |  |",
+    }
+
+
+def test_swagger_2_with_sorted_keys_and_a_part_in_another_file():
+    limit = {"name": "limit", "in": "query", "type": "integer", "default": 0}
+    paths = {"/a": {"get": {"parameters": [limit]}}, "/b": {"$ref": "b.json"}}
+    schemas = {f"Thing{n}": {"type": "string"} for n in range(300)}
+    page = read(json.dumps({"basePath": "/v1", "definitions": schemas, "paths": paths, "swagger": "2.0"}))
+    assert "| limit | query | integer |  | default: 0. |" in page.document.text and "b.json" in page.partial.message
+
+
+@pytest.mark.parametrize("text", ['{"name": "x", "openapi": "3.0.0"}', "# Guide\n\nBegin so:\n\nopenapi: 3.0.0", "[]"])
+def test_what_only_speaks_of_openapi_is_not_a_description(text):
+    assert find_format(text.encode(), "text/plain") is not API
+
+
+def test_a_broken_description_says_so():
+    with pytest.raises(Unreadable, match="is broken"):
+        read('{"openapi": "3.0.0", "paths": {')
+
+
+@pytest.mark.parametrize(
+    "viewer",
+    [
+        '<redoc spec-url="api.yaml"></redoc><script src="redoc.js"></script>',
+        '<div id="ui"></div><script>SwaggerUIBundle({dom_id: "#ui",\n url: "api.yaml"})</script>',
+    ],
+)
+def test_a_viewer_leads_to_its_description(viewer):
+    page = extract_page(viewer.encode(), "text/html", "https://example.com/docs/")
+    assert page.leads_to == "api.yaml" and page.links == ["api.yaml"]
