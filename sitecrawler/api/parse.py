@@ -24,6 +24,7 @@ from sitecrawler.parser_pool.pool import ParserBroke, Pool
 
 _NO_URL = "https://file.invalid/"
 _TYPES = {".xhtml": "application/xhtml+xml", ".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/markdown"}
+_TYPES |= {".csv": "text/csv", ".tsv": "text/tab-separated-values"}
 _AT_ONCE = 4
 
 
@@ -101,5 +102,11 @@ def _read_file(path: Path, options: Options) -> ParseRequest:
     if not find_format(body, content_type or "text/html"):
         raise Unreadable(NOT_A_PAGE)
     return ParseRequest(
-        body, content_type, options.start_url, options.keep_links, select=options.select, remove=options.remove
+        body,
+        content_type,
+        options.start_url,
+        options.keep_links,
+        select=options.select,
+        remove=options.remove,
+        max_size=options.max_size,
     )

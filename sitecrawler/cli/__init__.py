@@ -70,7 +70,7 @@ def crawl(starts: tuple[str, ...], urls_from: tuple[BinaryIO, ...], settings: tu
 @click.option("--allow-private", is_flag=True, help="Allow addresses that are not public.")
 @_as_json
 def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: object) -> None:
-    """Show what would be extracted from pages and PDFs."""
+    """Show what would be extracted from pages, PDFs and other documents."""
     from sitecrawler.api.parse import Parsed, parse_all
     from sitecrawler.cli.parse import print_parsed
 

@@ -144,8 +144,8 @@ class Options(BaseModel):
     )
     depth: int | None = _option(None, "Most links from the start page. 0 is the start page alone.", ge=0)
     max_pages: int = _option(10000, "Most URLs fetched as pages.", ge=1)
-    max_pdfs: int = _option(2000, "Most URLs fetched as PDFs.", ge=0)
-    max_size: ByteSize = _option("100MB", "Largest PDF after decompression. A page may be a fifth of it.", gt=0)
+    max_pdfs: int = _option(2000, "Most URLs fetched as files: PDFs and other documents.", ge=0)
+    max_size: ByteSize = _option("100MB", "Largest file, once unpacked. A page may be a fifth of it.", gt=0)
     max_time: Duration = _option("24h", "Longest time spent crawling.")
     scope: Literal["host", "path", "subdomains"] = _option(
         "host", "The start URL's host, only what is at or below its path, or its subdomains too."
@@ -154,7 +154,7 @@ class Options(BaseModel):
     exclude: Globs = _option((), "Leave out URLs whose path and query match one of these globs.")
     follow_only: Globs = _option((), "Follow the links of pages that match one of these globs, and do not store them.")
     store_only: Globs = _option((), "Follow every page, and store only those that match one of these globs.")
-    pdf_hosts: Hosts = _option((), "Other hosts whose PDFs are taken when the site links to them.")
+    pdf_hosts: Hosts = _option((), "Other hosts whose documents are taken when the site links to them.")
     sitemap: bool | None = _option(
         None, "Also start from the site's sitemaps. On unless depth or focus is given, or the start is a list."
     )

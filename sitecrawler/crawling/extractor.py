@@ -59,6 +59,7 @@ class Extractor:
             surroundings=True,
             select=options.select,
             remove=options.remove,
+            max_size=options.max_size,
             robots=robots if options.robots else None,
             noindex=options.noindex,
             scrapers=self._environment.scrapers,

@@ -113,7 +113,7 @@ class PageFetch:
                 return await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
         else:
             title = chain.known.version.title if chain.known and chain.known.version else None
-            body_format = find_format(response.body, header(response, "Content-Type"))
+            body_format = find_format(response.body, header(response, "Content-Type"), response.url)
             self._charge("file" if body_format and body_format.is_file else "page", scope)
             parsed = await context.extractor.extract(response, scope, self._is_start, title)
             context.conditional.keep_validators(parsed, response, self._is_start)
@@ -163,7 +163,7 @@ class PageFetch:
     def _charge(self, lane: Lane, scope: Scope) -> None:
         """Counts the request towards the limit that its bytes, and not its URL, call for."""
         if lane == "page" and not scope.on_site(self._chain.url) and self._task.role != "recheck":
-            raise Skipped(Reason(Code.ONLY_PDFS, "pdf_hosts: only PDFs are taken from this host"))
+            raise Skipped(Reason(Code.ONLY_PDFS, "pdf_hosts: only documents are taken from this host"))
         if lane != self._task.lane and not self._context.run.recharge(self._task.key, lane):
             raise Skipped(limit(Code.MAX_PAGES if lane == "page" else Code.MAX_PDFS))
 

@@ -19,12 +19,12 @@ class SiteView:
     records: dict[str, PageRecord]
 
     def documents(self, store: str | None = None) -> Iterator[Document]:
-        """Pages and then PDFs, each in the order of their URLs. A page with infos alone has an empty text.
+        """Pages and then files, each in the order of their URLs. A page with infos alone has an empty text.
 
         With a `store`, only those that it may get.
         """
         chosen = sorted(
-            (version.kind, key, version)
+            (version.kind != "page", key, version)
             for key, record in self.records.items()
             if (version := record.version)
             and (store is None or store in record.stores)

@@ -13,14 +13,18 @@ from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Lane
 
 OTHER_SITE = Reason(Code.OTHER_SITE, "scope: on another site")
-OTHER_PDF_HOST = Reason(Code.OTHER_PDF_HOST, "pdf_hosts: a PDF on another host")
-NOT_A_PAGE = Reason(Code.FILE_TYPE, "not a page or a PDF")
+OTHER_PDF_HOST = Reason(Code.OTHER_PDF_HOST, "pdf_hosts: a document on another host")
+NOT_A_PAGE = Reason(Code.FILE_TYPE, "not a page or a document")
 
 _FILE_TYPES = frozenset(
     """png jpg jpeg gif webp avif bmp ico svg svgz tif tiff heic psd eps css js mjs wasm woff woff2 ttf otf eot
     zip gz tgz bz2 xz zst 7z rar tar jar whl iso dmg exe msi apk deb rpm dll
     mp3 wav ogg oga flac aac m4a mp4 m4v mov avi mkv webm wmv flv mpg mpeg swf
-    doc docx xls xlsx ppt pptx odt ods odp odg epub mobi ics rss atom""".split()
+    odg vsd vsdx xps msg nupkg vsix mobi ics rss atom""".split()
+)
+# The files that are read.
+_DOCUMENT = re.compile(
+    r"\.(?:pdf|doc[xm]?|dot[xm]|xls[xmb]?|xlt[xm]|pp[ts][xm]?|potx|od[tsp]|rtf|epub|[ct]sv)$", re.IGNORECASE
 )
 # Such as /wiki/Node.js. If it is a script after all, its content type says so.
 _ABOUT_A_LIBRARY = re.compile(r"/(?:wiki|tags?|tagged|topics?|categor(?:y|ies)|packages?|projects?)/[^/]+\.(?:js|css)$")
@@ -29,13 +33,15 @@ _ABOUT_A_LIBRARY = re.compile(r"/(?:wiki|tags?|tagged|topics?|categor(?:y|ies)|p
 def base_path(url: str) -> str:
     """The path at or below which `scope=path` stays, with no closing slash. A file stands for its folder."""
     path = _plain_path(url)
-    return re.sub(
-        r"/[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|pdf|xml(?:\.gz)?|rss|atom)$", "", path, flags=re.IGNORECASE
-    ).rstrip("/")
+    is_file = looks_like_file(path) or re.search(
+        r"(?i)\.(?:[sx]?html?|php|aspx?|jsp|md|txt|xml(?:\.gz)?|rss|atom)$", path
+    )
+    return (path.rpartition("/")[0] if is_file else path).rstrip("/")
 
 
-def looks_like_pdf(url: str) -> bool:
-    return url.partition("?")[0].lower().endswith(".pdf")
+def looks_like_file(url: str) -> bool:
+    """Whether `url` names a PDF or another document, and not a page."""
+    return _DOCUMENT.search(url.partition("?")[0][-6:]) is not None
 
 
 def _plain_path(url: str) -> str:
@@ -117,8 +123,8 @@ class Scope:
             return None
         if not self.on_site(url):
             if urls.site_of(url) not in self.pdf_hosts:
-                return OTHER_PDF_HOST if looks_like_pdf(url) else OTHER_SITE
-        elif self.kind == "path" and not self._in_a_section(url) and not self._is_wanted_pdf(url):
+                return OTHER_PDF_HOST if looks_like_file(url) else OTHER_SITE
+        elif self.kind == "path" and not self._in_a_section(url) and not self._is_wanted_file(url):
             return Reason(Code.OUTSIDE_PATH, f"scope: outside {self.path}/")
         _, _, path, _ = urls.split(url.partition("#")[0])
         if "." in path and path.rpartition(".")[2].lower() in _FILE_TYPES and not _ABOUT_A_LIBRARY.search(path):
@@ -126,16 +132,16 @@ class Scope:
         if len(url) > urls.MAX_LENGTH:
             return Reason(Code.URL_TOO_LONG, f"the URL is longer than {urls.MAX_LENGTH} characters")
         # A file has no links, so one that would not be stored is not worth a request.
-        return self.filtered(url) or (self.unstored(url) if looks_like_pdf(url) else None)
+        return self.filtered(url) or (self.unstored(url) if looks_like_file(url) else None)
 
     def _in_a_section(self, url: str) -> bool:
         """Whether `url` is at or below the path of a start page."""
         steps = _plain_path(url).split("/")
         return any("/".join(steps[:count]) in self._sections for count in range(1, len(steps) + 1))
 
-    def _is_wanted_pdf(self, url: str) -> bool:
-        """A section's PDFs often lie in one folder for the whole site."""
-        return self.site in self.pdf_hosts and looks_like_pdf(url)
+    def _is_wanted_file(self, url: str) -> bool:
+        """A section's documents often lie in one folder for the whole site."""
+        return self.site in self.pdf_hosts and looks_like_file(url)
 
     def filtered(self, url: str) -> Reason | None:
         """The user's own rule that keeps `url` out, if any. Unlike a narrower scope, it also removes a stored page."""
@@ -179,4 +185,4 @@ class Scope:
 
 def lane_for(url: str, scope: Scope) -> Lane:
     """What a URL is taken for until its bytes are seen."""
-    return "file" if looks_like_pdf(url) or not scope.on_site(url) else "page"
+    return "file" if looks_like_file(url) or not scope.on_site(url) else "page"

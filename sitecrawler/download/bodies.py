@@ -68,7 +68,7 @@ class Body:
         media_type = media_type_of(self.answer.headers.get("Content-Type") or "application/octet-stream")
         if self.purpose == "start" and sitemaps.is_sitemap(head):
             return sitemaps.MAX_BYTES
-        body_format = find_format(head, media_type)
+        body_format = find_format(head, media_type, str(self.answer.url))
         if not body_format and self.purpose in ("page", "start"):
             if media_type == "text/html":
                 message = "it is labelled HTML, but is binary or in an unknown Content-Encoding"

@@ -27,6 +27,7 @@ class PageInput:
     select: str | None = None  # CSS selectors: the content, and parts to take out
     remove: str | None = None
     served: tuple[bytes, str] | None = None  # the body and content type that a rendered page came with
+    max_size: int = 100_000_000  # the most bytes that a file may unpack to
 
 
 @dataclass(slots=True)

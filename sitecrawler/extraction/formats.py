@@ -9,10 +9,17 @@ from dataclasses import dataclass
 from functools import cache
 
 from sitecrawler.extraction.document import Page, PageInput
+from sitecrawler.extraction.office.signature import is_office_type, office_kind
 from sitecrawler.extraction.pdf.signature import is_pdf
 from sitecrawler.model.records import Kind
 
 SNIFF = 4096  # the bytes that `accepts` needs
+
+_CSV_TYPE = re.compile(
+    r"(?:text|application)/(?:x-)?(?:[ct]sv|(?:comma|tab)-separated-values)|application/vnd\.ms-excel"
+)
+_CSV_URL = re.compile(r"[^?#]*\.[ct]sv(?:[?#]|$)", re.IGNORECASE)
+_MARKUP = re.compile(rb"(?i)\A(?:\xef\xbb\xbf)?<(?:\?xml|!--|[a-z]\w*[ />])|<(?:!doctype html|html|body)\b")
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,18 @@ def _read_pdf(source: PageInput) -> Page:
     from sitecrawler.extraction.pdf.extract import extract_pdf
 
     return Page(extract_pdf(source.body))
+
+
+def _read_office(source: PageInput) -> Page:
+    from sitecrawler.extraction.office.extract import extract_office
+
+    return Page(extract_office(source))
+
+
+def _read_csv(source: PageInput) -> Page:
+    from sitecrawler.extraction.office.delimited import extract_csv
+
+    return Page(extract_csv(source))
 
 
 def _read_text(source: PageInput) -> Page:
@@ -72,29 +91,59 @@ def _is_text(head: bytes, media_type: str) -> bool:
     return media_type.startswith(("text/plain", "text/markdown", "text/x-markdown")) and not _is_binary(head)
 
 
+def _is_csv(body: bytes, media_type: str) -> bool:
+    return bool(_CSV_TYPE.fullmatch(media_type)) and _may_be_csv(body[:SNIFF])
+
+
+def _may_be_csv(head: bytes) -> bool:
+    """A cell may hold HTML, but the first line of a table does not."""
+    is_page = _MARKUP.search(head.lstrip().partition(b"\n")[0])
+    return not (is_page or _is_binary(head))
+
+
 def _is_html(head: bytes, media_type: str) -> bool:
-    if media_type in ("", "application/octet-stream", "application/pdf", "application/xml", "text/xml"):
+    # A server may put a file's type on its error page, or on a table in HTML that it exports for Excel.
+    is_file_type = is_office_type(media_type) or _CSV_TYPE.fullmatch(media_type)
+    if is_file_type or media_type in ("", "application/octet-stream", "application/pdf", "application/xml", "text/xml"):
         return bool(re.search(rb"(?i)<(!doctype html|html|body)\b", head)) and not _is_binary(head)
     return media_type.startswith(("text/html", "application/xhtml+xml")) and not _is_binary(head)
+
+
+def _office(kind: Kind, version: int) -> Format:
+    return Format(
+        kind,
+        version,
+        lambda body, media_type: office_kind(body, media_type) == kind,
+        _read_office,
+        lambda mb: min(2 + mb, 10),
+        "the file has no text",
+    )
 
 
 PDF = Format(
     "pdf", 1, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
 )
+DOCUMENT = _office("document", 1)
+SHEET = _office("sheet", 1)
+SLIDES = _office("slides", 1)
+CSV = Format("sheet", 1, _is_csv, _read_csv, lambda mb: 1 + mb / 10, "the file has no text")
 TEXT = Format("page", 2, _is_text, _read_text, lambda mb: 1 + mb / 10)
 HTML = Format("page", 3, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
 
 # The first that accepts a body reads it.
-FORMATS = (PDF, TEXT, HTML)
+FORMATS = (DOCUMENT, SHEET, SLIDES, PDF, CSV, TEXT, HTML)
 
 
 def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
-def find_format(body: bytes, content_type: str) -> Format | None:
+def find_format(body: bytes, content_type: str, url: str = "") -> Format | None:
     """`body` may be just its first SNIFF bytes."""
     media_type = media_type_of(content_type)
+    # A CSV has no signature, and servers send it under any type. Under that of HTML it may be a page about the file.
+    if _CSV_URL.match(url) and _may_be_csv(body[:SNIFF]) and not ("html" in media_type and b"<" in body[:SNIFF]):
+        media_type = "text/csv"
     # A PDF behind a script's warnings is known by its end too, so only the others are judged by their head alone.
     return next((one for one in FORMATS if one.accepts(body if one.is_file else body[:SNIFF], media_type)), None)
 

@@ -23,7 +23,7 @@ class ParseRequest(PageInput):
     @property
     def format(self) -> Format:
         """The download refuses what no format accepts, so anything else was made by a middleware, or is a fragment."""
-        return find_format(self.body, self.content_type) or HTML
+        return find_format(self.body, self.content_type, self.url) or HTML
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.actions import may_be_view
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import fingerprint, masked, opening, series_fingerprint
-from sitecrawler.discovery.scope import looks_like_pdf
+from sitecrawler.discovery.scope import looks_like_file
 from sitecrawler.discovery.soft_errors import reads_as_notice
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
@@ -56,7 +56,7 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
     parsed.version.partial = page.partial if parsed.text else None
     marked = urls.resolve_all(base, page.nofollow_links)
-    parsed.views = {link for link in marked if may_be_view(link, request.url) and not looks_like_pdf(link)}
+    parsed.views = {link for link in marked if may_be_view(link, request.url) and not looks_like_file(link)}
     if request.focus_tags is not None:
         offered = _candidates(base, {link: page.anchors.get(link, "") for link in page.links})
         parsed.candidates = {link: label for link, label in offered.items() if link not in parsed.views}

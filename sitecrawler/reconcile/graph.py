@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_pdf
+from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_file
 from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import FetchResult, PageRecord
 
@@ -86,7 +86,7 @@ class _Walker:
                             source.in_passing or self._results[key].verdict == "temporary_redirect"
                         )
                         level.append(new)
-                    if looks_like_pdf(key) and self._scope.refusal(target) == OTHER_SITE:
+                    if looks_like_file(key) and self._scope.refusal(target) == OTHER_SITE:
                         self.graph.other_pdf_hosts[urls.split(target)[1]] += 1
             pages = [key for key in level if key in self._results and self._results[key].links]
             depth, level = depth + 1, []

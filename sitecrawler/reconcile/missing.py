@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import looks_like_file
 from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import FetchResult
 from sitecrawler.reconcile.data import RunData, has_changed
@@ -52,7 +53,7 @@ def _without_edition(key: str) -> str:
     """Empty where the path names no file, since the query then says which one is meant."""
     path, _, query = key.partition("?")
     rest = [pair for pair in query.split("&") if pair and not _EDITION.fullmatch(pair)]
-    return "&".join([path, *rest]) if path.lower().endswith(".pdf") else ""
+    return "&".join([path, *rest]) if looks_like_file(path) else ""
 
 
 def still_linked(data: RunData, candidates: set[str], read: Container[str], gone: Container[str]) -> set[str]:

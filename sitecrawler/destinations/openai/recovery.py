@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from sitecrawler.destinations.dumps import from_text
 from sitecrawler.destinations.openai import naming
@@ -14,7 +14,7 @@ from sitecrawler.destinations.openai.sync import threads
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageRecord, PageVersion, StoreFile
+from sitecrawler.model.records import Kind, PageRecord, PageVersion, StoreFile
 from sitecrawler.state.journal import WHOLE_SITE
 from sitecrawler.state.ledger import Ledger
 
@@ -60,7 +60,7 @@ class Recovery:
             return None
         if other and other.stored and other.version and other.version.sha256 == said["sha256"]:
             return replace(other, stores=(*other.stores, self._store.id))
-        version = PageVersion("pdf" if said.get("kind") == "pdf" else "page", sha256=said["sha256"])
+        version = PageVersion(said["kind"] if said.get("kind") in get_args(Kind) else "page", sha256=said["sha256"])
         version.title = str(said.get("title", ""))
         text = next(self._ledger.texts([version.sha256])) if version.sha256 in held else self._text_of(file)
         return self._record(file.url, version, text or "")

@@ -9,7 +9,7 @@ from turbohtml import Document
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
 _SOON = re.compile(r"\s*(?:\d|1[0-5])(?!\d)")
 _VIEWED = re.compile(r"[?&#](?:file|url)=([^&#]+)", re.IGNORECASE)
-_VIEWER = re.compile(r"pdf|viewer|gview", re.IGNORECASE)
+_VIEWER = re.compile(r"pdf|viewer|gview|officeapps", re.IGNORECASE)
 _MEDIA = re.compile(r"\.(?:swf|svg|png|jpe?g|gif|webp|mp[34g]|mov|avi|wav|midi?|webm|ogg|wmv)(?:[?#]|$)", re.IGNORECASE)
 
 

@@ -1,0 +1,1 @@
+"""Word, PowerPoint, Excel, OpenDocument, RTF, EPUB and CSV files as Markdown."""

@@ -1,0 +1,80 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from sitecrawler.extraction.decoding import decode_file
+from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
+from sitecrawler.extraction.office.tables import Tables, check_cells
+from sitecrawler.extraction.pdf.characters import clean
+
+# Where two fit equally well the earlier wins: commas are also in decimals, and pipes in text.
+_DELIMITERS = "\t;,|"
+_SAMPLE = 200  # rows
+_STATED = re.compile(r'\A"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[-+]?\d[\d.]*,\d+")
+_KEPT_AS_TEXT = re.compile(r'\A="(.*)"\Z')  # how an export keeps the zeros of 007 from Excel
+
+
+def extract_csv(source: PageInput) -> Extracted:
+    text = decode_file(source.body, source.content_type).removesuffix("\x1a")
+    stated = _STATED.match(text)
+    text = text[stated.end() :] if stated else text
+    rows, cells = [], 0
+    for row in _rows(text, stated[1] if stated else _delimiter(text)):
+        check_cells(cells := cells + sum(map(bool, row)))
+        rows.append([_KEPT_AS_TEXT.sub(r"\1", clean(cell)) for cell in row])
+    if not (table := Tables(source.max_size).sheet(rows)):
+        return Extracted("", "csv")
+    # A spreadsheet program also names the one sheet after the file.
+    path = PurePosixPath(unquote(urlsplit(source.url).path))
+    name = clean(path.stem) if path.suffix.lower() in (".csv", ".tsv") else ""
+    return Extracted(f"## {name or 'Sheet'}\n\n{table}", "csv")
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    """Those that are not empty. Strictly, since a quote that is left open would join the rows after it."""
+    # Many programs write tabs with no quoting at all, so that a cell may begin with a quote of its own.
+    is_literal = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', text)
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if is_literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=delimiter != " ",
+        strict=True,
+    )
+    line = 1
+    try:
+        for row in reader:
+            line = reader.line_num + 1
+            if any(row):
+                yield row
+    except csv.Error as error:
+        raise Unreadable(f"the CSV is broken: check the quotes in the row at line {line} ({error})") from None
+
+
+def _delimiter(text: str) -> str:
+    """The one that gives the most rows the same number of cells. csv.Sniffer is misled by titles and decimal commas."""
+    heading, *values = text[:100_000].strip().splitlines()[:_SAMPLE] or [""]
+    if "," not in heading and values and all(map(_DECIMAL_COMMA.fullmatch, filter(None, values))):
+        return ";"  # one column of numbers, under its heading
+    fits = {delimiter: _fit(text, delimiter) for delimiter in _DELIMITERS}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] else ","
+
+
+def _fit(text: str, delimiter: str) -> int:
+    widths: Counter[int] = Counter()
+    with suppress(Unreadable):
+        for row in islice(_rows(text, delimiter), _SAMPLE):
+            widths[len(row)] += 1
+    single = widths.pop(1, 0)
+    # One cell's own semicolon or pipe, in a list with a single column, does not make a table.
+    return 0 if widths.total() == 1 and single else max(widths.values(), default=0)

@@ -1,0 +1,182 @@
+"""The Markdown of anydoc's document model. Its own leaves merged cells blank, and escapes what search must match."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from urllib.parse import quote
+
+from anydoc import Block, Document, Inline, List, Table
+
+from sitecrawler.extraction.office.tables import Spanned, Tables, escape
+from sitecrawler.extraction.pdf.characters import clean
+
+# The text of a paragraph that is put at the start of each slide. Unicode keeps these code points for such use.
+NEW_SLIDE = "\ufdd0"
+HIDDEN_SLIDE = "\ufdd1"
+
+_ROMAN = list(
+    zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
+)
+
+
+class Writer:
+    def __init__(self, document: Document, keep_links: bool, max_size: int) -> None:
+        self._blocks = document.blocks
+        self._notes = {note.id: note for note in document.notes}
+        self._cited: dict[str, int] = {}
+        self._keep_links = keep_links
+        self._tables = Tables(max_size)
+
+    def document(self) -> str:
+        return _join([*self._write(self._blocks), *self._footnotes()])
+
+    def sheets(self, first_name: str) -> str:
+        """anydoc names the sheets only where there are several."""
+        parts, name = [], first_name
+        for block in self._blocks:
+            if block.kind == "heading":
+                name = self._line([block])
+            elif text := self._tables.sheet(self._rows(block.table)) if block.table else _join(self._write([block])):
+                parts += [f"## {name}" if name else "", text]
+                name = ""
+        return _join(parts)
+
+    def slides(self) -> str:
+        parts = []
+        for number, blocks in enumerate(self._slides(), 1):
+            title = next((block for block in blocks if block.kind == "heading"), None)
+            name = self._line([title]) if title else ""
+            texts = [
+                # A slide's notes come as a quotation.
+                _join(["Speaker notes:", *self._write([block])] if block.blocks else self._write([block]))
+                for block in blocks
+                if block is not title
+            ]
+            if name or any(texts):
+                parts += [f"## {name or f'Slide {number}'}", *texts]
+        return _join([*parts, *self._footnotes()])
+
+    def _slides(self) -> list[list[Block]]:
+        """The blocks of each slide. A hidden one has none."""
+        marks = ["".join(part.text or "" for part in block.content or ()) for block in self._blocks]
+        is_marked = NEW_SLIDE in marks or HIDDEN_SLIDE in marks
+        slides: list[list[Block]] = []
+        is_hidden, has_ended = False, True
+        for block, mark in zip(self._blocks, marks, strict=True):
+            if mark in (NEW_SLIDE, HIDDEN_SLIDE):
+                slides.append([])
+                is_hidden = mark == HIDDEN_SLIDE
+            elif not slides or (not is_marked and (has_ended or block.kind == "heading")):
+                # A .ppt file cannot be marked, but a slide begins with its title and ends with its notes.
+                slides.append([block])
+            elif not is_hidden:
+                slides[-1].append(block)
+            has_ended = block.kind == "block_quote"
+        return slides
+
+    def _write(self, blocks: list[Block]) -> Iterator[str]:
+        for block in blocks:
+            if block.kind == "heading":
+                text = self._line([block])
+                yield text and f"{'#' * min(block.level or 1, 6)} {text}"
+            elif block.list:
+                yield self._list(block.list)
+            elif table := block.table:
+                grid = table.grid
+                if table.kind == "layout" or (len(grid) == 1 and len(grid[0]) == 1):
+                    yield from (text for row in grid for at in row if at.cell for text in self._write(at.cell.blocks))
+                else:
+                    yield self._tables.table(self._rows(table))
+            elif block.blocks:
+                yield "\n".join(f"> {line}".rstrip() for line in _join(self._write(block.blocks)).splitlines())
+            elif block.kind == "code_block" and (code := (block.text or "").strip("\n")):
+                fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+                yield f"{fence}\n{code}\n{fence}"
+            elif block.kind == "math":
+                yield f"$${clean(block.text or '')}$$"
+            else:
+                yield escape("\n".join(filter(None, map(clean, self._text(block.content or []).splitlines()))))
+
+    def _list(self, items: List) -> str:
+        lines = []
+        for number, item in enumerate(items.items, items.start):
+            label = clean(item.marker_label or "") or _label(items.marker, number)
+            # Markdown has no lists by letter, and terms refer to their own "(b)" or "2.1".
+            mark = label if re.fullmatch(r"-|\d+[.)]", label) else f"- {escape(label)}"
+            if text := "\n".join(filter(None, self._write(item.blocks))):
+                indent = " " * (len(mark.partition(" ")[0]) + 1)
+                lines.append(f"{mark} " + text.replace("\n", f"\n{indent}"))
+        return "\n".join(lines)
+
+    def _rows(self, table: Table) -> list[list[str]]:
+        grid = table.grid
+        rows = [[self._line(cell.blocks) if (cell := slot.cell) else "" for slot in row] for row in grid]
+        spanned: dict[tuple[int, int], Spanned] = {}
+        for row, slots in zip(rows, grid, strict=True):
+            for place, slot in enumerate(slots):
+                if (top := slot.origin_row) is not None and (left := slot.origin_col) is not None:
+                    if (top, left) not in spanned:
+                        spanned[top, left] = Spanned(rows[top][left])
+                    row[place] = spanned[top, left]
+        return rows
+
+    def _line(self, blocks: list[Block]) -> str:
+        """All their text on one line, as a cell, a heading or a footnote needs it."""
+        parts = []
+        for block in blocks:
+            if block.list:
+                parts.append("; ".join(filter(None, (self._line(item.blocks) for item in block.list.items))))
+            elif block.table:
+                cells = ([self._line(at.cell.blocks) for at in row if at.cell] for row in block.table.grid)
+                parts.append("; ".join(", ".join(filter(None, row)) for row in cells if any(row)))
+            elif block.blocks:
+                parts.append(self._line(block.blocks))
+            else:
+                parts.append(block.text or self._text(block.content or []))
+        return clean(" ".join(parts))
+
+    def _text(self, inlines: list[Inline]) -> str:
+        parts = []
+        for is_struck, run in groupby(inlines, lambda inline: bool(inline.style and inline.style.strike)):
+            text = "".join(map(self._inline, run))
+            parts.append(text.replace(text.strip(), f"~~{text.strip()}~~") if is_struck and clean(text) else text)
+        return "".join(parts)
+
+    def _inline(self, inline: Inline) -> str:
+        match inline.kind:
+            case "link":
+                text, target = self._text(inline.content or []), inline.target
+                if self._keep_links and text.strip() and target and re.match("(?i)https?:|mailto:", target.value):
+                    return f"[{text}]({quote(target.value, safe='%/:?#[]@!$&*+,;=')})"
+                return text
+            case "note_ref" if inline.note_id and inline.note_id in self._notes:
+                return f"[^{self._cited.setdefault(inline.note_id, len(self._cited) + 1)}]"
+            case "line_break":
+                return "\n"
+            case "checkbox":
+                return "[x] " if inline.checked else "[ ] "
+            case "math":
+                return f"${inline.text}$"
+        return inline.text or ""
+
+    def _footnotes(self) -> list[str]:
+        """Only those that the text cites, since the others belong to text that is hidden or deleted."""
+        return [f"[^{number}]: {self._line(self._notes[key].blocks)}" for key, number in list(self._cited.items())]
+
+
+def _label(marker: str, number: int) -> str:
+    if marker == "bullet":
+        return "-"
+    label = str(number)
+    if marker.endswith("alpha") and 0 < number < 1000:
+        label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    elif marker.endswith("roman") and 0 < number < 4000:
+        label = ""
+        for value, letters in _ROMAN:
+            count, number = divmod(number, value)
+            label += letters * count
+    return f"{label.upper() if marker.startswith('upper') else label}."
+
+
+def _join(parts: Iterator[str] | list[str]) -> str:
+    return "\n\n".join(filter(None, parts))

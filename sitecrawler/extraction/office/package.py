@@ -1,0 +1,94 @@
+"""The ZIP file around Office Open XML, OpenDocument and EPUB, opened within limits and written again once edited."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from lxml import etree
+
+from sitecrawler.extraction.document import Unreadable
+from sitecrawler.model.reasons import too_large
+
+LOCKED = "the file is locked with a password"
+MAX_ELEMENTS = 1_500_000  # in one part; each takes several hundred bytes of memory once parsed
+
+_MEDIA = re.compile(r"\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|mp[34]|wav|[ot]tf|woff2?)$", re.IGNORECASE)
+_PARSER = etree.XMLParser(resolve_entities=False, recover=True)
+
+Element: TypeAlias = etree._Element
+
+
+class Package:
+    def __init__(self, body: bytes, max_size: int) -> None:
+        try:
+            with zipfile.ZipFile(io.BytesIO(body)) as archive:
+                members = archive.infolist()
+                if sum(member.file_size for member in members) > max_size:
+                    raise Unreadable(too_large(max_size, " once unpacked").message)
+                if any(member.flag_bits & 1 for member in members):
+                    raise Unreadable(LOCKED)
+                self.parts = {member.filename: _unpack(archive, member) for member in members}
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+            raise Unreadable(f"the file is broken or cut short: {error!s:.200}") from None
+        if b"encryption-data" in self.parts.get("META-INF/manifest.xml", b""):
+            raise Unreadable(LOCKED)
+
+    def check_elements(self) -> None:
+        for name in self.names(r".*\.(?:xml|x?html?)"):
+            if self.parts[name].count(b"<") - self.parts[name].count(b"</") > MAX_ELEMENTS:
+                raise Unreadable(f"the file is too large: a part passes the limit of {MAX_ELEMENTS:,} XML elements")
+
+    def names(self, pattern: str) -> list[str]:
+        return [name for name in self.parts if re.fullmatch(pattern, name)]
+
+    def read(self, name: str) -> Element:
+        """An empty element for a part that is missing or no XML. The reader judges whether the file can do without."""
+        root = etree.fromstring(self.parts.get(name) or b"<missing/>", _PARSER)
+        return etree.Element("missing") if root is None else root
+
+    @contextmanager
+    def edit(self, name: str) -> Iterator[Element]:
+        try:
+            # Strictly, since mending the XML would hide that its text is cut short.
+            root = etree.fromstring(self.parts[name], etree.XMLParser(resolve_entities=False, huge_tree=True))
+        except etree.XMLSyntaxError as error:
+            raise Unreadable(f"the file is broken: {name:.80}: {error!s:.200}") from None
+        yield root
+        self.parts[name] = etree.tostring(root, encoding="utf-8")
+
+    def to_bytes(self) -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, content in self.parts.items():
+                archive.writestr(name, content)
+        return packed.getvalue()
+
+
+def attribute(element: Element | None, name: str) -> str | None:
+    """By its local name, since each edition of a standard has namespaces of its own."""
+    pairs = () if element is None else element.items()
+    return next((str(value) for key, value in pairs if str(key).rpartition("}")[2] == name), None)
+
+
+def remove(element: Element) -> None:
+    """Keeps the text that follows it, which lxml would take along."""
+    parent, before = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if element.tail and before is not None:
+        before.tail = (before.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
+    parent.remove(element)
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if _MEDIA.search(member.filename):
+        return b""
+    with archive.open(member) as file:
+        # With a size, so that a member that understates its own is not unpacked past it.
+        return file.read(member.file_size + 1)

@@ -1,0 +1,50 @@
+"""What the reader does not do for RTF: leave out hidden and deleted text, and find the title, author and date."""
+
+import re
+
+from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.document import Unreadable
+
+# A control word with its number, an escaped character, a brace, or plain text.
+_TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
+_HIDING = (b"v", b"deleted")
+_CHARACTERS = (b"u", b"tab", b"line", b"bullet", b"emdash", b"endash", b"lquote", b"rquote", b"ldblquote", b"rdblquote")
+_DATE = re.compile(rb"\\creatim\s*\\yr(\d{4})\s*\\mo(\d\d?)\s*\\dy(\d\d?)")
+
+
+def without_hidden_text(body: bytes) -> bytes:
+    kept, position = bytearray(), 0
+    groups: list[frozenset[bytes]] = [frozenset()]  # for each open group, the control words that now hide its text
+    while token := _TOKEN.match(body, position):
+        word, number, position = token[1], token[2], token.end()
+        if token[0] == b"{":
+            groups.append(groups[-1])
+        elif token[0] == b"}":
+            groups.pop()
+            if len(groups) == 1:
+                return bytes(kept + b"}")
+        elif word == b"bin":
+            position += max(int(number or 0), 0)
+            continue
+        elif word in _HIDING:
+            groups[-1] = groups[-1] - {word} if number == b"0" else groups[-1] | {word}
+        elif word == b"plain":
+            groups[-1] = frozenset()
+        elif groups[-1] and token[0] != b"\\*" and (word is None or word in _CHARACTERS):
+            continue
+        kept += token[0]
+    raise Unreadable("the file is broken: it is cut short")
+
+
+def info(body: bytes) -> dict[str, object]:
+    said: dict[str, object] = {}
+    page = re.search(rb"\\ansicpg(\d+)", body)
+    for name in ("Title", "Author"):
+        if found := re.search(rb"\{\\%b ([^{}]*)\}" % name.lower().encode(), body):
+            raw = re.sub(rb"\\'([0-9a-fA-F]{2})", lambda code: bytes([int(code[1], 16)]), found[1])
+            text = decode(raw, f"text/plain; charset=cp{int(page[1]) if page else 1252}")
+            text = re.sub(r"\\u(-?\d{1,5}) ?.?", lambda code: chr(int(code[1]) % 0x10000), text)
+            said[name] = re.sub(r"\\[a-z]+-?\d* ?", "", text)
+    if day := _DATE.search(body):
+        said["CreationDate"] = "{:04}-{:02}-{:02}".format(*map(int, day.groups()))
+    return said
