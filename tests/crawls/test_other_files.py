@@ -24,7 +24,7 @@ def test_files_are_taken_as_pdfs_are(site, other, product, tmp_path):
     other["/talk.pptx"] = Reply(pptx(shape("Plans", "title")), type=BINARY)
     site["/"] = page("home", *files, f"{other.url}/talk.pptx")
 
-    result = product.crawl(site.url, max_pages=3, max_size="1MB", pdf_hosts=other.url.removeprefix("http://"))
+    result = product.crawl(site.url, max_pages=3, max_size="1MB", pdf_hosts=other.url, allow_private=True)
 
     kinds = {url.rpartition("/")[2]: record["kind"] for url, record in result.records.items()}
     assert kinds == {

@@ -10,6 +10,12 @@ from sitecrawler.extraction.formats import SNIFF, find_format
 from sitecrawler.extraction.office.tables import escape
 from tests.extraction.office_maker import cells, doc, docx, epub, ole, opendocument, ppt, pptx, run, shape, xlsx, zipped
 
+_REPEATED = (
+    '<table:table><table:table-row table:number-rows-repeated="3000">'
+    '<table:table-cell table:number-columns-repeated="1000"><text:p>x</text:p></table:table-cell>'
+    "</table:table-row></table:table>"
+)
+
 
 def read(body, kind, **more):
     found = find_format(body, "application/octet-stream")
@@ -111,9 +117,11 @@ def test_what_opendocument_files_hide_stays_out():
 
 
 def test_a_book_keeps_its_own_numbering_and_its_links_if_asked():
-    book = epub('<h2>Rules</h2><ol type="a"><li>See <a href="https://example.com/">this</a></li></ol>')
+    book = epub(
+        '<ol><li><h2>Rules</h2></li></ol><p hidden="">&nbsp;secret</p><ol type="a"><li>See <a href="https://example.com/">this</a></li></ol>'
+    )
     document = read(book, "document")
-    assert document.text.endswith("## Rules\n\n- a. See this") and document.title == "Guide"
+    assert document.text.endswith("## 1. Rules\n\n- a. See this") and document.title == "Guide"
     assert "[this](https://example.com/)" in read(book, "document", keep_links=True).text
 
 
@@ -126,6 +134,7 @@ def test_a_book_keeps_its_own_numbering_and_its_links_if_asked():
         (lambda: docx("<w:p>"), "broken"),
         (lambda: doc("a", "b", "c")[:2000], "broken"),
         (lambda: rb"{\rtf1 Cut {\b short", "cut short"),
+        (lambda: opendocument("spreadsheet", _REPEATED), "250,000 cells"),
         (lambda: docx(" " * 21_000_000), "max_size"),
         (lambda: docx("<w:p/>" * 1_500_000), "1,500,000 XML elements"),
         (lambda: xlsx({"A": cells(*range(10)) * 25_001}), "250,000 cells"),

@@ -7,7 +7,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
 from sitecrawler.extraction.language import guess_language
-from sitecrawler.extraction.office import legacy_slides, legacy_word, ooxml, opendocument, rtf
+from sitecrawler.extraction.office import epub, legacy_slides, legacy_word, ooxml, opendocument, rtf
 from sitecrawler.extraction.office.markdown import Writer
 from sitecrawler.extraction.office.metadata import ole_info, package_info
 from sitecrawler.extraction.office.package import LOCKED, Package
@@ -62,6 +62,7 @@ def _prepare(package: Package) -> list[str]:
     ooxml.prepare_document(package)
     ooxml.prepare_sheets(package)
     ooxml.prepare_slides(package)
+    epub.prepare(package)
     return opendocument.prepare(package) if "content.xml" in package.parts else []
 
 

@@ -77,8 +77,7 @@ class Writer:
     def _write(self, blocks: list[Block]) -> Iterator[str]:
         for block in blocks:
             if block.kind == "heading":
-                text = self._line([block])
-                yield text and f"{'#' * min(block.level or 1, 6)} {text}"
+                yield _heading(block, self._line([block]))
             elif block.list:
                 yield self._list(block.list)
             elif table := block.table:
@@ -103,10 +102,14 @@ class Writer:
             label = clean(item.marker_label or "") or _label(items.marker, number)
             # Markdown has no lists by letter, and terms refer to their own "(b)" or "2.1".
             mark = label if re.fullmatch(r"-|\d+[.)]", label) else f"- {escape(label)}"
-            if text := "\n".join(filter(None, self._write(item.blocks))):
+            if item.blocks and (first := item.blocks[0]).kind == "heading":
+                # A numbered heading is still a heading.
+                title = self._line([first]) if label == "-" else f"{label} {self._line([first])}"
+                lines.append(f"\n{_join([_heading(first, title), *self._write(item.blocks[1:])])}\n")
+            elif text := "\n".join(filter(None, self._write(item.blocks))):
                 indent = " " * (len(mark.partition(" ")[0]) + 1)
                 lines.append(f"{mark} " + text.replace("\n", f"\n{indent}"))
-        return "\n".join(lines)
+        return "\n".join(lines).replace("\n\n\n", "\n\n").strip("\n")
 
     def _rows(self, table: Table) -> list[list[str]]:
         grid = table.grid
@@ -162,6 +165,10 @@ class Writer:
     def _footnotes(self) -> list[str]:
         """Only those that the text cites, since the others belong to text that is hidden or deleted."""
         return [f"[^{number}]: {self._line(self._notes[key].blocks)}" for key, number in list(self._cited.items())]
+
+
+def _heading(block: Block, text: str) -> str:
+    return text and f"{'#' * min(block.level or 1, 6)} {text}"
 
 
 def _label(marker: str, number: int) -> str:

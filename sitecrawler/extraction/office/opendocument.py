@@ -6,6 +6,7 @@ from lxml import etree
 
 from sitecrawler.extraction.office.markdown import HIDDEN_SLIDE, NEW_SLIDE
 from sitecrawler.extraction.office.package import Element, Package, attribute, remove
+from sitecrawler.extraction.office.tables import check_cells
 
 _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
@@ -27,6 +28,7 @@ def prepare(package: Package) -> list[str]:
         for element in list(root.iter("{*}span", "{*}p", "{*}h", "{*}section", "{*}table", "{*}table-row")):
             if attribute(element, "style-name") in hiding or _is_hidden(element):
                 remove(element)
+        check_cells(sum(map(_filled_cells, root.iter("{*}table-row"))))
         for table in root.iter("{*}table"):
             _empty_hidden_columns(table)
         return [attribute(table, "name") or "" for table in root.iter("{*}table")]
@@ -66,8 +68,13 @@ def _empty_cell(cell: Element, is_hidden: list[bool]) -> None:
     remove(cell)
 
 
-def _repeats(element: Element) -> int:
-    count = attribute(element, "number-columns-repeated") or ""
+def _filled_cells(row: Element) -> int:
+    """A few bytes may stand for millions of equal cells."""
+    return _repeats(row, "rows") * sum(_repeats(cell) for cell in row.iterchildren(*_CELLS) if len(cell))
+
+
+def _repeats(element: Element, direction: str = "columns") -> int:
+    count = attribute(element, f"number-{direction}-repeated") or ""
     return int(count) if count.isdecimal() else 1
 
 

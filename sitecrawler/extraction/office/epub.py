@@ -1,0 +1,26 @@
+"""Edits the chapters of an EPUB so that the reader finds what a person sees, and no more."""
+
+import re
+from contextlib import suppress
+from html.entities import name2codepoint
+
+from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.office.package import Package, remove
+
+_HIDDEN = re.compile(rb"\shidden\s*=")
+
+
+def prepare(package: Package) -> None:
+    for name in package.names(r".*\.x?html?"):
+        if _HIDDEN.search(package.parts[name]):
+            package.parts[name] = re.sub(rb"&(\w+);", _numbered, package.parts[name])
+            # Many books have chapters that are not well-formed XML, which the reader takes as they are.
+            with suppress(Unreadable), package.edit(name) as root:
+                for element in root.findall(".//*[@hidden]"):
+                    remove(element)
+
+
+def _numbered(entity: re.Match[bytes]) -> bytes:
+    """XML does not know HTML's names for characters, such as &nbsp;."""
+    number = name2codepoint.get(entity[1].decode())
+    return b"&#%d;" % number if number else entity[0]
