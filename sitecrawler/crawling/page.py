@@ -126,7 +126,7 @@ class PageFetch:
 
     async def _extract(self, response: Response, scope: Scope) -> ParseResult:
         context, known = self._context, self._chain.known
-        body_format = find_format(response.body, header(response, "Content-Type"))
+        body_format = find_format(response.body, header(response, "Content-Type"), response.url)
         is_file = bool(body_format and body_format.is_file)
         self._charge("file" if is_file else "page", scope)
         source = source_hash(response) if is_file else ""
@@ -177,7 +177,7 @@ class PageFetch:
     def _charge(self, lane: Lane, scope: Scope) -> None:
         """Counts the request towards the limit that its bytes, and not its URL, call for."""
         if lane == "page" and not scope.on_site(self._chain.url) and self._task.role != "recheck":
-            raise Skipped(Reason(Code.ONLY_PDFS, "pdf_hosts: only PDFs are taken from this host"))
+            raise Skipped(Reason(Code.ONLY_PDFS, "pdf_hosts: only documents are taken from this host"))
         if lane != self._task.lane and not self._context.run.recharge(self._task.key, lane):
             raise Skipped(limit(Code.MAX_PAGES if lane == "page" else Code.MAX_PDFS))
 

@@ -39,6 +39,7 @@ class PageInput:
     remove: str | None = None
     ocr: Ocr | None = None
     served: tuple[bytes, str] | None = None  # the body and content type that a rendered page came with
+    max_size: int = 100_000_000  # the most bytes that a file may unpack to
 
 
 @dataclass(slots=True)

@@ -137,7 +137,7 @@ def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts
         hosts = ", ".join(
             f"{host} ({count})" for host, count in sorted(pdf_hosts.items(), key=lambda pair: (-pair[1], pair))[:10]
         )
-        warnings.append(f"PDFs on other hosts were left out: {hosts}. To take them, name the host in pdf_hosts.")
+        warnings.append(f"Files on other hosts were left out: {hosts}. To take them, name the host in pdf_hosts.")
     remedy = "set render to auto" if options.render == "never" else HOW_TO_INSTALL
     if shells := sum(record.code is Code.NEEDS_JAVASCRIPT for record in reconciled.records.values()):
         warnings.append(f"{plural(shells, 'page')} had no text without JavaScript. To read such pages, {remedy}.")

@@ -102,3 +102,13 @@ def _text_by_parser(pages: list[Sheet | None]) -> Counter[str]:
     for sheet in filter(None, pages):
         shares[sheet.parser] += len(clean(sheet.text + "".join(sheet.fields)))
     return +shares
+
+
+def extract_pdf_page(source):
+    import re, pypdfium2
+    from sitecrawler.extraction.document import Page
+    from sitecrawler.extraction.ocr.scans import Scans
+    d = extract_pdf(source.body); parts = re.split(r"(?m)^\[Page (\d+)\]$", d.text); got = {int(n): t.strip() for n, t in zip(parts[1::2], parts[2::2])}
+    scans = Scans(source.ocr); pages = scans.fill(source.body, [got.get(n + 1, "") for n in range(len(pypdfium2.PdfDocument(source.body)))], d.language)
+    d.text = "\n\n".join(f"[Page {n}]\n\n{t}" for n, t in enumerate(pages, 1) if t)
+    return Page(d, partial=scans.partial, scans=scans.count)
