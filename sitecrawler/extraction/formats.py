@@ -79,7 +79,7 @@ def _is_html(head: bytes, media_type: str) -> bool:
 
 
 PDF = Format(
-    "pdf", 1, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
+    "pdf", 2, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
 )
 TEXT = Format("page", 2, _is_text, _read_text, lambda mb: 1 + mb / 10)
 HTML = Format("page", 3, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)

@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 from sitecrawler.extraction.document import Extracted, Unreadable
+from sitecrawler.extraction.pdf.arrangement import arranged
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
 from sitecrawler.extraction.pdf.characters import clean
 from sitecrawler.extraction.pdf.libraries import Libraries, open_libraries
-from sitecrawler.extraction.pdf.markdown import to_markdown
+from sitecrawler.extraction.pdf.markdown import page_texts
 from sitecrawler.extraction.pdf.metadata import describe
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.extraction.pdf.signature import header_offset
@@ -17,6 +18,8 @@ _DOUBTFUL = 0.2  # the next library is asked
 _USELESS = 0.6  # the page counts as unread
 # pdfplumber takes about 0.1 s a page. Past this many, plain text is better than a file lost to a time limit.
 MAX_REFINED_PAGES = 300
+# liteparse holds a whole batch in memory, and opens the file anew for each.
+BATCH_PAGES = 250
 
 
 def extract_pdf(body: bytes) -> Extracted:
@@ -25,9 +28,12 @@ def extract_pdf(body: bytes) -> Extracted:
     with open_libraries(body) as libraries:
         pages, info = _read(libraries)
         _refine(pages, libraries)
+        _arrange(pages, libraries)
+        bookmarks = libraries.bookmarks()
     usable = [sheet if sheet and sheet.garbage < _USELESS else None for sheet in pages]
     if shares := _text_by_parser(usable):
-        return describe(to_markdown(usable), shares.most_common(1)[0][0], info)
+        texts = page_texts(usable, bookmarks)
+        return describe(_with_page_marks(texts), shares.most_common(1)[0][0], info)
     if _text_by_parser(pages) or any(sheet and sheet.garbage for sheet in pages):
         raise Unreadable("the PDF's fonts do not say which letters they draw")
     if b"%%EOF" not in body[-8192:]:
@@ -35,6 +41,11 @@ def extract_pdf(body: bytes) -> Extracted:
     if not pages or not pages[0] or None in pages:
         raise Unreadable(f"the PDF is broken: {clean(libraries.errors[0])[:200]}")
     return describe("", pages[0].parser, info)
+
+
+def _with_page_marks(texts: list[str]) -> str:
+    """Pages are numbered as a viewer counts them, so `#page=3` finds `[Page 3]`."""
+    return "\n\n".join(f"[Page {number}]\n\n{text}" for number, text in enumerate(texts, 1) if text)
 
 
 def _read(libraries: Libraries) -> tuple[list[Sheet | None], dict[str, object]]:
@@ -73,28 +84,36 @@ def _better(old: Sheet | None, new: Sheet | None) -> Sheet | None:
 
 
 def _refine(pages: list[Sheet | None], libraries: Libraries) -> None:
-    """Have pdfplumber read again the pages with tables or right-to-left text, which PDFium puts out of order."""
+    """Have pdfplumber read again the pages with right-to-left text, which PDFium puts out of order."""
     candidates = [
         (index, sheet)
         for index, sheet in enumerate(pages)
-        if sheet and sheet.parser == "pypdfium2" and (sheet.ruled or has_right_to_left(sheet.text))
+        if sheet and sheet.parser == "pypdfium2" and has_right_to_left(sheet.text)
     ]
     if not candidates or not libraries.plumber or len(libraries.plumber) != len(pages):
         return
     for index, old in candidates[:MAX_REFINED_PAGES]:
         new = libraries.read(libraries.plumber, index)
-        if new and (has_right_to_left(new.text) or any(line.is_table for line in new.lines)) and _covers(new, old):
+        if new and has_right_to_left(new.text) and _covers(new, old):
             pages[index] = replace(new, fields=old.fields)
+
+
+def _arrange(pages: list[Sheet | None], libraries: Libraries) -> None:
+    """Give the pages that PDFium read their reading order, headings and tables."""
+    sheets = [(n, sheet) for n, sheet in enumerate(pages, 1) if sheet and sheet.parser == "pypdfium2" and sheet.lines]
+    for start in range(0, len(sheets), BATCH_PAGES):
+        batch = sheets[start : start + BATCH_PAGES]
+        layouts = libraries.layouts({number: sheet.turn for number, sheet in batch})
+        for number, sheet in batch:
+            sheet.lines = arranged(sheet, layouts.get(number, []))
 
 
 def _covers(new: Sheet, old: Sheet) -> bool:
     """Whether a second reading has the first one's letters and digits, give or take a few symbols."""
     had, has = (Counter(filter(str.isalnum, clean(sheet.text))) for sheet in (old, new))
-    missing = had - has
-    if has_right_to_left(old.text):
-        # For a ligature's other glyphs, which map to nothing, PDFium makes up letters of other scripts.
-        missing = Counter({key: count for key, count in missing.items() if key.isascii() or has_right_to_left(key)})
-    return missing.total() <= 0.01 * had.total() and new.garbage <= max(old.garbage, _DOUBTFUL)
+    # For a ligature's other glyphs, which map to nothing, PDFium makes up letters of other scripts.
+    missing = sum(count for key, count in (had - has).items() if key.isascii() or has_right_to_left(key))
+    return missing <= 0.01 * had.total() and new.garbage <= max(old.garbage, _DOUBTFUL)
 
 
 def _text_by_parser(pages: list[Sheet | None]) -> Counter[str]:

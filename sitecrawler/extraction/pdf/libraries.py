@@ -1,14 +1,19 @@
-"""The three libraries over one file, each imported and opened on first need, with their failures contained."""
+"""The libraries over one file, each imported and opened on first need, with their failures contained."""
 
 import logging
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.pdf.headings import Bookmark
+from sitecrawler.extraction.pdf.layout import Region, read_layouts
 from sitecrawler.extraction.pdf.sheet import Reader, Sheet
+
+if TYPE_CHECKING:
+    from sitecrawler.extraction.pdf.pdfium_reader import PdfiumReader
 
 T = TypeVar("T")
 
@@ -22,7 +27,7 @@ class Libraries:
         self.errors: list[str] = []
 
     @cached_property
-    def pdfium(self) -> Reader | None:
+    def pdfium(self) -> "PdfiumReader | None":
         from sitecrawler.extraction.pdf.pdfium_reader import PdfiumReader
 
         return self._attempt(lambda: self._stack.enter_context(closing(PdfiumReader(self._body))))
@@ -53,6 +58,12 @@ class Libraries:
 
     def info(self, reader: Reader) -> dict[str, object]:
         return self._attempt(reader.info) or {}
+
+    def bookmarks(self) -> list[Bookmark]:
+        return (self.pdfium and self._attempt(self.pdfium.bookmarks)) or []
+
+    def layouts(self, turns: dict[int, int]) -> dict[int, list[Region]]:
+        return self._attempt(lambda: read_layouts(self._body, turns)) or {}
 
     def _attempt(self, action: Callable[[], T]) -> T | None:
         try:

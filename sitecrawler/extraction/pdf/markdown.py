@@ -1,46 +1,130 @@
 """The Markdown of a document's pages."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 
 from sitecrawler.extraction.pdf.characters import clean
+from sitecrawler.extraction.pdf.headings import Bookmark, mark_headings
 from sitecrawler.extraction.pdf.hyphens import Spelling
 from sitecrawler.extraction.pdf.running import drop_running_lines
 from sitecrawler.extraction.pdf.sheet import Line, Sheet
+from sitecrawler.extraction.pdf.tables import carry_heads, pipe_table
 
 _LOST = "(This page could not be read.)"
+_BULLET = re.compile(r"[•◦▪▫■●○‣⁃∙·►▶➢➤❖\uf0b7\uf0a7\uf0d8\uf076\uf0fc] *(?=\S)")
+_ITEM = re.compile(rf"{_BULLET.pattern}|(?:[-*]|\d{{1,3}}[.)]) ")
+_PAGE_MARK = re.compile(r"\[Page \d+\]$")
+# What would begin a heading, a fence, a quotation, a table or HTML, or underline the line above as a heading.
+_MARKUP = re.compile(rf"#{{1,6}}(?: |$)|```|~~~|[>|]|<[a-zA-Z!?/]|[-=]+$|{_PAGE_MARK.pattern}")
+_MAX_INDENT = 60
 
 
-def to_markdown(pages: list[Sheet | None]) -> str:
-    """Pages are numbered as a viewer counts them, so `#page=3` finds `[Page 3]`. None is a page that nothing read."""
+def page_texts(pages: list[Sheet | None], bookmarks: list[Bookmark]) -> list[str]:
+    """One text a page, empty for a blank page or a scan. None is a page that nothing read."""
     sheets = {number: sheet for number, sheet in enumerate(pages, 1) if sheet}
     drop_running_lines(sheets)
-    spelling = Spelling("\n".join(sheet.text for sheet in sheets.values()))
-    parts = []
-    for number, sheet in enumerate(pages, 1):
-        if blocks := [block for block in _blocks(sheet, spelling) if block] if sheet else [_LOST]:
-            parts += [f"[Page {number}]", *blocks]
-    return "\n\n".join(parts)
+    mark_headings(sheets, bookmarks)
+    carry_heads(sheets)
+    lines = [line for sheet in sheets.values() for line in sheet.lines]
+    if sum(line.monospaced for line in lines) > 0.9 * len(lines):  # a typescript, not code
+        for line in lines:
+            line.monospaced = False
+    seen = set()
+    for sheet in sheets.values():  # "DRAFT" is worth knowing, once
+        watermark, sheet.watermark = sheet.watermark, "" if sheet.watermark in seen else sheet.watermark
+        seen.add(watermark)
+    spelling = Spelling("\n".join(line.text for line in lines))
+    return ["\n\n".join(filter(None, _blocks(sheet, spelling))) if sheet else _LOST for sheet in pages]
 
 
 def _blocks(sheet: Sheet, spelling: Spelling) -> Iterator[str]:
-    for lines in _paragraphs(sheet.lines):
-        if lines[0].is_table:
-            yield lines[0].text
-        else:
-            yield "\n".join(filter(None, map(clean, spelling.join([line.text for line in lines]))))
-    yield "\n".join(f"- {field}" for field in map(clean, sheet.fields) if field)
-
-
-def _paragraphs(lines: list[Line]) -> list[list[Line]]:
-    """Split where the gap is wider than the page's usual one, which in double-spaced text is itself wide."""
-    gaps = [below.top - above.bottom for above, below in pairwise(lines)]
+    gaps = [below.top - above.bottom for above, below in pairwise(sheet.lines)]
     usual = median_low(gaps) if gaps else 0
-    paragraphs = [lines[:1]] if lines else []
-    for (above, below), gap in zip(pairwise(lines), gaps, strict=True):
-        size = min(above.height, below.height)
-        if above.is_table or below.is_table or gap > min(usual, 1.2 * size) + 0.25 * size:
+    code = _code_lines(sheet.lines, usual)
+    for kind, group in groupby(sheet.lines, lambda line: "alone" if line.heading or line.is_table else line in code):
+        lines = list(group)
+        if kind == "alone":
+            yield from (pipe_table(line.rows) if line.is_table else _heading(line, spelling) for line in lines)
+        elif kind:
+            yield _fenced(lines)
+        else:
+            yield from _prose(lines, usual, spelling)
+    yield "\n".join(f"- {_escaped(field)}" for field in map(clean, sheet.fields) if field)
+    yield _escaped(clean(sheet.watermark))
+
+
+def _heading(line: Line, spelling: Spelling) -> str:
+    text = clean(" ".join(spelling.join([piece.text for piece in line.pieces])))
+    return text and f"{'#' * line.heading} {text}"
+
+
+def _is_apart(above: Line, below: Line, usual: float) -> bool:
+    """Whether the gap is wider than the page's usual one, which in double-spaced text is itself wide."""
+    size = min(above.height, below.height)
+    return below.top - above.bottom > min(max(usual, 0), 1.2 * size) + 0.25 * size
+
+
+def _code_lines(lines: list[Line], usual: float) -> set[Line]:
+    """The monospaced lines, but for a lone one that ends a sentence of the paragraph above."""
+    code = {line for line in lines if line.monospaced and not line.heading and not line.is_table}
+    for above, line, below in zip(lines, lines[1:], [*lines[2:], None], strict=False):
+        if line in code and above not in code and below not in code and not above.heading:
+            if line.left < above.left + line.size and not _is_apart(above, line, usual) and line.text[-1] in ".,":
+                code.remove(line)
+    return code
+
+
+def _fenced(lines: list[Line]) -> str:
+    margin, rows = min(line.left for line in lines), []
+    for above, line in zip([lines[0], *lines], lines, strict=False):
+        if line.top - above.bottom > 0.9 * line.size:
+            rows.append("")
+        pitch = (line.right - line.left) / len(line.text)
+        indent = (line.left - margin) / pitch if pitch > 0 else 0
+        text = re.sub(r"\S+", lambda word: clean(word[0]), re.sub(r"\s", " ", line.text))
+        rows.append(" " * (round(indent) if indent < _MAX_INDENT else 0) + (f" {text}" if _PAGE_MARK.match(text) else text))
+    code = "\n".join(rows)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}\n{code}\n{fence}"
+
+
+def _prose(lines: list[Line], usual: float, spelling: Spelling) -> Iterator[str]:
+    """Paragraphs and lists."""
+    items: list[str] = []
+    outer: list[tuple[float, int]] = []  # for each open item, where its marker is and the indent of its text
+    for paragraph in _paragraphs(lines, usual):
+        first = paragraph[0]
+        texts = [text for text in map(clean, spelling.join([line.text for line in paragraph])) if text]
+        if texts and (marker := _ITEM.match(texts[0])):
+            outer = [item for item in outer if 0.5 * first.height < first.left - item[0] < 8 * first.height]
+            indent = outer[-1][1] if outer else 0
+            mark = marker[0] if marker[0][0].isdigit() else "- "
+            outer.append((first.left, indent + len(mark)))
+            texts[0] = texts[0][marker.end() :]
+            items.append(" " * indent + mark + f"\n{' ' * outer[-1][1]}".join(map(_escaped, texts)))
+        else:
+            yield "\n".join(items)
+            yield "\n".join(map(_escaped, texts))
+            items, outer = [], []
+    yield "\n".join(items)
+
+
+def _paragraphs(lines: list[Line], usual: float) -> list[list[Line]]:
+    paragraphs = [lines[:1]]
+    for above, below in pairwise(lines):
+        first = paragraphs[-1][0]
+        in_item = _ITEM.match(first.text)
+        # A sentence may wrap just before a number or a dash.
+        begins_item = _BULLET.match(below.text) or (_ITEM.match(below.text) and (in_item or above.text[-1] in ".:"))
+        ends_item = in_item and below.left < first.left - 0.5 * first.height and above.text[-1] in ".!?"
+        in_new_column = below.bottom < above.top and not below.text[0].islower()
+        if begins_item or ends_item or in_new_column or _is_apart(above, below, usual):
             paragraphs.append([])
         paragraphs[-1].append(below)
     return paragraphs
+
+
+def _escaped(text: str) -> str:
+    return f"\\{text}" if _MARKUP.match(text) else text

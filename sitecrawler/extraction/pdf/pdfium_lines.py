@@ -1,122 +1,133 @@
-"""The lines of a PDFium page, with their places. Only a line's ends are measured, since every call to PDFium costs."""
+"""The lines of a PDFium page, with their places and their type, in the order in which they are drawn."""
 
-import ctypes
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-import pypdfium2
-from pypdfium2 import raw
-
 from sitecrawler.extraction.pdf.characters import UNKNOWN
-from sitecrawler.extraction.pdf.columns import in_reading_order
-from sitecrawler.extraction.pdf.sheet import Line
+from sitecrawler.extraction.pdf.marks import respellings
+from sitecrawler.extraction.pdf.pdfium_text import TextPage
+from sitecrawler.extraction.pdf.sheet import Box, Line, joined
 
 # PDFium puts U+FFFE in place of a hyphen at the end of a line and the break after it.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _WORD = re.compile(r"\S+")
-_GLYPH_OF_SPACE = 3
+# Few files set the flag for fixed pitch, and Chinese and Japanese body type has it.
+_MONOSPACED = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code|(cm|sf|ec|tx)\w{0,2}tt")
+_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|cmbx|sfbx|-medi$")
+_MAX_SPACES = 80
 
 
-def page_lines(page: pypdfium2.PdfPage) -> list[Line]:
-    rows = in_reading_order(list(_TextPage(page).rows()))
-    return _mended([_joined(row) for row in rows])
+def page_lines(page: TextPage, grids: list[list[Box]]) -> list[Line]:
+    reader = _Lines(page, [cell for grid in grids for cell in grid])
+    return _mended(_without_doubles([line for match in _LINE.finditer(page.text) if (line := reader.read(*match.span()))]))
 
 
-class _TextPage:
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
-        self._textpage = page.get_textpage()
-        self._handle = self._textpage.raw
-        self._frame, self._rotation = page.get_bbox(), page.get_rotation()
-        # One character for each UTF-16 unit, so that offsets stay those of PDFium.
-        text = self._textpage.get_text_range(errors="surrogatepass")
-        self._text = re.sub("[\U00010000-\U0010ffff]", _as_surrogates, text)
+class _Lines:
+    def __init__(self, page: TextPage, cells: list[Box]) -> None:
+        self._page, self._cells = page, cells
+        self._edits = respellings(page)
 
-    def rows(self) -> Iterator[list[Line]]:
-        """Each line, cut at the gaps that might be gutters."""
-        for match in _LINE.finditer(self._text):
-            start, end = match.span()
-            line = self._line(start, end)
-            cuts = self._cuts(start, end, line.height) if not self._rotation else []
-            yield [self._line(a, b) for a, b in pairwise([start, *cuts, end])] if cuts else [line]
+    def read(self, start: int, end: int) -> Line | None:
+        line = self._line(start, end)
+        if not line.text:
+            return None
+        if line.upright and (cuts := self._cuts(start, end, line)):
+            line.parts = [part for a, b in pairwise([start, *cuts, end]) if (part := self._line(a, b)).text]
+        if line.monospaced and line.upright and UNKNOWN not in line.text:
+            line.text = self._spaced(start, end)
+        return line
 
     def _line(self, start: int, end: int) -> Line:
-        text = self._text[start:end].rstrip()
-        first, last = self._char(start), self._char(start + len(text) - 1)
-        a, b = self._box(first), self._box(last)
-        box = min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top)
-        text = UNKNOWN * len(text) if self._is_glyph_numbers(first, last) else text.replace("\ufffe", "-")
-        return Line(text, *self._as_shown(*box))
-
-    def _cuts(self, start: int, end: int, height: float) -> list[int]:
-        first = self._char(start)
-        count = raw.FPDFText_CountRects(self._handle, first, self._char(end - 1) - first + 1)
-        if count < 2:
-            return []
-        left, top, right, bottom = (ctypes.c_double() for _ in range(4))
-        resumptions, reach = [], float("inf")
-        for index in range(count):
-            raw.FPDFText_GetRect(self._handle, index, left, top, right, bottom)
-            if left.value - reach > 0.8 * height:
-                resumptions.append(left.value)
-            reach = right.value
-        if not resumptions:
-            return []
-        words = [word.start() for word in _WORD.finditer(self._text, start, end)]
-        found = {bisect_left(words, x, key=lambda word: self._box(self._char(word)).right) for x in resumptions}
-        return [words[index] for index in sorted(found) if 0 < index < len(words)]
-
-    def _char(self, offset: int) -> int:
-        index: int = raw.FPDFText_GetCharIndexFromTextIndex(self._handle, offset)
-        return index
-
-    def _box(self, char: int) -> raw.FS_RECTF:
-        box = raw.FS_RECTF()
-        raw.FPDFText_GetLooseCharBox(self._handle, char, box)
-        return box
-
-    def _is_glyph_numbers(self, first: int, last: int) -> bool:
-        """With no Unicode map PDFium passes codes off as letters: right in old TeX fonts, "7KH" for "The" in others."""
-        return bool(raw.FPDFText_HasUnicodeMapError(self._handle, first)) and any(
-            raw.FPDFText_GetUnicode(self._handle, char) == _GLYPH_OF_SPACE for char in range(first, last)
+        page = self._page
+        end = start + len(page.text[start:end].rstrip())
+        a, b = page.box(start), page.box(end - 1)
+        # The ends of a line may be a bullet or a footnote's mark.
+        middle = start + len(page.text[start : (start + end) // 2 + 1].rstrip()) - 1
+        size, angle = page.size_and_angle(middle)
+        font = page.font(middle)
+        return Line(
+            UNKNOWN * (end - start) if page.is_glyph_numbers(start, end) else self._text(start, end).strip(),
+            min(a[0], b[0]),
+            min(a[1], b[1]),
+            max(a[2], b[2]),
+            max(a[3], b[3]),
+            size,
+            monospaced=self._is_monospaced(start, end),
+            bold=bool(_BOLD.search(font) and _BOLD.search(page.font(start)) and _BOLD.search(page.font(end - 1))),
+            upright=not 3 < angle < 357,
         )
 
-    def _as_shown(self, x0: float, y0: float, x1: float, y1: float) -> tuple[float, float, float, float]:
-        left, bottom, right, top = self._frame
-        if self._rotation == 90:
-            return y0 - bottom, x0 - left, y1 - bottom, x1 - left
-        if self._rotation == 180:
-            return right - x1, y0 - bottom, right - x0, y1 - bottom
-        if self._rotation == 270:
-            return top - y1, right - x1, top - y0, right - x0
-        return x0 - left, top - y1, x1 - left, top - y0
+    def _text(self, start: int, end: int) -> str:
+        text = self._page.text[start:end]
+        if self._edits:
+            text = "".join(self._edits.get(offset, char) for offset, char in enumerate(text, start))
+        return text.replace("\ufffe", "-")
+
+    def _is_monospaced(self, start: int, end: int) -> bool:
+        for word in _WORD.finditer(self._page.text, start, end):
+            if not _MONOSPACED.search(self._page.font(word.start())):
+                return False
+            if word[0] in ("#", "##", "//", "/*"):  # comments are often set in the body's type
+                break
+        return True
+
+    def _spaced(self, start: int, end: int) -> str:
+        """With as many spaces as keep the columns of code in line."""
+        left, _, right, _ = self._page.box(start)
+        text, pitch = "", right - left
+        for word in _WORD.finditer(self._page.text, start, end):
+            spaces = (self._page.box(word.start())[0] - left) / pitch - len(text) if pitch > 0 else 1
+            text += " " * (round(spaces) if 1 < spaces < _MAX_SPACES else bool(text)) + self._text(*word.span())
+        return text.strip()
+
+    def _cuts(self, start: int, end: int, line: Line) -> list[int]:
+        """Where words begin after a gap that might be a gutter, or after a rule."""
+        page, middle = self._page, (line.top + line.bottom) / 2
+        edges = {b[0] for a, b in pairwise(page.runs(start, end)) if b[0] - a[2] > 0.8 * line.height}
+        for left, top, right, bottom in self._cells:
+            if top <= middle <= bottom:
+                edges.update(x for x in (left, right) if line.left < x < line.right)
+        if not edges:
+            return []
+        words = [word.start() for word in _WORD.finditer(page.text, start, end)]
+        found = {bisect_left(words, x, key=lambda word: page.box(word)[2]) for x in edges}
+        return [words[index] for index in sorted(found) if 0 < index < len(words)]
 
 
-def _as_surrogates(match: re.Match[str]) -> str:
-    high, low = divmod(ord(match[0]) - 0x10000, 0x400)
-    return chr(0xD800 + high) + chr(0xDC00 + low)
+def _without_doubles(lines: list[Line]) -> list[Line]:
+    """Text is printed twice for boldness or a shadow. PDFium sees that only if the copy follows at once."""
+    kept = []
+    places: dict[str, list[Line]] = {}
+    for line in lines:
+        same, near = places.setdefault(line.text, []), 0.2 * line.size
+        if not any(abs(line.left - other.left) < near and abs(line.top - other.top) < near for other in same[-50:]):
+            same.append(line)
+            kept.append(line)
+    return kept
 
 
-def _joined(row: list[Line]) -> Line:
-    if len(row) == 1:
-        return row[0]
-    top, bottom = min(piece.top for piece in row), max(piece.bottom for piece in row)
-    return Line(" ".join(piece.text for piece in row), row[0].left, top, row[-1].right, bottom)
-
-
-def _mended(pieces: list[Line]) -> list[Line]:
+def _mended(fragments: list[Line]) -> list[Line]:
     """PDFium often starts a new line at a superscript or a subscript, and again after it."""
-    lines = pieces[:1]
-    for piece in pieces[1:]:
+    lines = fragments[:1]
+    for fragment in fragments[1:]:
         last = lines[-1]
-        size = min(last.height, piece.height)
-        overlap = min(last.bottom, piece.bottom) - max(last.top, piece.top)
-        if overlap > 0.3 * size and -0.5 * size < piece.left - last.right < size:
-            last.text += piece.text if piece.text[0] in ".,;:)]" else f" {piece.text}"
-            last.right = piece.right
-            if piece.height > last.height:
-                last.top, last.bottom = piece.top, piece.bottom
+        size = min(last.height, fragment.height)
+        overlap = min(last.bottom, fragment.bottom) - max(last.top, fragment.top)
+        is_near = overlap > 0.3 * size and -0.5 * size < fragment.left - last.right < size
+        if is_near and last.upright and fragment.upright:
+            (*before, end), (start, *after) = last.pieces, fragment.pieces
+            lines[-1] = _glued(last, fragment)
+            lines[-1].parts = [*before, _glued(end, start), *after] if before or after else ()
         else:
-            lines.append(piece)
+            lines.append(fragment)
     return lines
+
+
+def _glued(first: Line, second: Line) -> Line:
+    glue = "" if second.text[0] in ".,;:)]" else " "
+    if first.text[-1].isdigit() and second.text[0].isdigit() and second.left - first.right < 0.15 * first.size:
+        glue = "^" if second.top < first.top + 0.1 * first.size and second.height < 0.85 * first.height else glue
+    tall = max(first, second, key=lambda line: line.height)
+    return replace(joined([first, second]), text=first.text + glue + second.text, top=tall.top, bottom=tall.bottom, parts=())

@@ -7,8 +7,11 @@ from pypdfium2 import raw
 
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf.fields import filled_fields, wide_string
+from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
-from sitecrawler.extraction.pdf.rules import has_grid, page_objects
+from sitecrawler.extraction.pdf.pdfium_text import TextPage
+from sitecrawler.extraction.pdf.watermarks import without_watermark
+from sitecrawler.extraction.pdf.rules import page_objects, ruled_grids
 from sitecrawler.extraction.pdf.sheet import Sheet
 
 _LOCKS = {
@@ -41,14 +44,29 @@ class PdfiumReader:
         }
         return info | {"Lang": wide_string(raw.FPDFCatalog_GetLanguage, self._pdf)}
 
+    def bookmarks(self) -> list[Bookmark]:
+        found = []
+        for entry in self._pdf.get_toc():
+            if (target := entry.get_dest()) and (index := target.get_index()) is not None:
+                found.append(Bookmark(wide_string(raw.FPDFBookmark_GetTitle, entry), entry.level + 1, index + 1))
+        return found
+
     def read(self, index: int) -> Sheet:
         with closing(self._pdf[index]) as page:
-            lines = page_lines(page)
+            shown = page.get_rotation()
+            text = TextPage(page)
+            if (upright := text.upright_rotation()) != shown:
+                page.set_rotation(upright)  # in memory only, so that PDFium finds the lines of a page set sideways
+                text = TextPage(page)
+            grids = ruled_grids(page, text.as_shown) if text.text.strip() else []
+            lines, watermark = without_watermark(page_lines(text, grids))
             return Sheet(
                 "pypdfium2",
                 lines,
                 page.get_height(),
                 fields=filled_fields(page),
-                ruled=bool(lines) and has_grid(page),
-                pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _ in page_objects(page)),
+                grids=grids,
+                turn=(shown - upright) % 360,
+                watermark=watermark,
+                pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _, _ in page_objects(page)),
             )

@@ -1,25 +1,64 @@
 """One page of a PDF as a library read it, and what a library must offer."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from sitecrawler.extraction.pdf.characters import garbage_share
 
+Box = tuple[float, float, float, float]  # left, top, right, bottom
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, eq=False)
 class Line:
-    """A line of text or a whole table. Its box is in points from the top left of the page as it is shown."""
+    """A line of text or a whole table. Its box is in points from the top left of the page, turned to be read."""
 
     text: str
     left: float
     top: float
     right: float
     bottom: float
-    is_table: bool = False
+    size: float = 0  # of its type, in points, where the library tells
+    monospaced: bool = False
+    bold: bool = False
+    upright: bool = True
+    heading: int = 0  # its level
+    parts: Sequence["Line"] = ()  # the same text, cut at wide gaps and at rules
+    rows: Sequence[list[str]] = ()  # a table's cells
 
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.rows)
+
+    @property
+    def pieces(self) -> Sequence["Line"]:
+        return self.parts or (self,)
+
+    def is_in(self, box: Box) -> bool:
+        """Whether its centre is."""
+        return box[0] <= (self.left + self.right) / 2 <= box[2] and box[1] <= (self.top + self.bottom) / 2 <= box[3]
+
+    def is_level_with(self, other: "Line") -> bool:
+        return min(self.bottom, other.bottom) - max(self.top, other.top) > 0.5 * min(self.height, other.height)
+
+
+def box_around(lines: Sequence[Line]) -> Box:
+    lefts, tops, rights, bottoms = zip(*((one.left, one.top, one.right, one.bottom) for one in lines), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def joined(lines: Sequence[Line]) -> Line:
+    """One line with the text of all, in the type of the longest."""
+    if len(lines) == 1:
+        return lines[0]
+    left, top, right, bottom = box_around(lines)
+    main = max(lines, key=lambda line: len(line.text))
+    text = " ".join(line.text for line in lines)
+    return replace(main, text=text, left=left, top=top, right=right, bottom=bottom, parts=lines)
 
 
 @dataclass(slots=True)
@@ -30,7 +69,9 @@ class Sheet:
     lines: list[Line]
     height: float
     fields: list[str] = field(default_factory=list)  # what was filled in, as "label: value"
-    ruled: bool = False  # has enough rules for a table
+    grids: list[list[Box]] = field(default_factory=list)  # the cells that rules enclose, table by table
+    turn: int = 0  # the degrees, clockwise, by which the text lies askew in a viewer
+    watermark: str = ""
     pictured: bool = False  # has an image or a drawing, which explains a lack of text
 
     @property

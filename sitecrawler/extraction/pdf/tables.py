@@ -1,74 +1,78 @@
-"""Ruled tables as Markdown pipe tables."""
+"""Tables: from the lines in their cells to Markdown."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 
 from sitecrawler.extraction.pdf.characters import clean
-from sitecrawler.extraction.pdf.glyphs import Char, lines_of
 from sitecrawler.extraction.pdf.hyphens import Spelling
-from sitecrawler.extraction.pdf.sheet import Line
+from sitecrawler.extraction.pdf.sheet import Box, Line, Sheet
 
-Box = tuple[float, float, float, float]
+Row = list[list[Line]]  # the lines of each cell
 
-_MIN_FILLED = 0.25  # share of the cells; the grid of a chart has fewer
-_MAX_CELL = 1500  # characters; more, and the rules frame the page's columns
-
-
-def take_table(cells: list[Box], chars: list[Char], right_to_left: bool) -> tuple[Line, list[Char]] | None:
-    """The table that these cells hold and the characters outside it, or None if they hold no table."""
-    xs = sorted({cell[side] for cell in cells for side in (0, 2)})
-    ys = sorted({cell[side] for cell in cells for side in (1, 3)})
-    # A cell that spans rows or columns owns several slots of the grid, and is repeated in each.
-    owners = {
-        (row, column): cell
-        for cell in cells
-        for row in range(ys.index(cell[1]), ys.index(cell[3]))
-        for column in range(xs.index(cell[0]), xs.index(cell[2]))
-    }
-    inside: dict[Box, list[Char]] = {}
-    outside: list[Char] = []
-    for char in chars:
-        row = bisect_right(ys, (char["top"] + char["bottom"]) / 2) - 1
-        column = bisect_right(xs, (char["x0"] + char["x1"]) / 2) - 1
-        owner = owners.get((row, column))
-        (inside.setdefault(owner, []) if owner else outside).append(char)
-
-    texts = {cell: text for cell, held in inside.items() if (text := _cell_text(held, right_to_left))}
-    if len(texts) < max(3, _MIN_FILLED * len(cells)) or max(map(len, texts.values())) > _MAX_CELL:
-        return None
-    grid = [[owners.get((row, column)) for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
-    rows = _distinct(zip(*_distinct(zip(*grid, strict=True), texts), strict=True), texts)
-    if len(rows) < 2 or len(rows[0]) < 2:
-        return None
-    step = -1 if right_to_left else 1
-    head, *body = ([texts[cell] if cell else "" for cell in row[::step]] for row in rows)
-    markdown = "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
-    return Line(markdown, xs[0], ys[0], xs[-1], ys[-1], is_table=True), outside
+_FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,.:/ ]*(?:%|[^\W\d]{1,3})?\W{0,3}")
+_SLACK = 12  # points by which the edges of one table may differ from page to page
 
 
-def place(table: Line, lines: list[Line]) -> None:
-    """Insert a table after the nearest line above it in its own column, whenever the page happened to draw it."""
-    above = [index for index, line in enumerate(lines) if line.top < table.top]
-    in_column = [index for index in above if lines[index].left < table.right and lines[index].right > table.left]
-    nearest = max(in_column or above, key=lambda index: (lines[index].top, index), default=-1)
-    # A short line that comes next, such as a caption beside a centred table, is above it too.
-    while nearest + 1 in above and lines[nearest + 1].top >= lines[nearest].top:
-        nearest += 1
-    lines.insert(nearest + 1, table)
+def table_of(rows: list[Row], box: Box, parts: Sequence[Line]) -> Line:
+    spelling = Spelling("\n".join(line.text for row in rows for cell in row for line in cell))
+    cells = [
+        [clean(" ".join(spelling.join([line.text for line in cell]))) for cell in single]
+        for row in rows
+        for single in _unstacked(row)
+    ]
+    return Line("\n".join(" ".join(row) for row in cells), *box, parts=parts, rows=cells)
 
 
-def _cell_text(chars: list[Char], right_to_left: bool) -> str:
-    lines = [line.text for line in lines_of(chars, right_to_left)]
-    return clean(" ".join(Spelling("").join(lines))).replace("|", "\\|")
+def pipe_table(rows: Sequence[list[str]]) -> str:
+    head, *body = ([cell.replace("|", "\\|") for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
 
 
-def _distinct(rows: Iterable[Iterable[Box | None]], texts: dict[Box, str]) -> list[list[Box | None]]:
-    """Without the rows, or columns, that add no text: shading and double rules make slivers of them."""
-    kept: list[list[Box | None]] = []
-    for row in rows:
-        filled = [cell if cell in texts else None for cell in row]
-        if kept and all(old in (None, new) for old, new in zip(kept[-1], filled, strict=True)):
-            kept[-1] = filled
-        elif any(filled) and not (kept and all(new in (None, old) for old, new in zip(kept[-1], filled, strict=True))):
-            kept.append(filled)
-    return kept
+def carry_heads(sheets: dict[int, Sheet]) -> None:
+    """Give its head to a table that goes on from the foot of the page before. `sheets` are by page number."""
+    for number, sheet in sheets.items():
+        if not (before := sheets.get(number - 1)):
+            continue
+        # A running header or footer may still be there, but a heading or a caption begins something new.
+        ends = [line for line in before.lines if line.is_table or line.top < 0.9 * before.height]
+        starts = [line for line in sheet.lines if line.is_table or line.bottom > 0.08 * sheet.height]
+        if ends and starts and ends[-1].bottom > 0.6 * before.height and _goes_on(ends[-1], starts[0]):
+            starts[0].rows = [ends[-1].rows[0], *starts[0].rows]
+
+
+def _goes_on(first: Line, second: Line) -> bool:
+    if not (first.rows and second.rows) or len(first.rows[0]) != len(second.rows[0]):
+        return False
+    head, top = first.rows[0], second.rows[0]
+    # Words above a column of figures are a head of its own.
+    has_head = any(
+        any(map(str.isalpha, cell)) and not _FIGURE.fullmatch(cell) and below and all(map(_FIGURE.fullmatch, below))
+        for cell, *below in zip(*second.rows, strict=True)
+    )
+    is_head = all(len(cell) < 60 and not cell.endswith(".") for cell in head)
+    return is_head and head != top and not has_head and abs(first.left - second.left) < _SLACK
+
+
+def _unstacked(row: Row) -> list[Row]:
+    """The rows that share one band between rules. Each begins with a label, and has figures level with it."""
+    filled = [cell for cell in row if cell]
+    if len(filled) < 2 or len(filled[0]) < 2:
+        return [row]
+    labels, *others = filled
+    beside = {label: [line for cell in others for line in cell if line.is_level_with(label)] for label in labels}
+    starts = [label for label in labels if any(_FIGURE.fullmatch(line.text) for line in beside[label])]
+    stacks = [sum(bool(_FIGURE.fullmatch(line.text)) for line in cell) for cell in others]
+    if len(starts) < 2 or max(stacks) < len(starts) or any(line.text[0] == "(" for line in starts[1:]):
+        # Without figures, only full columns of short entries tell rows from wrapped text.
+        is_full = len(labels) > 2 and len(others) > 1 and all(len(beside[label]) == len(others) for label in labels)
+        if not is_full or any(line.text[0].islower() or len(line.text) > 25 for cell in filled for line in cell):
+            return [row]
+        starts = labels
+    elif starts[0].text[0].isupper() and starts[1].text[0].islower():
+        return [row]  # one label, wrapped
+    tops = sorted(label.top for label in starts)[1:]
+    rows: list[Row] = [[[] for _ in row] for _ in starts]
+    for column, cell in enumerate(row):
+        for line in cell:
+            rows[sum(top < (line.top + line.bottom) / 2 for top in tops)][column].append(line)
+    return [single for single in rows if any(single)]

@@ -1,0 +1,42 @@
+"""The tables that liteparse finds, checked against PDFium's letters and written in PDFium's characters."""
+
+import re
+from collections import Counter
+
+from sitecrawler.extraction.pdf.characters import letters
+from sitecrawler.extraction.pdf.layout import Cell, Region
+from sitecrawler.extraction.pdf.sheet import Line
+from sitecrawler.extraction.pdf.tables import table_of
+
+_LEADER = re.compile(r"(?:\. ?){6}")
+# What liteparse makes of a word.
+_FLATTENED = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---", "^")
+
+
+def found_table(region: Region, pieces: list[Line]) -> Line | None:
+    """None unless the table has exactly the letters and digits of the pieces that it takes as its parts."""
+    if len(region.rows) < 2 or 2 * sum(bool(_LEADER.search(piece.text)) for piece in pieces) >= len(region.rows):
+        return None  # a list of contents reads better line by line
+    if Counter(region.letters) != Counter(letters("".join(piece.text for piece in pieces))):
+        # What it left out stays on the page as text.
+        words = {letters(word) for row in region.rows for cell in row for word in cell.text.split()}
+        pieces = [
+            piece
+            for piece in pieces
+            if letters(piece.text) in region.letters or all(letters(word) in words for word in piece.text.split())
+        ]
+        if Counter(region.letters) != Counter(letters("".join(piece.text for piece in pieces))):
+            return None
+    spellings = {word.translate(_FLATTENED): word for piece in pieces for word in piece.text.split()}
+    width = max(map(len, region.rows))
+    rows = [[_lines(cell, pieces, spellings) for cell in row] + [[]] * (width - len(row)) for row in region.rows]
+    return table_of(rows, region.box, pieces) if pieces and width > 1 else None
+
+
+def _lines(cell: Cell, pieces: list[Line], spellings: dict[str, str]) -> list[Line]:
+    if not cell.text.strip():
+        return []
+    held = [piece for piece in pieces if piece.is_in(cell.box)] if cell.box else []
+    if held and letters("".join(piece.text for piece in held)) == letters(cell.text):
+        return held
+    return [Line(" ".join(spellings.get(word, word) for word in cell.text.split()), *(cell.box or (0, 0, 0, 0)))]

@@ -1,0 +1,90 @@
+"""Which lines are headings, and of what level: by the file's bookmarks, and else by the size of their type."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from sitecrawler.extraction.pdf.characters import letters
+from sitecrawler.extraction.pdf.sheet import Line, Sheet, joined
+
+_DEEPEST = 6
+_MAX_LINES = 3
+# Bookmarks often leave out the number: "2.1", "IV.", "Appendix B".
+_NUMBER = re.compile(r"(?:[^\W\d]+ )?(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*[.:)]? +")
+
+
+class Bookmark(NamedTuple):
+    title: str
+    level: int
+    page: int
+
+
+def mark_headings(sheets: dict[int, Sheet], bookmarks: list[Bookmark]) -> None:
+    """`sheets` are by page number, in order. Each heading becomes one line."""
+    by_page = defaultdict(list)
+    for bookmark in bookmarks:
+        by_page[bookmark.page].append(bookmark)
+    listed: set[Line] = set()
+    for number, sheet in sheets.items():
+        _mark_bookmarks(sheet.lines, by_page[number], listed)
+        sheet.lines = _unwrapped(sheet.lines, listed)
+
+    headings = [line for sheet in sheets.values() for line in sheet.lines if line.heading]
+    above: list[Line] = []  # the headings of the sections that are open
+    for line in headings:
+        if line not in listed:
+            # It is inside every section whose heading is larger, and inside a bookmark's unless it is larger itself.
+            while above and above[-1].size < line.size + (-0.5 if above[-1] in listed else 0.5):
+                above.pop()
+            line.heading = above[-1].heading + 1 if above else 1
+        line.heading = min(line.heading, _DEEPEST)
+        above = [*(other for other in above if other.heading < line.heading), line]
+
+
+def _mark_bookmarks(lines: list[Line], bookmarks: list[Bookmark], listed: set[Line]) -> None:
+    if not bookmarks:
+        return
+    runs = defaultdict(list)
+    for start in range(len(lines)):
+        for end in range(start + 1, min(start + _MAX_LINES, len(lines)) + 1):
+            if lines[end - 1].is_table:
+                break
+            for name in _names(lines[start:end]):
+                runs[name].append(lines[start:end])
+    for bookmark in bookmarks:
+        names = (letters(bookmark.title), letters(_unnumbered(bookmark.title)))
+        free = [run for name in names if name for run in runs[name] if all(x in lines and x not in listed for x in run)]
+        if free:
+            run = max(free, key=lambda run: (round(min(line.size for line in run)), run[0].heading, -len(run)))
+            start, heading = lines.index(run[0]), joined(run)
+            heading.heading = bookmark.level
+            lines[start : start + len(run)] = [heading]
+            listed.add(heading)
+
+
+def _names(run: list[Line]) -> set[str]:
+    """What a bookmark might call these lines."""
+    text = " ".join(line.text for line in run)
+    names = {letters(text), letters(_unnumbered(text))}
+    if len(run) == 1 and run[0].parts:
+        names.add(letters(run[0].parts[0].text))  # an entry of a reference: its name, a gap, its title
+    return names
+
+
+def _unnumbered(text: str) -> str:
+    return text[number.end() :] if (number := _NUMBER.match(text)) else text
+
+
+def _unwrapped(lines: list[Line], listed: set[Line]) -> list[Line]:
+    whole: list[Line] = []
+    for line in lines:
+        last = whole[-1] if whole else None
+        if last and last.heading and line.heading and listed.isdisjoint((last, line)) and _wraps(last, line):
+            whole[-1] = joined([last, line])
+        else:
+            whole.append(line)
+    return whole
+
+
+def _wraps(above: Line, below: Line) -> bool:
+    return abs(above.size - below.size) < 0.5 and -above.height <= below.top - above.bottom < 0.6 * below.height

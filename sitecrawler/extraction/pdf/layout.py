@@ -1,0 +1,63 @@
+"""Asking liteparse where a page's paragraphs, headings and tables are, and in what order they are read.
+
+Its text is not stored as it comes: it loses some without a word, and flattens dashes, quotes and raised digits.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from sitecrawler.extraction.pdf.characters import letters
+from sitecrawler.extraction.pdf.sheet import Box
+
+if TYPE_CHECKING:
+    from liteparse.types import AnnotationRect, LayoutBlock
+
+
+class Cell(NamedTuple):
+    text: str
+    box: Box | None
+
+
+class Region(NamedTuple):
+    box: Box
+    letters: str
+    is_heading: bool
+    rows: list[list[Cell]]  # if it is a table
+
+
+def read_layouts(body: bytes, turns: dict[int, int]) -> dict[int, list[Region]]:
+    """The regions, in reading order, of the pages whose numbers `turns` has."""
+    from liteparse import LiteParse
+
+    if not body.startswith(b"%PDF-"):
+        return {}  # liteparse would hand it to another program to convert
+    parser = LiteParse(
+        ocr_enabled=False,  # its OCR fetches language data
+        target_pages=",".join(map(str, turns)),
+        max_pages=max(turns),
+        page_orientation_corrections=[(number, turn) for number, turn in turns.items() if turn],
+        extract_blocks=True,
+        extract_links=False,
+        keep_headers_footers=True,  # or it deletes tables that recur
+        skip_diagonal_text=True,
+        continue_on_page_error=True,
+        quiet=True,
+    )
+    try:
+        pages = parser.parse(body).pages
+    except BaseException as error:
+        # A panic in Rust is no `Exception`, and its class cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise RuntimeError(str(error)) from error
+        raise
+    return {page.page_num: [region for block in page.blocks or () if (region := _region(block))] for page in pages}
+
+
+def _region(block: "LayoutBlock") -> Region | None:
+    rows = [[Cell(cell.text, _box(cell.bbox)) for cell in row] for row in (block.header, *(block.rows or ())) if row]
+    texts = [block.marker or "", block.text or "", *(block.lines or ()), *(cell.text for row in rows for cell in row)]
+    box, text = _box(block.bbox), "".join(texts)
+    return Region(box, letters(text), block.kind == "heading", rows) if box and text else None
+
+
+def _box(rect: "AnnotationRect | None") -> Box | None:
+    return (rect.x, rect.y, rect.x + rect.width, rect.y + rect.height) if rect else None

@@ -1,0 +1,50 @@
+"""Marks whose meaning is in their place: accents drawn apart from their letters, and digits raised beside a figure."""
+
+import re
+
+from sitecrawler.extraction.pdf.pdfium_text import TextPage
+
+_COMBINING = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))
+_ACCENT = re.compile(f"[{''.join(_COMBINING)}]")
+_FIGURE = re.compile(r"\d[\d,.]*\d")
+_REACH = 120  # characters; an accent may be drawn after the rest of its line
+
+
+def respellings(page: TextPage) -> dict[int, str]:
+    """What to write in place of the character at an offset."""
+    edits: dict[int, str] = {}
+    for accent in _ACCENT.finditer(page.text):
+        _put_on_its_letter(page, accent.start(), edits)
+    for figure in _FIGURE.finditer(page.text):
+        # A footnote's mark or an exponent must not become one more digit of the figure.
+        start, end = figure.span()
+        small = 0.85 * page.size_and_angle(start)[0]
+        if page.size_and_angle(end - 1)[0] < small:
+            first = next(offset for offset in range(start, end) if page.size_and_angle(offset)[0] < small)
+            is_raised = page.box(first)[3] < page.box(start)[3]
+            edits[first] = ("^" if is_raised else "_") + page.text[first]
+    return edits
+
+
+def _put_on_its_letter(page: TextPage, accent: int, edits: dict[int, str]) -> None:
+    text = page.text
+    left, top, right, bottom = page.box(accent)
+    reach = 1 if text[accent].isascii() else _REACH  # code is full of the ASCII ones
+    near = range(max(accent - reach, 0), min(accent + reach + 1, len(text)))
+    for offset in sorted(near, key=lambda offset: abs(offset - accent)):
+        if text[offset].isalpha() and text[offset] not in _COMBINING:
+            x0, y0, x1, y1 = page.box(offset)
+            if x0 < (left + right) / 2 < x1 and min(bottom, y1) - max(top, y0) > 0.3 * min(bottom - top, y1 - y0):
+                letter = edits.get(offset, text[offset].replace("\u0131", "i"))  # TeX accents an i without its dot
+                edits[offset], edits[accent] = letter + _COMBINING[text[accent]], ""
+                _close_up(page, accent, edits)
+                return
+
+
+def _close_up(page: TextPage, accent: int, edits: dict[int, str]) -> None:
+    """PDFium takes the jump to or from an accent for a space."""
+    before, after = len(page.text[:accent].rstrip(" ")) - 1, len(page.text) - len(page.text[accent + 1 :].lstrip(" "))
+    if before >= 0 and after < len(page.text):
+        _, top, right, bottom = page.box(before)
+        if abs(page.box(after)[0] - right) < 0.12 * (bottom - top):
+            edits.update(dict.fromkeys(range(before + 1, after), ""))

@@ -1,0 +1,90 @@
+"""The characters of a PDFium page: where each is, and in what type. Every call to PDFium costs, so few are asked about."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+
+import pypdfium2
+from pypdfium2 import raw
+
+from sitecrawler.extraction.pdf.sheet import Box
+
+_GLYPH_OF_SPACE = 3
+_SAMPLES = 24
+
+
+class TextPage:
+    """Characters are named by their offset in `text`."""
+
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self._textpage = page.get_textpage()
+        self._handle = self._textpage.raw
+        self._frame, self.rotation = page.get_bbox(), page.get_rotation()
+        self._rect, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        # One character for each UTF-16 unit, so that offsets stay those of PDFium.
+        text = self._textpage.get_text_range(errors="surrogatepass")
+        self.text = re.sub("[\U00010000-\U0010ffff]", _as_surrogates, text)
+        self._is_aligned = len(self.text) == self._textpage.count_chars()
+
+    def box(self, offset: int) -> Box:
+        rect = self._rect
+        raw.FPDFText_GetLooseCharBox(self._handle, self._char(offset), rect)
+        return self.as_shown(rect.left, rect.bottom, rect.right, rect.top)
+
+    def font(self, offset: int) -> bytes:
+        self._name.value = b""
+        raw.FPDFText_GetFontInfo(self._handle, self._char(offset), self._name, len(self._name), None)
+        return self._name.value
+
+    def size_and_angle(self, offset: int) -> tuple[float, float]:
+        """In points, and in degrees anticlockwise as the page is shown."""
+        char, matrix = self._char(offset), self._matrix
+        raw.FPDFText_GetMatrix(self._handle, char, matrix)
+        size = raw.FPDFText_GetFontSize(self._handle, char)
+        angle = math.degrees(math.atan2(matrix.b * size, matrix.a * size))
+        return abs(size) * math.hypot(matrix.c, matrix.d), (angle - self.rotation) % 360
+
+    def upright_rotation(self) -> int:
+        """The rotation of the page at which most of its text is upright."""
+        offsets = range(0, len(self.text), len(self.text) // _SAMPLES + 1)
+        angles = [self.size_and_angle(offset)[1] for offset in offsets if self.text[offset].isalnum()]
+        votes = Counter(round(angle) % 360 for angle in angles if math.isfinite(angle))
+        turn = next((turn for turn in (90, 180, 270) if votes[turn] > 0.6 * len(angles)), 0)
+        return int(self.rotation + turn) % 360
+
+    def runs(self, start: int, end: int) -> list[Box]:
+        """The boxes of the stretches that were each drawn at one go, if there are several."""
+        first = self._char(start)
+        count = raw.FPDFText_CountRects(self._handle, first, self._char(end - 1) - first + 1)
+        left, top, right, bottom = (ctypes.c_double() for _ in range(4))
+        boxes = []
+        for index in range(count if count > 1 else 0):
+            raw.FPDFText_GetRect(self._handle, index, left, top, right, bottom)
+            boxes.append(self.as_shown(left.value, bottom.value, right.value, top.value))
+        return boxes
+
+    def is_glyph_numbers(self, start: int, end: int) -> bool:
+        """With no Unicode map PDFium passes codes off as letters: right in old TeX fonts, "7KH" for "The" in others."""
+        first = self._char(start)
+        return bool(raw.FPDFText_HasUnicodeMapError(self._handle, first)) and any(
+            raw.FPDFText_GetUnicode(self._handle, char) == _GLYPH_OF_SPACE for char in range(first, self._char(end - 1))
+        )
+
+    def as_shown(self, x0: float, y0: float, x1: float, y1: float) -> Box:
+        left, bottom, right, top = self._frame
+        if self.rotation == 90:
+            return y0 - bottom, x0 - left, y1 - bottom, x1 - left
+        if self.rotation == 180:
+            return right - x1, y0 - bottom, right - x0, y1 - bottom
+        if self.rotation == 270:
+            return top - y1, right - x1, top - y0, right - x0
+        return x0 - left, top - y1, x1 - left, top - y0
+
+    def _char(self, offset: int) -> int:
+        return offset if self._is_aligned else int(raw.FPDFText_GetCharIndexFromTextIndex(self._handle, offset))
+
+
+def _as_surrogates(match: re.Match[str]) -> str:
+    high, low = divmod(ord(match[0]) - 0x10000, 0x400)
+    return chr(0xD800 + high) + chr(0xDC00 + low)

@@ -1,0 +1,65 @@
+"""Tables whose cells are enclosed by rules."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+
+from sitecrawler.extraction.pdf.sheet import Box, Line
+from sitecrawler.extraction.pdf.tables import table_of
+
+_MIN_FILLED = 0.25  # share of the cells; the grid of a chart has fewer
+_MAX_CELL = 1500  # characters; more, and the rules frame the page's columns
+
+Read = Callable[[list[Line]], list[Line]]
+
+
+def ruled_tables(grids: list[list[Box]], pieces: list[Line], read: Read = list) -> list[Line]:
+    """Each table has the pieces that it took as its parts. `read` makes lines of a cell's pieces."""
+    tables = []
+    # The smallest first, so that a table inside a frame is not swallowed as one of the frame's cells.
+    for cells in sorted(grids, key=lambda cells: sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in cells)):
+        if table := _table(cells, pieces, read):
+            tables.append(table)
+            taken = set(table.parts)
+            pieces = [piece for piece in pieces if piece not in taken]
+    return tables
+
+
+def _table(cells: list[Box], pieces: list[Line], read: Read) -> Line | None:
+    xs = sorted({cell[side] for cell in cells for side in (0, 2)})
+    ys = sorted({cell[side] for cell in cells for side in (1, 3)})
+    # A cell that spans rows or columns owns several slots of the grid, and is repeated in each.
+    owners = {
+        (row, column): cell
+        for cell in cells
+        for row in range(ys.index(cell[1]), ys.index(cell[3]))
+        for column in range(xs.index(cell[0]), xs.index(cell[2]))
+    }
+    inside: dict[Box, list[Line]] = {}
+    for piece in pieces:
+        row = bisect_right(ys, (piece.top + piece.bottom) / 2) - 1
+        column = bisect_right(xs, (piece.left + piece.right) / 2) - 1
+        if owner := owners.get((row, column)):
+            inside.setdefault(owner, []).append(piece)
+
+    texts = {cell: lines for cell, held in inside.items() if (lines := read(held))}
+    lengths = [sum(len(line.text) for line in lines) for lines in texts.values()]
+    if len(texts) < max(3, _MIN_FILLED * len(cells)) or max(lengths) > _MAX_CELL:
+        return None
+    grid = [[owners.get((row, column)) for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
+    rows = _distinct(zip(*_distinct(zip(*grid, strict=True), texts), strict=True), texts)
+    if len(rows) < 2 or len(rows[0]) < 2:
+        return None
+    taken = [piece for held in inside.values() for piece in held]
+    return table_of([[texts[cell] if cell else [] for cell in row] for row in rows], (xs[0], ys[0], xs[-1], ys[-1]), taken)
+
+
+def _distinct(rows: Iterable[Iterable[Box | None]], texts: dict[Box, list[Line]]) -> list[list[Box | None]]:
+    """Without the rows, or columns, that add no text: shading and double rules make slivers of them."""
+    kept: list[list[Box | None]] = []
+    for row in rows:
+        filled = [cell if cell in texts else None for cell in row]
+        if kept and all(old in (None, new) for old, new in zip(kept[-1], filled, strict=True)):
+            kept[-1] = filled
+        elif any(filled) and not (kept and all(new in (None, old) for old, new in zip(kept[-1], filled, strict=True))):
+            kept.append(filled)
+    return kept
