@@ -73,7 +73,8 @@ def _filled(table: Line) -> int:
 
 
 def _is_code(table: Line, sheet: Sheet) -> bool:
-    return all(piece.monospaced for piece in table.parts)
+    """Monospaced columns amid other type are a program's output."""
+    return all(piece.monospaced for piece in table.parts) and not all(line.monospaced for line in sheet.lines)
 
 
 def _from_the_top(lines: list[Line]) -> list[Line]:

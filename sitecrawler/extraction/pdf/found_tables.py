@@ -17,7 +17,7 @@ def found_table(region: Region, pieces: list[Line]) -> Line | None:
     """None unless the table has exactly the letters and digits of the pieces that it takes as its parts."""
     if len(region.rows) < 2 or 2 * sum(bool(_LEADER.search(piece.text)) for piece in pieces) >= len(region.rows):
         return None  # a list of contents reads better line by line
-    if Counter(region.letters) != Counter(letters("".join(piece.text for piece in pieces))):
+    if not _agree(region, pieces):
         # What it left out stays on the page as text.
         words = {letters(word) for row in region.rows for cell in row for word in cell.text.split()}
         pieces = [
@@ -25,12 +25,19 @@ def found_table(region: Region, pieces: list[Line]) -> Line | None:
             for piece in pieces
             if letters(piece.text) in region.letters or all(letters(word) in words for word in piece.text.split())
         ]
-        if Counter(region.letters) != Counter(letters("".join(piece.text for piece in pieces))):
+        if not _agree(region, pieces):
             return None
     spellings = {word.translate(_FLATTENED): word for piece in pieces for word in piece.text.split()}
     width = max(map(len, region.rows))
     rows = [[_lines(cell, pieces, spellings) for cell in row] + [[]] * (width - len(row)) for row in region.rows]
-    return table_of(rows, region.box, pieces) if pieces and width > 1 else None
+    return table_of(rows, region.box, pieces) if pieces else None
+
+
+def _agree(region: Region, pieces: list[Line]) -> bool:
+    """liteparse repeats a cell that spans columns or rows, so a text that recurs may be on the page only once."""
+    distinct = "".join({cell.text for row in region.rows for cell in row})
+    on_the_page = Counter(letters("".join(piece.text for piece in pieces)))
+    return Counter(letters(distinct)) <= on_the_page <= Counter(region.letters)
 
 
 def _lines(cell: Cell, pieces: list[Line], spellings: dict[str, str]) -> list[Line]:

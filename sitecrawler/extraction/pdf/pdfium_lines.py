@@ -31,7 +31,7 @@ class _Lines:
 
     def read(self, start: int, end: int) -> Line | None:
         line = self._line(start, end)
-        if not line.text:
+        if not line.text or not self._page.shows((line.left, line.top, line.right, line.bottom)):
             return None
         if line.upright and (cuts := self._cuts(start, end, line)):
             line.parts = [part for a, b in pairwise([start, *cuts, end]) if (part := self._line(a, b)).text]

@@ -7,11 +7,12 @@ from pypdfium2 import raw
 
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf.fields import filled_fields, wide_string
+from sitecrawler.extraction.pdf.grids import grids_of
 from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
 from sitecrawler.extraction.pdf.watermarks import without_watermark
-from sitecrawler.extraction.pdf.rules import page_objects, ruled_grids
+from sitecrawler.extraction.pdf.rules import page_objects, page_rules
 from sitecrawler.extraction.pdf.sheet import Sheet
 
 _LOCKS = {
@@ -58,7 +59,7 @@ class PdfiumReader:
             if (upright := text.upright_rotation()) != shown:
                 page.set_rotation(upright)  # in memory only, so that PDFium finds the lines of a page set sideways
                 text = TextPage(page)
-            grids = ruled_grids(page, text.as_shown) if text.text.strip() else []
+            grids = grids_of([text.as_shown(*rule) for rule in page_rules(page)]) if text.text.strip() else []
             lines, watermark = without_watermark(page_lines(text, grids))
             return Sheet(
                 "pypdfium2",

@@ -32,6 +32,11 @@ class TextPage:
         raw.FPDFText_GetLooseCharBox(self._handle, self._char(offset), rect)
         return self.as_shown(rect.left, rect.bottom, rect.right, rect.top)
 
+    def shows(self, box: Box) -> bool:
+        """A page cut from a larger sheet may still hold its neighbours' text, beyond its edges."""
+        _, _, width, height = self.as_shown(*self._frame)
+        return not (box[2] < 0 or box[3] < 0 or box[0] > width or box[1] > height)
+
     def font(self, offset: int) -> bytes:
         self._name.value = b""
         raw.FPDFText_GetFontInfo(self._handle, self._char(offset), self._name, len(self._name), None)

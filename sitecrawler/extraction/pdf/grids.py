@@ -1,0 +1,67 @@
+"""The cells that rules enclose. pdfplumber finds the same, but loading it takes as long as reading thirty pages."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sitecrawler.extraction.pdf.sheet import Box
+
+_SLACK = 3  # points by which rules may miss each other
+_MAX_PAIRS = 100_000  # of rules that might cross; more is a map or a plot
+
+
+class _Rule(NamedTuple):
+    at: float
+    start: float
+    end: float
+
+    def reaches(self, other: "_Rule") -> bool:
+        return self.start - _SLACK <= other.at <= self.end + _SLACK
+
+
+def grids_of(rules: list[Box]) -> list[list[Box]]:
+    """Each grid is the cells whose rules touch."""
+    rows = _merged(_Rule((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in rules if x1 - x0 > y1 - y0)
+    columns = _merged(_Rule((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if x1 - x0 <= y1 - y0)
+    if len(rows) * len(columns) > _MAX_PAIRS:
+        return []
+    across = {row: [column for column in columns if row.reaches(column) and column.reaches(row)] for row in rows}
+    down = defaultdict(list)
+    for row in rows:
+        for column in across[row]:
+            down[column].append(row)
+    crossings = {(row, column) for row in rows for column in across[row]}
+
+    grids: list[tuple[set[_Rule], list[Box]]] = []
+    for top in rows:
+        cells = []
+        for index, left in enumerate(across[top]):
+            below, beside = (row for row in down[left] if row.at > top.at), across[top][index + 1 :]
+            corners = ((bottom, right) for bottom in below for right in beside if (bottom, right) in crossings)
+            if corner := next(corners, None):
+                cells.append((left.at, top.at, corner[1].at, corner[0].at))
+        if cells:
+            sides = set(across[top])
+            for grid in [grid for grid in grids if not sides.isdisjoint(grid[0])]:
+                grids.remove(grid)
+                sides, cells = sides | grid[0], grid[1] + cells
+            grids.append((sides, cells))
+    return [cells for _, cells in grids if len(cells) > 2]
+
+
+def _merged(strokes: Iterable[_Rule]) -> list[_Rule]:
+    """A rule is often drawn cell by cell, or as the two sides of a thin box."""
+    lanes: list[list[_Rule]] = []
+    for stroke in sorted(strokes):
+        if not lanes or stroke.at - lanes[-1][0].at > _SLACK:
+            lanes.append([])
+        lanes[-1].append(stroke)
+    rules: list[_Rule] = []
+    for lane in lanes:
+        at = lane[0].at
+        for _, start, end in sorted(lane, key=lambda stroke: stroke.start):
+            if rules and rules[-1].at == at and start <= rules[-1].end + _SLACK:
+                rules[-1] = _Rule(at, rules[-1].start, max(end, rules[-1].end))
+            else:
+                rules.append(_Rule(at, start, end))
+    return rules
