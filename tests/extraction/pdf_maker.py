@@ -5,11 +5,12 @@ from io import BytesIO
 import PyPDF2
 
 HELVETICA = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
+COURIER = HELVETICA.replace("Helvetica", "Courier")
 PICTURE = "q 300 0 0 300 100 400 cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 00ffff00> EI Q\n"
 
 
-def text(words, x=72, y=600, size=11):
-    return f"BT /F1 {size} Tf {x} {y} Td <{words.encode('cp1252').hex()}> Tj ET\n"
+def text(words, x=72, y=600, size=11, font="F1"):
+    return f"BT /{font} {size} Tf {x} {y} Td <{words.encode('cp1252').hex()}> Tj ET\n"
 
 
 def lines(*rows, x=72, y=600):
@@ -23,6 +24,12 @@ def cell(words, x, y, width=100, height=20):
 
 def table(rows, x=72, y=500):
     return "".join(cell(words, x + 100 * c, y - 20 * r) for r, row in enumerate(rows) for c, words in enumerate(row))
+
+
+def unruled(rows, x=72, y=500):
+    """The text of `table`, without its boxes."""
+    places = ((words, x + 100 * c + 4, y - 20 * r - 14) for r, row in enumerate(rows) for c, words in enumerate(row))
+    return "".join(text(*place) for place in places if place[0])
 
 
 def stream(content, entries=""):
@@ -43,7 +50,7 @@ def pdf(*pages, info="", catalog="", page="", font=HELVETICA, extra=()):
     for n, content in enumerate(pages):
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {first + 2 * n + 1} 0 R"
-            f" /Resources << /Font << /F1 3 0 R >> >> {page} >>",
+            f" /Resources << /Font << /F1 3 0 R /Mono {COURIER} >> >> {page} >>",
             stream(content),
         ]
     out, index = "%PDF-1.4\n", "0000000000 65535 f \n"

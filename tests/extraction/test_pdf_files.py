@@ -106,9 +106,15 @@ def test_the_known_endless_loops_of_pypdf2_end(monkeypatch):
         extract_pdf(pdf(text(WORDS), font="[1"))
 
 
-def test_a_table_that_pdfplumber_fails_on_is_kept_as_text(monkeypatch):
-    monkeypatch.setattr("pdfplumber.page.Page.find_tables", raising(ValueError()))
-    assert "Solo 9 EUR" in extract_pdf(TABLE).text
+def test_pdfplumber_keeps_the_tables_of_a_file_that_pdfium_cannot_open():
+    document = extract_pdf(TABLE.replace(b"/Pages 2 0 R", b" " * 12))
+    assert document.parser == "pdfplumber" and "| Solo | 9 EUR |" in document.text
+
+
+@pytest.mark.parametrize("error", [ValueError(), type("PanicException", (BaseException,), {})()])
+def test_text_and_ruled_tables_outlive_a_failure_of_liteparse(monkeypatch, error):
+    monkeypatch.setattr("liteparse.LiteParse.parse", raising(error))
+    assert "| Solo | 9 EUR |" in extract_pdf(TABLE).text
 
 
 def test_garbage_from_every_library_is_not_stored():
@@ -127,12 +133,18 @@ def test_glyph_numbers_are_not_taken_for_letters():
 
 
 @pytest.mark.parametrize(
-    "where", ["pypdfium2.PdfPage.get_textpage", "pdfminer.pdfinterp.PDFPageInterpreter.process_page"]
+    "where, body",
+    [
+        ("pypdfium2.PdfPage.get_textpage", TABLE),
+        ("liteparse.LiteParse.parse", TABLE),
+        ("pdfminer.pdfinterp.PDFPageInterpreter.process_page", NO_PAGE_TREE),
+    ],
+    ids=["PDFium", "liteparse", "pdfplumber"],
 )
-def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch, where):
+def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch, where, body):
     monkeypatch.setattr(where, raising(MemoryError()))
     with pytest.raises(MemoryError):
-        extract_pdf(TABLE)
+        extract_pdf(body)
 
 
 def test_libraries_load_on_need_and_print_nothing():

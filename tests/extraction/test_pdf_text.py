@@ -54,7 +54,7 @@ def test_columns_are_read_one_after_the_other(columns):
 def test_a_table_without_rules_stays_in_rows():
     rows = [(f"Plan {name} for small teams", f"Costs {n} euros each month") for n, name in enumerate("ABCDE")]
     found = read("".join(text(a, y=600 - 13 * n) + text(b, 320, 600 - 13 * n) for n, (a, b) in enumerate(rows)))
-    assert found.splitlines()[2:] == [" ".join(row) for row in rows]
+    assert found.splitlines()[2:] == [f"| {a} | {b} |" for a, b in [rows[0], ("---", "---"), *rows[1:]]]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 Every piece of every line comes out exactly once, so a fault in the layout can misplace text but not lose or invent it.
 """
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from sitecrawler.extraction.pdf.aligned_tables import with_aligned_tables
 from sitecrawler.extraction.pdf.characters import letters
 from sitecrawler.extraction.pdf.found_tables import found_table
 from sitecrawler.extraction.pdf.layout import Region
@@ -18,6 +19,7 @@ def arranged(sheet: Sheet, regions: list[Region]) -> list[Line]:
     """The page's lines and tables in reading order. Headings have level 1, until the whole file is known."""
     pieces = [piece for line in sheet.lines for piece in line.pieces]
     homes = {piece: _home(piece, regions) for piece in pieces}
+    titles = {piece for piece, home in homes.items() if home is not None and _is_heading(regions[home])}
     tables = _tables(sheet, regions, homes)
     table_with = {piece: table for table in tables for piece in table.parts}
 
@@ -25,6 +27,12 @@ def arranged(sheet: Sheet, regions: list[Region]) -> list[Line]:
     places, place = {}, 0
     for piece, home in homes.items():
         places[piece] = place = place if home is None else home
+    if not _has_columns(sheet.lines, places):
+        # liteparse reads some tables column by column, which parts each figure from its label.
+        for line in sheet.lines:
+            loose = [piece for piece in line.parts if piece not in table_with]
+            if not all(piece in titles for piece in loose):
+                places.update((piece, places[loose[0]]) for piece in loose)
 
     groups: dict[int, list[Line]] = {}
     placed = set()
@@ -33,22 +41,46 @@ def arranged(sheet: Sheet, regions: list[Region]) -> list[Line]:
             run = list(group)
             if table is None:
                 part = line if len(run) == len(line.pieces) else joined(run)
-                home = homes[run[0]]
-                part.heading = int(home is not None and _is_heading(regions[home]) and not part.monospaced)
+                part.heading = int(titles.issuperset(run) and not part.monospaced)
                 groups.setdefault(place, []).append(part)
             elif table not in placed:
                 placed.add(table)
                 groups.setdefault(place, []).append(table)
-    return [line for place in sorted(groups) for line in _from_the_top(groups[place])]
+    return with_aligned_tables([line for place in sorted(groups) for line in _from_the_top(groups[place])])
+
+
+def _has_columns(lines: list[Line], places: dict[Line, int]) -> bool:
+    """Whether lines are drawn across columns of prose, in which sentences run on from line to line."""
+    pairs = [pair for line in lines for pair in pairwise(line.parts) if places[pair[0]] != places[pair[1]]]
+    return len(pairs) > 2 and all(
+        3 * sum(len(piece.text) > 15 and not (piece.text[0].isupper() or piece.text[0].isdigit()) for piece in side)
+        >= len(side)
+        for side in zip(*pairs, strict=True)
+    )
+
+
+def needs_layout(sheet: Sheet) -> bool:
+    """One column in one type, drawn from the top down, has no headings or tables to find."""
+    lines = sheet.lines
+    return len(lines) > 1 and (
+        any(line.parts or line.bold for line in lines)
+        or any(below.top < above.top or abs(below.size - above.size) > 0.5 for above, below in pairwise(lines))
+    )
 
 
 def _home(piece: Line, regions: list[Region]) -> int | None:
-    around = [index for index, region in enumerate(regions) if piece.is_in(region.box)]
+    x, y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
+    around = [n for n, ((x0, y0, x1, y1), _, _, _) in enumerate(regions) if y0 <= y <= y1 and x0 <= x <= x1]
     if len(around) == 1 and piece.upright:
         return around[0]
-    # Regions overlap, and liteparse moves text that is set sideways.
+    # Regions overlap, a wrapped heading's has only its first line, and liteparse moves text that is set sideways.
     text = letters(piece.text)
-    candidates = around if piece.upright else [*around, *range(len(regions))]
+    just_above = [
+        n
+        for n, ((x0, _, x1, y1), _, _, _) in enumerate(regions)
+        if 0 < y - y1 < 4 * piece.height and x0 < piece.right and piece.left < x1
+    ]
+    candidates = [*around, *(just_above if piece.upright else range(len(regions)))]
     return next((index for index in candidates if text in regions[index].letters), around[0] if around else None)
 
 
@@ -58,14 +90,22 @@ def _is_heading(region: Region) -> bool:
 
 def _tables(sheet: Sheet, regions: list[Region], homes: dict[Line, int | None]) -> list[Line]:
     """Rules are trusted, unless liteparse finds more cells: then they enclose only a part, or several columns each."""
-    tables = ruled_tables(sheet.grids, list(homes))
+    tables = [table for table in ruled_tables(sheet.grids, list(homes)) if not _cuts_rows(table, sheet)]
     for index, region in enumerate(regions):
         if region.rows and (found := found_table(region, [piece for piece, home in homes.items() if home == index])):
             parts = set(found.parts)
             rivals = [table for table in tables if not parts.isdisjoint(table.parts)]
-            if not _is_code(found, sheet) and _filled(found) > 1.2 * sum(map(_filled, rivals)):
+            is_wider = parts > {piece for table in rivals for piece in table.parts} and len(rivals) < 2
+            if not _is_code(found, sheet) and _filled(found) > (1 if is_wider else 1.2) * sum(map(_filled, rivals)):
                 tables = [*(table for table in tables if table not in rivals), found]
     return tables
+
+
+def _cuts_rows(table: Line, sheet: Sheet) -> bool:
+    """Whether nearly every row goes on outside the rules."""
+    parts = set(table.parts)
+    cut = sum(not parts.isdisjoint(line.parts) and not parts.issuperset(line.parts) for line in sheet.lines)
+    return cut > 0.7 * len(table.rows)
 
 
 def _filled(table: Line) -> int:
@@ -83,7 +123,8 @@ def _from_the_top(lines: list[Line]) -> list[Line]:
         return lines
     rows: list[list[Line]] = []
     for line in lines:
-        row = next((row for row in reversed(rows[-60:]) if _is_beside(line, row)), None)
+        is_back_up = rows and line.top < rows[-1][0].bottom - 0.5 * line.height
+        row = next((row for row in reversed(rows[-60:]) if _is_beside(line, row)), None) if is_back_up else None
         if row is None:
             rows.append([line])
         else:
@@ -92,6 +133,12 @@ def _from_the_top(lines: list[Line]) -> list[Line]:
 
 
 def _is_beside(line: Line, row: list[Line]) -> bool:
-    return not (line.is_table or row[0].is_table) and line.is_level_with(row[0]) and any(
-        -1 < max(line.left - other.right, other.left - line.right) < 2 * line.size and min(len(line.text), len(other.text)) < 5 for other in row
+    return (
+        not (line.is_table or row[0].is_table)
+        and line.is_level_with(row[0])
+        and any(
+            -1 < max(line.left - other.right, other.left - line.right) < 2 * line.size
+            and min(len(line.text), len(other.text)) < 5
+            for other in row
+        )
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from sitecrawler.extraction.document import Extracted, Unreadable
-from sitecrawler.extraction.pdf.arrangement import arranged
+from sitecrawler.extraction.pdf.arrangement import arranged, needs_layout
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
 from sitecrawler.extraction.pdf.characters import clean
 from sitecrawler.extraction.pdf.libraries import Libraries, open_libraries
@@ -103,7 +103,7 @@ def _arrange(pages: list[Sheet | None], libraries: Libraries) -> None:
     sheets = [(n, sheet) for n, sheet in enumerate(pages, 1) if sheet and sheet.parser == "pypdfium2" and sheet.lines]
     for start in range(0, len(sheets), BATCH_PAGES):
         batch = sheets[start : start + BATCH_PAGES]
-        layouts = libraries.layouts({number: sheet.turn for number, sheet in batch})
+        layouts = libraries.layouts({number: sheet.turn for number, sheet in batch if needs_layout(sheet)})
         for number, sheet in batch:
             sheet.lines = arranged(sheet, layouts.get(number, []))
 

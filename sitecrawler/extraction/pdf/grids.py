@@ -1,7 +1,7 @@
 """The cells that rules enclose. pdfplumber finds the same, but loading it takes as long as reading thirty pages."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sitecrawler.extraction.pdf.sheet import Box
@@ -25,6 +25,7 @@ def grids_of(rules: list[Box]) -> list[list[Box]]:
     columns = _merged(_Rule((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if x1 - x0 <= y1 - y0)
     if len(rows) * len(columns) > _MAX_PAIRS:
         return []
+    rows, columns = _merged([*rows, *_open_sides(columns, rows)]), _merged([*columns, *_open_sides(rows, columns)])
     across = {row: [column for column in columns if row.reaches(column) and column.reaches(row)] for row in rows}
     down = defaultdict(list)
     for row in rows:
@@ -47,6 +48,15 @@ def grids_of(rules: list[Box]) -> list[list[Box]]:
                 sides, cells = sides | grid[0], grid[1] + cells
             grids.append((sides, cells))
     return [cells for _, cells in grids if len(cells) > 2]
+
+
+def _open_sides(rules: list[_Rule], others: list[_Rule]) -> Iterator[_Rule]:
+    """Many tables have no outer border. It is where the rules that cross one inner rule all end."""
+    for other in others:
+        crossing = [rule for rule in rules if rule.reaches(other) and other.reaches(rule)]
+        for ends in ([rule.start for rule in crossing], [rule.end for rule in crossing]):
+            if len(ends) > 2 and max(ends) - min(ends) < _SLACK and abs(ends[0] - other.at) > 3 * _SLACK:
+                yield _Rule(ends[0], other.start, other.end)
 
 
 def _merged(strokes: Iterable[_Rule]) -> list[_Rule]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from sitecrawler.extraction.pdf.characters import letters
@@ -83,6 +84,16 @@ def _unwrapped(lines: list[Line], listed: set[Line]) -> list[Line]:
             whole[-1] = joined([last, line])
         else:
             whole.append(line)
+    for line, below in pairwise(whole):
+        # A paragraph that only begins in bold.
+        if (
+            line.heading
+            and line not in listed
+            and below.text[:1].islower()
+            and not below.monospaced
+            and _wraps(line, below)
+        ):
+            line.heading = 0
     return whole
 
 

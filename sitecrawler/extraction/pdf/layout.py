@@ -3,12 +3,14 @@
 Its text is not stored as it comes: it loses some without a word, and flattens dashes, quotes and raised digits.
 """
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from sitecrawler.extraction.pdf.characters import letters
 from sitecrawler.extraction.pdf.sheet import Box
 
 if TYPE_CHECKING:
+    from liteparse import LiteParse
     from liteparse.types import AnnotationRect, LayoutBlock
 
 
@@ -26,11 +28,25 @@ class Region(NamedTuple):
 
 def read_layouts(body: bytes, turns: dict[int, int]) -> dict[int, list[Region]]:
     """The regions, in reading order, of the pages whose numbers `turns` has."""
+    # liteparse would hand anything but a PDF to another program to convert.
+    if not turns or not body.startswith(b"%PDF-"):
+        return {}
+    try:
+        pages = _parser(tuple(turns.items())).parse(body).pages
+    except BaseException as error:
+        # A panic in Rust is no `Exception`, and its class cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise RuntimeError(str(error)) from error
+        raise
+    return {page.page_num: [region for block in page.blocks or () if (region := _region(block))] for page in pages}
+
+
+@lru_cache(maxsize=1)
+def _parser(pages: tuple[tuple[int, int], ...]) -> "LiteParse":
     from liteparse import LiteParse
 
-    if not body.startswith(b"%PDF-"):
-        return {}  # liteparse would hand it to another program to convert
-    parser = LiteParse(
+    turns = dict(pages)
+    return LiteParse(
         ocr_enabled=False,  # its OCR fetches language data
         target_pages=",".join(map(str, turns)),
         max_pages=max(turns),
@@ -42,14 +58,6 @@ def read_layouts(body: bytes, turns: dict[int, int]) -> dict[int, list[Region]]:
         continue_on_page_error=True,
         quiet=True,
     )
-    try:
-        pages = parser.parse(body).pages
-    except BaseException as error:
-        # A panic in Rust is no `Exception`, and its class cannot be imported.
-        if type(error).__name__ == "PanicException":
-            raise RuntimeError(str(error)) from error
-        raise
-    return {page.page_num: [region for block in page.blocks or () if (region := _region(block))] for page in pages}
 
 
 def _region(block: "LayoutBlock") -> Region | None:

@@ -84,7 +84,9 @@ def _fenced(lines: list[Line]) -> str:
         pitch = (line.right - line.left) / len(line.text)
         indent = (line.left - margin) / pitch if pitch > 0 else 0
         text = re.sub(r"\S+", lambda word: clean(word[0]), re.sub(r"\s", " ", line.text))
-        rows.append(" " * (round(indent) if indent < _MAX_INDENT else 0) + (f" {text}" if _PAGE_MARK.match(text) else text))
+        rows.append(
+            " " * (round(indent) if indent < _MAX_INDENT else 0) + (f" {text}" if _PAGE_MARK.match(text) else text)
+        )
     code = "\n".join(rows)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}\n{code}\n{fence}"

@@ -4,7 +4,13 @@ import re
 
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
 
-_COMBINING = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))
+_COMBINING = dict(
+    zip(
+        "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
 _ACCENT = re.compile(f"[{''.join(_COMBINING)}]")
 _FIGURE = re.compile(r"\d[\d,.]*\d")
 _REACH = 120  # characters; an accent may be drawn after the rest of its line

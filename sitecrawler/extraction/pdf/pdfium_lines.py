@@ -14,14 +14,18 @@ from sitecrawler.extraction.pdf.sheet import Box, Line, joined
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _WORD = re.compile(r"\S+")
 # Few files set the flag for fixed pitch, and Chinese and Japanese body type has it.
-_MONOSPACED = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code|(cm|sf|ec|tx)\w{0,2}tt")
+_MONOSPACED = re.compile(
+    rb"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code|(cm|sf|ec|tx)\w{0,2}tt"
+)
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|cmbx|sfbx|-medi$")
 _MAX_SPACES = 80
 
 
 def page_lines(page: TextPage, grids: list[list[Box]]) -> list[Line]:
     reader = _Lines(page, [cell for grid in grids for cell in grid])
-    return _mended(_without_doubles([line for match in _LINE.finditer(page.text) if (line := reader.read(*match.span()))]))
+    return _mended(
+        _without_doubles([line for match in _LINE.finditer(page.text) if (line := reader.read(*match.span()))])
+    )
 
 
 class _Lines:
@@ -130,4 +134,6 @@ def _glued(first: Line, second: Line) -> Line:
     if first.text[-1].isdigit() and second.text[0].isdigit() and second.left - first.right < 0.15 * first.size:
         glue = "^" if second.top < first.top + 0.1 * first.size and second.height < 0.85 * first.height else glue
     tall = max(first, second, key=lambda line: line.height)
-    return replace(joined([first, second]), text=first.text + glue + second.text, top=tall.top, bottom=tall.bottom, parts=())
+    return replace(
+        joined([first, second]), text=first.text + glue + second.text, top=tall.top, bottom=tall.bottom, parts=()
+    )

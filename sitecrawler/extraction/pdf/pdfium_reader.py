@@ -11,9 +11,9 @@ from sitecrawler.extraction.pdf.grids import grids_of
 from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
-from sitecrawler.extraction.pdf.watermarks import without_watermark
 from sitecrawler.extraction.pdf.rules import page_objects, page_rules
 from sitecrawler.extraction.pdf.sheet import Sheet
+from sitecrawler.extraction.pdf.watermarks import without_watermark
 
 _LOCKS = {
     raw.FPDF_ERR_PASSWORD: "the PDF is locked with a password",

@@ -9,8 +9,8 @@ from pdfplumber.utils.pdfinternals import resolve_and_decode
 
 from sitecrawler.extraction.pdf.bidi import is_mostly_right_to_left
 from sitecrawler.extraction.pdf.glyphs import lines_of
-from sitecrawler.extraction.pdf.sheet import Line, Sheet
 from sitecrawler.extraction.pdf.ruled_tables import ruled_tables
+from sitecrawler.extraction.pdf.sheet import Line, Sheet
 
 _MAX_EDGES = 20_000
 

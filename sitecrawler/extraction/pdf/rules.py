@@ -1,6 +1,7 @@
 """The level and plumb lines among a page's drawings."""
 
 import ctypes
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pypdfium2
@@ -10,6 +11,8 @@ from sitecrawler.extraction.pdf.sheet import Box
 
 _THIN = 3  # points; no rule is thicker, or shorter
 _MAX_PATHS = 10_000  # more is a map or a plot
+_MAX_SHADES = 1_000
+_WHITE = (255, 255, 255)
 _MAX_CURVE_POINTS = 12  # enough for four round corners; more is a letter or a picture
 
 
@@ -31,14 +34,39 @@ def page_rules(page: pypdfium2.PdfPage) -> list[Box]:
     """In the PDF's own coordinates."""
     paths = [(item, outer) for kind, item, outer in page_objects(page) if kind == raw.FPDF_PAGEOBJ_PATH]
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    rules = []
+    rules: list[Box] = []
+    shades: dict[tuple[int, ...], list[Box]] = defaultdict(list)
     for path, outer in paths if len(paths) <= _MAX_PATHS else ():
         raw.FPDFPageObj_GetBounds(path, left, bottom, right, top)
         box = _spanning(*outer.on_point(left.value, bottom.value), *outer.on_point(right.value, top.value))
         short, long = sorted((box[2] - box[0], box[3] - box[1]))
-        if long > 2 * _THIN:
-            rules += [box] if short <= _THIN else _straight_sides(path, outer)
-    return rules
+        if long <= 2 * _THIN:
+            continue
+        if short <= _THIN:
+            rules.append(box)
+        elif (sides := _straight_sides(path, outer)) and len(sides) <= 4 and (colour := _shade(path)):
+            shades[colour].append(box)
+        else:
+            rules += sides
+    shades.pop(_WHITE, None)
+    return rules + [side for boxes in shades.values() for side in _outlines(boxes)]
+
+
+def _shade(path: object) -> tuple[int, ...] | None:
+    """The colour of a path that is filled and has no outline."""
+    fill, stroke, channels = ctypes.c_int(), ctypes.c_int(), [ctypes.c_uint() for _ in range(4)]
+    raw.FPDFPath_GetDrawMode(path, fill, stroke)
+    raw.FPDFPageObj_GetFillColor(path, *channels)
+    return None if stroke.value else tuple(channel.value for channel in channels[:3])
+
+
+def _outlines(boxes: list[Box]) -> Iterator[Box]:
+    """The sides of shaded cells. Word shades each line inside a cell again, which nobody sees."""
+    kept: list[Box] = []
+    for x0, y0, x1, y1 in sorted(boxes, key=lambda box: (box[0] - box[2]) * (box[3] - box[1]))[:_MAX_SHADES]:
+        if not any(a - 1 <= x0 and b - 1 <= y0 and x1 <= c + 1 and y1 <= d + 1 for a, b, c, d in kept):
+            kept.append((x0, y0, x1, y1))
+            yield from ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
 
 
 def _spanning(x0: float, y0: float, x1: float, y1: float) -> Box:

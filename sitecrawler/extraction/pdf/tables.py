@@ -9,7 +9,8 @@ from sitecrawler.extraction.pdf.sheet import Box, Line, Sheet
 
 Row = list[list[Line]]  # the lines of each cell
 
-_FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,.:/ ]*(?:%|[^\W\d]{1,3})?\W{0,3}")
+LEADER = re.compile(r"(?:\. ?){6}")
+FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,.:/ ]*(?:%|[^\W\d]{1,3})?\W{0,3}")
 _SLACK = 12  # points by which the edges of one table may differ from page to page
 
 
@@ -46,7 +47,7 @@ def _goes_on(first: Line, second: Line) -> bool:
     head, top = first.rows[0], second.rows[0]
     # Words above a column of figures are a head of its own.
     has_head = any(
-        any(map(str.isalpha, cell)) and not _FIGURE.fullmatch(cell) and below and all(map(_FIGURE.fullmatch, below))
+        any(map(str.isalpha, cell)) and not FIGURE.fullmatch(cell) and below and all(map(FIGURE.fullmatch, below))
         for cell, *below in zip(*second.rows, strict=True)
     )
     is_head = all(len(cell) < 60 and not cell.endswith(".") for cell in head)
@@ -60,8 +61,8 @@ def _unstacked(row: Row) -> list[Row]:
         return [row]
     labels, *others = filled
     beside = {label: [line for cell in others for line in cell if line.is_level_with(label)] for label in labels}
-    starts = [label for label in labels if any(_FIGURE.fullmatch(line.text) for line in beside[label])]
-    stacks = [sum(bool(_FIGURE.fullmatch(line.text)) for line in cell) for cell in others]
+    starts = [label for label in labels if any(FIGURE.fullmatch(line.text) for line in beside[label])]
+    stacks = [sum(bool(FIGURE.fullmatch(line.text)) for line in cell) for cell in others]
     if len(starts) < 2 or max(stacks) < len(starts) or any(line.text[0] == "(" for line in starts[1:]):
         # Without figures, only full columns of short entries tell rows from wrapped text.
         is_full = len(labels) > 2 and len(others) > 1 and all(len(beside[label]) == len(others) for label in labels)
