@@ -59,11 +59,12 @@ def _table(lines: list[Line], columns: list[Span]) -> Line | None:
     is_list = len(columns) == 2 and (
         all(_MARKER.fullmatch(line.parts[0].text) for line in lines) or _is_contents(lines)
     )
-    is_sparse = len(parts) < 0.6 * len(lines) * len(columns)
-    if is_list or is_sparse or sum(len(part.text.split()) for part in parts) > _MAX_WORDS * len(parts):
+    if is_list or sum(len(part.text.split()) for part in parts) > _MAX_WORDS * len(parts):
         return None
     rows: list[Row] = [
         [[part for part in line.parts if left <= part.left <= right] for left, right in columns] for line in lines
     ]
     is_whole = sum(len(cell) for row in rows for cell in row) == len(parts)
-    return table_of(rows, box_around(lines), parts) if is_whole else None
+    is_full = sum(bool(cell) for row in rows for cell in row) > 0.6 * len(rows) * len(columns)
+    is_full = is_full and all(sum(map(bool, row)) > 1 for row in rows)
+    return table_of(rows, box_around(lines), parts) if is_whole and is_full else None

@@ -41,7 +41,7 @@ def arranged(sheet: Sheet, regions: list[Region]) -> list[Line]:
             run = list(group)
             if table is None:
                 part = line if len(run) == len(line.pieces) else joined(run)
-                part.heading = int(titles.issuperset(run) and not part.monospaced)
+                part.heading = int(titles.issuperset(run) and not part.monospaced and bool(letters(part.text)))
                 groups.setdefault(place, []).append(part)
             elif table not in placed:
                 placed.add(table)

@@ -100,12 +100,12 @@ def _refine(pages: list[Sheet | None], libraries: Libraries) -> None:
 
 def _arrange(pages: list[Sheet | None], libraries: Libraries) -> None:
     """Give the pages that PDFium read their reading order, headings and tables."""
-    sheets = [(n, sheet) for n, sheet in enumerate(pages, 1) if sheet and sheet.parser == "pypdfium2" and sheet.lines]
+    sheets = [(n, sheet) for n, sheet in enumerate(pages, 1) if sheet and sheet.parser == "pypdfium2" and sheet.text]
     for start in range(0, len(sheets), BATCH_PAGES):
         batch = sheets[start : start + BATCH_PAGES]
         layouts = libraries.layouts({number: sheet.turn for number, sheet in batch if needs_layout(sheet)})
         for number, sheet in batch:
-            sheet.lines = arranged(sheet, layouts.get(number, []))
+            sheet.lines, sheet.sideways = arranged(sheet, layouts.get(number, [])) + sheet.sideways, []
 
 
 def _covers(new: Sheet, old: Sheet) -> bool:

@@ -27,6 +27,7 @@ def mark_headings(sheets: dict[int, Sheet], bookmarks: list[Bookmark]) -> None:
         by_page[bookmark.page].append(bookmark)
     listed: set[Line] = set()
     for number, sheet in sheets.items():
+        _mark_large_type(sheet.lines)
         _mark_bookmarks(sheet.lines, by_page[number], listed)
         sheet.lines = _unwrapped(sheet.lines, listed)
 
@@ -85,17 +86,24 @@ def _unwrapped(lines: list[Line], listed: set[Line]) -> list[Line]:
         else:
             whole.append(line)
     for line, below in pairwise(whole):
-        # A paragraph that only begins in bold.
-        if (
-            line.heading
-            and line not in listed
-            and below.text[:1].islower()
-            and not below.monospaced
-            and _wraps(line, below)
-        ):
+        if line.heading and line not in listed and _begins_paragraph(line, below):
             line.heading = 0
     return whole
 
 
 def _wraps(above: Line, below: Line) -> bool:
     return abs(above.size - below.size) < 0.5 and -above.height <= below.top - above.bottom < 0.6 * below.height
+
+
+def _begins_paragraph(line: Line, below: Line) -> bool:
+    """A full line that runs on only begins in bold."""
+    is_full = line.right > below.right - 2 * line.height
+    return is_full and below.text[:1].islower() and not below.monospaced and _wraps(line, below)
+
+
+def _mark_large_type(lines: list[Line]) -> None:
+    """liteparse misses some: a line far larger than the prose that follows it."""
+    for line, *below in zip(lines, lines[1:], lines[2:], strict=False):
+        is_prose = all(len(one.text) > 40 and not one.heading and 0 < 1.3 * one.size < line.size for one in below)
+        if is_prose and line.upright and not line.parts and line.bottom < below[0].bottom and line.text[-1] not in ".,":
+            line.heading = line.heading or int(sum(map(str.isalpha, line.text)) > 2 and len(line.text) < 100)

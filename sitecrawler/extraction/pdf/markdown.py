@@ -70,9 +70,14 @@ def _code_lines(lines: list[Line], usual: float) -> set[Line]:
     """The monospaced lines, but for a lone one that ends a sentence of the paragraph above."""
     code = {line for line in lines if line.monospaced and not line.heading and not line.is_table}
     for above, line, below in zip(lines, lines[1:], [*lines[2:], None], strict=False):
-        if line in code and above not in code and below not in code and not above.heading:
-            if line.left < above.left + line.size and not _is_apart(above, line, usual) and line.text[-1] in ".,":
-                code.remove(line)
+        is_lone = line in code and above not in code and below not in code and not above.heading
+        if (
+            is_lone
+            and line.left < above.left + line.size
+            and not _is_apart(above, line, usual)
+            and line.text[-1] in ".,"
+        ):
+            code.remove(line)
     return code
 
 

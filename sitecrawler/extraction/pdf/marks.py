@@ -13,6 +13,7 @@ _COMBINING = dict(
 )
 _ACCENT = re.compile(f"[{''.join(_COMBINING)}]")
 _FIGURE = re.compile(r"\d[\d,.]*\d")
+_SPACE_IN_FIGURE = re.compile(r"(?<=\d) (?=\d)")
 _REACH = 120  # characters; an accent may be drawn after the rest of its line
 
 
@@ -29,6 +30,12 @@ def respellings(page: TextPage) -> dict[int, str]:
             first = next(offset for offset in range(start, end) if page.size_and_angle(offset)[0] < small)
             is_raised = page.box(first)[3] < page.box(start)[3]
             edits[first] = ("^" if is_raised else "_") + page.text[first]
+    for space in _SPACE_IN_FIGURE.finditer(page.text):
+        before, after = space.start() - 1, space.end()
+        if page.size_and_angle(after)[0] < 0.85 * (size := page.size_and_angle(before)[0]):
+            (_, _, right, bottom), mark = page.box(before), page.box(after)
+            if abs(mark[0] - right) < 0.15 * size and mark[3] < bottom:
+                edits[space.start()] = "^"
     return edits
 
 

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from sitecrawler.extraction.pdf.characters import UNKNOWN
+from sitecrawler.extraction.pdf.fragments import OUTSIZE, mended, without_doubles
 from sitecrawler.extraction.pdf.marks import respellings
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
-from sitecrawler.extraction.pdf.sheet import Box, Line, joined
+from sitecrawler.extraction.pdf.sheet import Box, Line, box_around, joined
 
 # PDFium puts U+FFFE in place of a hyphen at the end of a line and the break after it.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
@@ -23,9 +23,22 @@ _MAX_SPACES = 80
 
 def page_lines(page: TextPage, grids: list[list[Box]]) -> list[Line]:
     reader = _Lines(page, [cell for grid in grids for cell in grid])
-    return _mended(
-        _without_doubles([line for match in _LINE.finditer(page.text) if (line := reader.read(*match.span()))])
-    )
+    spans = [span for match in _LINE.finditer(page.text) for span in _untangled(page, *match.span())]
+    return mended(without_doubles([line for span in spans if (line := reader.read(*span))]))
+
+
+def _untangled(page: TextPage, start: int, end: int) -> list[tuple[int, int]]:
+    """PDFium runs a watermark, or text set sideways, into the line that was drawn before or after it."""
+    (small, one), (large, other) = sorted(page.size_and_angle(offset) for offset in (start, end - 1))
+    if large <= OUTSIZE * small and not 30 < (one - other) % 360 < 330:
+        return [(start, end)]
+
+    def look(word: re.Match[str]) -> tuple[bool, int]:
+        size, angle = page.size_and_angle(word.end() - 1)
+        return OUTSIZE * size > large, round(angle / 45) % 8
+
+    runs = [list(run) for _, run in groupby(_WORD.finditer(page.text, start, end), look)]
+    return [(run[0].start(), run[-1].end()) for run in runs]
 
 
 class _Lines:
@@ -35,10 +48,13 @@ class _Lines:
 
     def read(self, start: int, end: int) -> Line | None:
         line = self._line(start, end)
-        if not line.text or not self._page.shows((line.left, line.top, line.right, line.bottom)):
+        if not line.text or not self._page.shows(box_around([line])):
             return None
         if line.upright and (cuts := self._cuts(start, end, line)):
             line.parts = [part for a, b in pairwise([start, *cuts, end]) if (part := self._line(a, b)).text]
+            shown = [part for part in line.parts if self._page.shows(box_around([part]))]
+            if 0 < len(shown) < len(line.parts):
+                return joined(shown)
         if line.monospaced and line.upright and UNKNOWN not in line.text:
             line.text = self._spaced(start, end)
         return line
@@ -60,7 +76,7 @@ class _Lines:
             size,
             monospaced=self._is_monospaced(start, end),
             bold=bool(_BOLD.search(font) and _BOLD.search(page.font(start)) and _BOLD.search(page.font(end - 1))),
-            upright=not 3 < angle < 357,
+            angle=angle,
         )
 
     def _text(self, start: int, end: int) -> str:
@@ -98,42 +114,3 @@ class _Lines:
         words = [word.start() for word in _WORD.finditer(page.text, start, end)]
         found = {bisect_left(words, x, key=lambda word: page.box(word)[2]) for x in edges}
         return [words[index] for index in sorted(found) if 0 < index < len(words)]
-
-
-def _without_doubles(lines: list[Line]) -> list[Line]:
-    """Text is printed twice for boldness or a shadow. PDFium sees that only if the copy follows at once."""
-    kept = []
-    places: dict[str, list[Line]] = {}
-    for line in lines:
-        same, near = places.setdefault(line.text, []), 0.2 * line.size
-        if not any(abs(line.left - other.left) < near and abs(line.top - other.top) < near for other in same[-50:]):
-            same.append(line)
-            kept.append(line)
-    return kept
-
-
-def _mended(fragments: list[Line]) -> list[Line]:
-    """PDFium often starts a new line at a superscript or a subscript, and again after it."""
-    lines = fragments[:1]
-    for fragment in fragments[1:]:
-        last = lines[-1]
-        size = min(last.height, fragment.height)
-        overlap = min(last.bottom, fragment.bottom) - max(last.top, fragment.top)
-        is_near = overlap > 0.3 * size and -0.5 * size < fragment.left - last.right < size
-        if is_near and last.upright and fragment.upright:
-            (*before, end), (start, *after) = last.pieces, fragment.pieces
-            lines[-1] = _glued(last, fragment)
-            lines[-1].parts = [*before, _glued(end, start), *after] if before or after else ()
-        else:
-            lines.append(fragment)
-    return lines
-
-
-def _glued(first: Line, second: Line) -> Line:
-    glue = "" if second.text[0] in ".,;:)]" else " "
-    if first.text[-1].isdigit() and second.text[0].isdigit() and second.left - first.right < 0.15 * first.size:
-        glue = "^" if second.top < first.top + 0.1 * first.size and second.height < 0.85 * first.height else glue
-    tall = max(first, second, key=lambda line: line.height)
-    return replace(
-        joined([first, second]), text=first.text + glue + second.text, top=tall.top, bottom=tall.bottom, parts=()
-    )

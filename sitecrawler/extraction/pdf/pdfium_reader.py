@@ -13,6 +13,7 @@ from sitecrawler.extraction.pdf.pdfium_lines import page_lines
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
 from sitecrawler.extraction.pdf.rules import page_objects, page_rules
 from sitecrawler.extraction.pdf.sheet import Sheet
+from sitecrawler.extraction.pdf.sideways import take_sideways_tables
 from sitecrawler.extraction.pdf.watermarks import without_watermark
 
 _LOCKS = {
@@ -59,9 +60,10 @@ class PdfiumReader:
             if (upright := text.upright_rotation()) != shown:
                 page.set_rotation(upright)  # in memory only, so that PDFium finds the lines of a page set sideways
                 text = TextPage(page)
-            grids = grids_of([text.as_shown(*rule) for rule in page_rules(page)]) if text.text.strip() else []
+            rules = page_rules(page) if text.text.strip() else []
+            grids = grids_of([text.as_shown(*rule) for rule in rules])
             lines, watermark = without_watermark(page_lines(text, grids))
-            return Sheet(
+            sheet = Sheet(
                 "pypdfium2",
                 lines,
                 page.get_height(),
@@ -71,3 +73,5 @@ class PdfiumReader:
                 watermark=watermark,
                 pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _, _ in page_objects(page)),
             )
+            take_sideways_tables(page, sheet, rules)
+            return sheet

@@ -1,4 +1,4 @@
-"""The characters of a PDFium page: where each is, and in what type. Every call to PDFium costs, so few are asked about."""
+"""The characters of a PDFium page: where each is, and in what type. Each call costs, so few are asked about."""
 
 import ctypes
 import math
@@ -42,19 +42,20 @@ class TextPage:
         raw.FPDFText_GetFontInfo(self._handle, self._char(offset), self._name, len(self._name), None)
         return self._name.value
 
-    def size_and_angle(self, offset: int) -> tuple[float, float]:
+    def size_and_angle(self, offset: int) -> tuple[float, int]:
         """In points, and in degrees anticlockwise as the page is shown."""
         char, matrix = self._char(offset), self._matrix
         raw.FPDFText_GetMatrix(self._handle, char, matrix)
         size = raw.FPDFText_GetFontSize(self._handle, char)
         angle = math.degrees(math.atan2(matrix.b * size, matrix.a * size))
-        return abs(size) * math.hypot(matrix.c, matrix.d), (angle - self.rotation) % 360
+        turned = round(angle - self.rotation) % 360 if math.isfinite(angle) else 0
+        return abs(size) * math.hypot(matrix.c, matrix.d), turned
 
     def upright_rotation(self) -> int:
         """The rotation of the page at which most of its text is upright."""
         offsets = range(0, len(self.text), len(self.text) // _SAMPLES + 1)
         angles = [self.size_and_angle(offset)[1] for offset in offsets if self.text[offset].isalnum()]
-        votes = Counter(round(angle) % 360 for angle in angles if math.isfinite(angle))
+        votes = Counter(angles)
         turn = next((turn for turn in (90, 180, 270) if votes[turn] > 0.6 * len(angles)), 0)
         return int(self.rotation + turn) % 360
 

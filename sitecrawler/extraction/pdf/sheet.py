@@ -21,7 +21,7 @@ class Line:
     size: float = 0  # of its type, in points, where the library tells
     monospaced: bool = False
     bold: bool = False
-    upright: bool = True
+    angle: int = 0  # in degrees, anticlockwise
     heading: int = 0  # its level
     parts: Sequence["Line"] = ()  # the same text, cut at wide gaps and at rules
     rows: Sequence[list[str]] = ()  # a table's cells
@@ -29,6 +29,10 @@ class Line:
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def upright(self) -> bool:
+        return not 3 < self.angle < 357
 
     @property
     def is_table(self) -> bool:
@@ -72,11 +76,12 @@ class Sheet:
     grids: list[list[Box]] = field(default_factory=list)  # the cells that rules enclose, table by table
     turn: int = 0  # the degrees, clockwise, by which the text lies askew in a viewer
     watermark: str = ""
+    sideways: list[Line] = field(default_factory=list)  # a turned table and its caption, until the page is arranged
     pictured: bool = False  # has an image or a drawing, which explains a lack of text
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
+        return "\n".join(line.text for line in (*self.lines, *self.sideways))
 
     @property
     def garbage(self) -> float:
