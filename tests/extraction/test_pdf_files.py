@@ -113,7 +113,7 @@ def test_pdfplumber_keeps_the_tables_of_a_file_that_pdfium_cannot_open():
 
 @pytest.mark.parametrize("error", [ValueError(), type("PanicException", (BaseException,), {})()])
 def test_text_and_ruled_tables_outlive_a_failure_of_liteparse(monkeypatch, error):
-    monkeypatch.setattr("liteparse.LiteParse.parse", raising(error))
+    monkeypatch.setattr("sitecrawler.extraction.pdf.layout._parser", raising(error))
     assert "| Solo | 9 EUR |" in extract_pdf(TABLE).text
 
 
@@ -136,7 +136,7 @@ def test_glyph_numbers_are_not_taken_for_letters():
     "where, body",
     [
         ("pypdfium2.PdfPage.get_textpage", TABLE),
-        ("liteparse.LiteParse.parse", TABLE),
+        ("sitecrawler.extraction.pdf.layout._parser", TABLE),
         ("pdfminer.pdfinterp.PDFPageInterpreter.process_page", NO_PAGE_TREE),
     ],
     ids=["PDFium", "liteparse", "pdfplumber"],

@@ -4,6 +4,7 @@ Every piece of every line comes out exactly once, so a fault in the layout can m
 """
 
 from itertools import groupby, pairwise
+from statistics import median_low
 
 from sitecrawler.extraction.pdf.aligned_tables import with_aligned_tables
 from sitecrawler.extraction.pdf.characters import letters
@@ -60,11 +61,15 @@ def _has_columns(lines: list[Line], places: dict[Line, int]) -> bool:
 
 
 def needs_layout(sheet: Sheet) -> bool:
-    """One column in one type, drawn from the top down, has no headings or tables to find."""
-    lines = sheet.lines
-    return len(lines) > 1 and (
-        any(line.parts or line.bold for line in lines)
-        or any(below.top < above.top or abs(below.size - above.size) > 0.5 for above, below in pairwise(lines))
+    """One column, drawn from the top down, has no headings or tables to find unless a line stands out."""
+    body = [line for line in sheet.lines if len(line.text) > 3 or line.bold]  # without the page number
+    if len(body) < 2:
+        return False
+    usual = median_low(line.size for line in body)
+    return (
+        any(line.bold or line.size > usual + 0.5 or line.text.isupper() for line in body)
+        or sum(bool(line.parts) for line in sheet.lines) > 1
+        or any(below.top < above.top for above, below in pairwise(body))
     )
 
 

@@ -10,6 +10,7 @@ _GARBAGE = re.compile(f"[{_CONTROLS}{UNKNOWN}\ue000-\uf8ff]")
 _INVISIBLE = re.compile(f"[{_CONTROLS}\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 # Ligatures and the positional forms of Arabic letters match no search. NFKC on all text would also turn 10² into 102.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _NOT_A_LETTER = re.compile(r"[\W_\u02b0-\u02ff]+")  # Unicode counts some loose accents as letters
 # Word draws its bullets from Symbol and Wingdings, which map to private code points.
 _SYMBOL_BULLETS = re.compile("^[\uf0b7\uf0a7\uf0d8\uf076\uf0fc](?= )")
@@ -31,4 +32,6 @@ def clean(text: str) -> str:
 
 def letters(text: str) -> str:
     """The bare letters and digits, on which two readings of one text agree."""
+    if text.isascii():
+        return text.encode().translate(None, _PUNCTUATION).decode().lower()
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text)).lower()

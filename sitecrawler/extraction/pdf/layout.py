@@ -32,7 +32,8 @@ def read_layouts(body: bytes, turns: dict[int, int]) -> dict[int, list[Region]]:
     if not turns or not body.startswith(b"%PDF-"):
         return {}
     try:
-        pages = _parser(tuple(turns.items())).parse(body).pages
+        # The public `parse` also copies every piece of text into Python, which takes a tenth longer.
+        pages = _parser(tuple(turns.items()))._native.parse_bytes(body).pages
     except BaseException as error:
         # A panic in Rust is no `Exception`, and its class cannot be imported.
         if type(error).__name__ == "PanicException":

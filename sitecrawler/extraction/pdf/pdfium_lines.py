@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
-from itertools import groupby, pairwise
+from functools import lru_cache
+from itertools import pairwise
 
 from sitecrawler.extraction.pdf.characters import UNKNOWN
 from sitecrawler.extraction.pdf.fragments import OUTSIZE, mended, without_doubles
 from sitecrawler.extraction.pdf.marks import respellings
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
-from sitecrawler.extraction.pdf.sheet import Box, Line, box_around, joined
+from sitecrawler.extraction.pdf.sheet import Box, Line, joined
 
 # PDFium puts U+FFFE in place of a hyphen at the end of a line and the break after it.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
@@ -28,17 +29,36 @@ def page_lines(page: TextPage, grids: list[list[Box]]) -> list[Line]:
 
 
 def _untangled(page: TextPage, start: int, end: int) -> list[tuple[int, int]]:
-    """PDFium runs a watermark, or text set sideways, into the line that was drawn before or after it."""
-    (small, one), (large, other) = sorted(page.size_and_angle(offset) for offset in (start, end - 1))
-    if large <= OUTSIZE * small and not 30 < (one - other) % 360 < 330:
+    """PDFium runs a watermark into the line drawn before it, and the rows of a sideways table into one another."""
+    first, last = page.box(start), page.box(end - 1)
+    if abs(first[1] - last[1]) < 5 and abs(first[3] - last[3]) < 5:
         return [(start, end)]
+    words = list(_WORD.finditer(page.text, start, end))
+    spans = [words[0].span()]
+    for before, word in pairwise(words):
+        if _share_a_line(page, before.end() - 1, word.start()):
+            spans[-1] = spans[-1][0], word.end()
+        else:
+            spans.append(word.span())
+    return spans
 
-    def look(word: re.Match[str]) -> tuple[bool, int]:
-        size, angle = page.size_and_angle(word.end() - 1)
-        return OUTSIZE * size > large, round(angle / 45) % 8
 
-    runs = [list(run) for _, run in groupby(_WORD.finditer(page.text, start, end), look)]
-    return [(run[0].start(), run[-1].end()) for run in runs]
+def _share_a_line(page: TextPage, one: int, other: int) -> bool:
+    (small, angle), (large, other_angle) = sorted((page.size_and_angle(one), page.size_and_angle(other)))
+    if large > OUTSIZE * small or 30 < (angle - other_angle) % 360 < 330:
+        return False
+    a, b = page.box(one), page.box(other)
+    return angle != 0 or min(a[3], b[3]) > max(a[1], b[1])
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font: bytes) -> bool:
+    return bool(_BOLD.search(font))
+
+
+@lru_cache(maxsize=256)
+def _is_fixed_pitch(font: bytes) -> bool:
+    return bool(_MONOSPACED.search(font))
 
 
 class _Lines:
@@ -48,11 +68,11 @@ class _Lines:
 
     def read(self, start: int, end: int) -> Line | None:
         line = self._line(start, end)
-        if not line.text or not self._page.shows(box_around([line])):
+        if not line.text or not self._page.shows(line.box):
             return None
         if line.upright and (cuts := self._cuts(start, end, line)):
             line.parts = [part for a, b in pairwise([start, *cuts, end]) if (part := self._line(a, b)).text]
-            shown = [part for part in line.parts if self._page.shows(box_around([part]))]
+            shown = [part for part in line.parts if self._page.shows(part.box)]
             if 0 < len(shown) < len(line.parts):
                 return joined(shown)
         if line.monospaced and line.upright and UNKNOWN not in line.text:
@@ -75,7 +95,7 @@ class _Lines:
             max(a[3], b[3]),
             size,
             monospaced=self._is_monospaced(start, end),
-            bold=bool(_BOLD.search(font) and _BOLD.search(page.font(start)) and _BOLD.search(page.font(end - 1))),
+            bold=_is_bold(font) and _is_bold(page.font(start)),
             angle=angle,
         )
 
@@ -87,7 +107,7 @@ class _Lines:
 
     def _is_monospaced(self, start: int, end: int) -> bool:
         for word in _WORD.finditer(self._page.text, start, end):
-            if not _MONOSPACED.search(self._page.font(word.start())):
+            if not _is_fixed_pitch(self._page.font(word.start())):
                 return False
             if word[0] in ("#", "##", "//", "/*"):  # comments are often set in the body's type
                 break

@@ -11,7 +11,7 @@ from pypdfium2 import raw
 from sitecrawler.extraction.pdf.sheet import Box
 
 _GLYPH_OF_SPACE = 3
-_SAMPLES = 24
+_SAMPLES = 16
 
 
 class TextPage:
@@ -22,15 +22,18 @@ class TextPage:
         self._handle = self._textpage.raw
         self._frame, self.rotation = page.get_bbox(), page.get_rotation()
         self._rect, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self._boxes: dict[int, Box] = {}
         # One character for each UTF-16 unit, so that offsets stay those of PDFium.
         text = self._textpage.get_text_range(errors="surrogatepass")
         self.text = re.sub("[\U00010000-\U0010ffff]", _as_surrogates, text)
         self._is_aligned = len(self.text) == self._textpage.count_chars()
 
     def box(self, offset: int) -> Box:
-        rect = self._rect
-        raw.FPDFText_GetLooseCharBox(self._handle, self._char(offset), rect)
-        return self.as_shown(rect.left, rect.bottom, rect.right, rect.top)
+        if offset not in self._boxes:
+            rect = self._rect
+            raw.FPDFText_GetLooseCharBox(self._handle, self._char(offset), rect)
+            self._boxes[offset] = self.as_shown(rect.left, rect.bottom, rect.right, rect.top)
+        return self._boxes[offset]
 
     def shows(self, box: Box) -> bool:
         """A page cut from a larger sheet may still hold its neighbours' text, beyond its edges."""

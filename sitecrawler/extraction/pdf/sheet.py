@@ -31,6 +31,10 @@ class Line:
         return self.bottom - self.top
 
     @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
     def upright(self) -> bool:
         return not 3 < self.angle < 357
 
@@ -51,7 +55,7 @@ class Line:
 
 
 def box_around(lines: Sequence[Line]) -> Box:
-    lefts, tops, rights, bottoms = zip(*((one.left, one.top, one.right, one.bottom) for one in lines), strict=True)
+    lefts, tops, rights, bottoms = zip(*(line.box for line in lines), strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
