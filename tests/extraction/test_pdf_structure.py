@@ -37,6 +37,10 @@ def test_a_wrapped_heading_is_one_line():
     assert headings(found) == ["# Rules for the loan of Garden Tools"]
 
 
+def test_an_entry_in_a_list_of_contents_is_no_heading():
+    assert headings(read(section("Loans . . . . . . . . . . 4", 18, 700))) == []
+
+
 def test_bookmarks_are_headings_whatever_their_type():
     outline = [
         "<< /First 6 0 R /Last 6 0 R >>",

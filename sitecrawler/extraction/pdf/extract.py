@@ -31,16 +31,21 @@ def extract_pdf(body: bytes) -> Extracted:
         _arrange(pages, libraries)
         bookmarks = libraries.bookmarks()
     usable = [sheet if sheet and sheet.garbage < _USELESS else None for sheet in pages]
-    if shares := _text_by_parser(usable):
-        texts = page_texts(usable, bookmarks)
-        return describe(_with_page_marks(texts), shares.most_common(1)[0][0], info)
+    shares = _text_by_parser(usable)
+    parser = shares.most_common(1)[0][0] if shares else _parser_of_no_text(pages, body, libraries.errors)
+    texts = page_texts(usable, bookmarks)  # one for each page, empty for a blank page or a scan
+    return describe(_with_page_marks(texts), parser, info)
+
+
+def _parser_of_no_text(pages: list[Sheet | None], body: bytes, errors: list[str]) -> str:
+    """Raises `Unreadable` unless the pages truly have no text."""
     if _text_by_parser(pages) or any(sheet and sheet.garbage for sheet in pages):
         raise Unreadable("the PDF's fonts do not say which letters they draw")
     if b"%%EOF" not in body[-8192:]:
         raise Unreadable("the PDF is broken: it is cut short, or is no PDF")
     if not pages or not pages[0] or None in pages:
-        raise Unreadable(f"the PDF is broken: {clean(libraries.errors[0])[:200]}")
-    return describe("", pages[0].parser, info)
+        raise Unreadable(f"the PDF is broken: {clean(errors[0])[:200]}")
+    return pages[0].parser
 
 
 def _with_page_marks(texts: list[str]) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sitecrawler.extraction.pdf.characters import letters
 from sitecrawler.extraction.pdf.sheet import Line, Sheet, joined
+from sitecrawler.extraction.pdf.tables import LEADER
 
 _DEEPEST = 6
 _MAX_LINES = 3
@@ -28,6 +29,9 @@ def mark_headings(sheets: dict[int, Sheet], bookmarks: list[Bookmark]) -> None:
     listed: set[Line] = set()
     for number, sheet in sheets.items():
         _mark_large_type(sheet.lines)
+        for line in sheet.lines:
+            if line.heading and LEADER.search(line.text):  # an entry in a list of contents
+                line.heading = 0
         _mark_bookmarks(sheet.lines, by_page[number], listed)
         sheet.lines = _unwrapped(sheet.lines, listed)
 
