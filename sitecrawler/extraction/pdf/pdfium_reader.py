@@ -60,7 +60,7 @@ class PdfiumReader:
             if (upright := text.upright_rotation()) != shown:
                 page.set_rotation(upright)  # in memory only, so that PDFium finds the lines of a page set sideways
                 text = TextPage(page)
-            rules = page_rules(page) if text.text.strip() else []
+            rules = page_rules(page) if len(text.text.split()) > 2 else []  # too few words for a table
             grids = grids_of([text.as_shown(*rule) for rule in rules])
             lines, watermark = without_watermark(page_lines(text, grids))
             sheet = Sheet(
