@@ -128,7 +128,7 @@ def _office(kind: Kind, version: int) -> Format:
 
 
 PDF = Format(
-    "pdf", 1, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
+    "pdf", 2, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
 )
 API = Format("api", 1, lambda head, _: is_api_description(head), _read_api, lambda mb: 1 + mb / 10)
 DOCUMENT = _office("document", 1)

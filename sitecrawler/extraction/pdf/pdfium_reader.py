@@ -7,9 +7,14 @@ from pypdfium2 import raw
 
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf.fields import filled_fields, wide_string
+from sitecrawler.extraction.pdf.grids import grids_of
+from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
-from sitecrawler.extraction.pdf.rules import has_grid, page_objects
+from sitecrawler.extraction.pdf.pdfium_text import TextPage
+from sitecrawler.extraction.pdf.rules import page_objects, page_rules
 from sitecrawler.extraction.pdf.sheet import Sheet
+from sitecrawler.extraction.pdf.sideways import take_sideways_tables
+from sitecrawler.extraction.pdf.watermarks import without_watermark
 
 _LOCKS = {
     raw.FPDF_ERR_PASSWORD: "the PDF is locked with a password",
@@ -41,14 +46,32 @@ class PdfiumReader:
         }
         return info | {"Lang": wide_string(raw.FPDFCatalog_GetLanguage, self._pdf)}
 
+    def bookmarks(self) -> list[Bookmark]:
+        found = []
+        for entry in self._pdf.get_toc():
+            if (target := entry.get_dest()) and (index := target.get_index()) is not None:
+                found.append(Bookmark(wide_string(raw.FPDFBookmark_GetTitle, entry), entry.level + 1, index + 1))
+        return found
+
     def read(self, index: int) -> Sheet:
         with closing(self._pdf[index]) as page:
-            lines = page_lines(page)
-            return Sheet(
+            shown = page.get_rotation()
+            text = TextPage(page)
+            if (upright := text.upright_rotation()) != shown:
+                page.set_rotation(upright)  # in memory only, so that PDFium finds the lines of a page set sideways
+                text = TextPage(page)
+            rules = page_rules(page) if len(text.text.split()) > 2 else []  # too few words for a table
+            grids = grids_of([text.as_shown(*rule) for rule in rules])
+            lines, watermark = without_watermark(page_lines(text, grids))
+            sheet = Sheet(
                 "pypdfium2",
                 lines,
                 page.get_height(),
                 fields=filled_fields(page),
-                ruled=bool(lines) and has_grid(page),
-                pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _ in page_objects(page)),
+                grids=grids,
+                turn=(shown - upright) % 360,
+                watermark=watermark,
+                pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _, _ in page_objects(page)),
             )
+            take_sideways_tables(page, sheet, rules)
+            return sheet

@@ -1,60 +1,98 @@
-"""A quick look at a page's drawings, so that only pages that may hold a table pay for pdfplumber."""
+"""The level and plumb lines among a page's drawings."""
 
 import ctypes
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pypdfium2
-from pypdfium2 import raw
+from pypdfium2 import PdfMatrix, raw
 
-_MIN_LENGTH = 8  # points; anything shorter is a tick on an axis or the end of a thick rule
-_MIN_RULES = 3  # each way, which makes two rows of two cells
-_MAX_SEGMENTS = 20_000  # more is a map or a plot, on which finding cells takes minutes
+from sitecrawler.extraction.pdf.sheet import Box
+
+_THIN = 3  # points; no rule is thicker, or shorter
+_MAX_PATHS = 10_000  # more is a map or a plot
+_MAX_SHADES = 1_000
+_WHITE = (255, 255, 255)
+_MAX_CURVE_POINTS = 12  # enough for four round corners; more is a letter or a picture
 
 
-def page_objects(page: pypdfium2.PdfPage) -> Iterator[tuple[int, object]]:
-    """Each object's type and handle, those in forms too. `PdfPage.get_objects` would build a wrapper for each."""
-    handle = page.raw
-    pending = [raw.FPDFPage_GetObject(handle, index) for index in range(raw.FPDFPage_CountObjects(handle))]
+def page_objects(page: pypdfium2.PdfPage) -> Iterator[tuple[int, object, PdfMatrix]]:
+    """Each object's type, handle and form's matrix. `PdfPage.get_objects` would build a wrapper for each."""
+    handle, identity = page.raw, PdfMatrix()
+    pending = [(raw.FPDFPage_GetObject(handle, index), identity) for index in range(raw.FPDFPage_CountObjects(handle))]
     while pending:
-        item = pending.pop()
+        item, outer = pending.pop()
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_FORM:
-            pending += (raw.FPDFFormObj_GetObject(item, index) for index in range(raw.FPDFFormObj_CountObjects(item)))
+            inner = _matrix(item).multiply(outer)
+            pending += ((raw.FPDFFormObj_GetObject(item, n), inner) for n in range(raw.FPDFFormObj_CountObjects(item)))
         else:
-            yield kind, item
+            yield kind, item, outer
 
 
-def has_grid(page: pypdfium2.PdfPage) -> bool:
-    paths = [item for kind, item in page_objects(page) if kind == raw.FPDF_PAGEOBJ_PATH]
-    if sum(raw.FPDFPath_CountSegments(path) for path in paths) > _MAX_SEGMENTS:
-        return False
-    rows, columns = set(), set()
-    for path in paths:
-        for x0, y0, x1, y1 in _straight_segments(path):
-            if abs(y1 - y0) < 1 and abs(x1 - x0) >= _MIN_LENGTH:
-                rows.add(y0)
-            elif abs(x1 - x0) < 1 and abs(y1 - y0) >= _MIN_LENGTH:
-                columns.add(x0)
-    return _count_apart(rows) >= _MIN_RULES and _count_apart(columns) >= _MIN_RULES
+def page_rules(page: pypdfium2.PdfPage) -> list[Box]:
+    """In the PDF's own coordinates."""
+    paths = [(item, outer) for kind, item, outer in page_objects(page) if kind == raw.FPDF_PAGEOBJ_PATH]
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    rules: list[Box] = []
+    shades: dict[tuple[int, ...], list[Box]] = defaultdict(list)
+    for path, outer in paths if len(paths) <= _MAX_PATHS else ():
+        raw.FPDFPageObj_GetBounds(path, left, bottom, right, top)
+        box = _spanning(*outer.on_point(left.value, bottom.value), *outer.on_point(right.value, top.value))
+        short, long = sorted((box[2] - box[0], box[3] - box[1]))
+        if long <= 2 * _THIN:
+            continue
+        if short <= _THIN:
+            rules.append(box)
+        elif (sides := _straight_sides(path, outer)) and len(sides) <= 4 and (colour := _shade(path)):
+            shades[colour].append(box)
+        else:
+            rules += sides
+    shades.pop(_WHITE, None)
+    return rules + [side for boxes in shades.values() for side in _outlines(boxes)]
 
 
-def _count_apart(positions: set[float]) -> int:
-    """A rule drawn as a thin rectangle has two long sides, which count once."""
-    count, last = 0, float("-inf")
-    for position in sorted(positions):
-        if position - last > 3:
-            count, last = count + 1, position
-    return count
+def _shade(path: object) -> tuple[int, ...] | None:
+    """The colour of a path that is filled and has no outline."""
+    fill, stroke, channels = ctypes.c_int(), ctypes.c_int(), [ctypes.c_uint() for _ in range(4)]
+    raw.FPDFPath_GetDrawMode(path, fill, stroke)
+    raw.FPDFPageObj_GetFillColor(path, *channels)
+    return None if stroke.value else tuple(channel.value for channel in channels[:3])
 
 
-def _straight_segments(path: object) -> Iterator[tuple[float, float, float, float]]:
-    matrix, x, y = raw.FS_MATRIX(), ctypes.c_float(), ctypes.c_float()
-    raw.FPDFPageObj_GetMatrix(path, matrix)
-    previous = (0.0, 0.0)
-    for index in range(raw.FPDFPath_CountSegments(path)):
+def _outlines(boxes: list[Box]) -> Iterator[Box]:
+    """The sides of shaded cells. Word shades each line inside a cell again, which nobody sees."""
+    kept: list[Box] = []
+    for x0, y0, x1, y1 in sorted(boxes, key=lambda box: (box[0] - box[2]) * (box[3] - box[1]))[:_MAX_SHADES]:
+        if not any(a - 1 <= x0 and b - 1 <= y0 and x1 <= c + 1 and y1 <= d + 1 for a, b, c, d in kept):
+            kept.append((x0, y0, x1, y1))
+            yield from ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
+
+
+def _spanning(x0: float, y0: float, x1: float, y1: float) -> Box:
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def _matrix(item: object) -> PdfMatrix:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(item, matrix)
+    return PdfMatrix.from_raw(matrix)
+
+
+def _straight_sides(path: object, outer: PdfMatrix) -> list[Box]:
+    matrix, x, y = _matrix(path).multiply(outer), ctypes.c_float(), ctypes.c_float()
+    rules, curves = [], 0
+    x0 = y0 = 0.0
+    for index in range(min(raw.FPDFPath_CountSegments(path), _MAX_PATHS)):
         segment = raw.FPDFPath_GetPathSegment(path, index)
+        kind = raw.FPDFPathSegment_GetType(segment)
+        curves += kind == raw.FPDF_SEGMENT_BEZIERTO
+        if curves > _MAX_CURVE_POINTS:
+            return []
         raw.FPDFPathSegment_GetPoint(segment, x, y)
-        point = (matrix.a * x.value + matrix.c * y.value + matrix.e, matrix.b * x.value + matrix.d * y.value + matrix.f)
-        if raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO:
-            yield *previous, *point
-        previous = point
+        x1, y1 = matrix.on_point(x.value, y.value)
+        short, long = sorted((abs(x1 - x0), abs(y1 - y0)))
+        if kind == raw.FPDF_SEGMENT_LINETO and short < 1 and long > _THIN:
+            rules.append(_spanning(x0, y0, x1, y1))
+        x0, y0 = x1, y1
+    return rules
