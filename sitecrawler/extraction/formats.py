@@ -41,9 +41,11 @@ class Format:
 
 
 def _read_pdf(source: PageInput) -> Page:
-    from sitecrawler.extraction.pdf.extract import extract_pdf_page
+    from sitecrawler.extraction.ocr.scans import Scans
+    from sitecrawler.extraction.pdf.extract import extract_pdf
 
-    return extract_pdf_page(source)
+    document = extract_pdf(source.body, scans := Scans(source.ocr))
+    return Page(document, partial=scans.partial, scans=scans.count)
 
 
 def _read_api(source: PageInput) -> Page:
@@ -127,9 +129,7 @@ def _office(kind: Kind, version: int) -> Format:
     )
 
 
-PDF = Format(
-    "pdf", 2, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "no text layer: a scan needs OCR"
-)
+PDF = Format("pdf", 2, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "its pages are blank")
 API = Format("api", 1, lambda head, _: is_api_description(head), _read_api, lambda mb: 1 + mb / 10)
 DOCUMENT = _office("document", 1)
 SHEET = _office("sheet", 1)

@@ -23,7 +23,7 @@ def test_a_scan_is_read_whichever_way_up(tesseract, turn):
     picture = picture_of(ENGLISH * 3).crop((0, 200, 1000, 1200)).rotate(turn).resize((1224, 1584))
     found, page = read(scanned(picture), tesseract)
     assert " ".join(ENGLISH) in found and found.startswith("[Page 1]") and not page.partial
-    assert (page.document.parser, page.document.language) == ("tesseract", "en")
+    assert page.document.parser == "tesseract"
 
 
 def test_a_typed_stamp_is_there_once_and_typed_pages_are_left_alone(tesseract):

@@ -18,7 +18,7 @@ _TYPED = 0.7  # the share of a line's words by which it is taken for the page's 
 _RANGES_SHOWN = 8
 # The first that applies gives the code.
 _WORDING = {
-    Code.SCANS_UNREAD: "scans that were not read, for want of OCR",
+    Code.SCANS_UNREAD: "scans or garbled pages that were not read, for want of OCR",
     Code.SCANS_PAST_LIMIT: f"scans past the {MAX_SCANS} that OCR reads of a file",
     Code.SCANS_UNSURE: "scans with text that OCR could not make out",
     Code.SCANS_LANGUAGE: "scans that OCR read without Tesseract's data for their language, {language}",
@@ -36,15 +36,16 @@ class Scans:
         self._language = "eng"
         self._is_settled = False  # a page has shown its language
 
-    def fill(self, body: bytes, pages: list[str], stated_language: str | None) -> list[str]:
-        """`pages` has the Markdown of each page's typed text."""
+    def fill(self, body: bytes, pages: list[str], lost: set[int], stated_language: str | None) -> list[str]:
+        """`pages` has the Markdown of each page's typed text. Those that are `lost` gave none that can be used."""
         short = [index for index, text in enumerate(pages) if pictures.may_be_scan(text)]
         filled = list(pages)
+        self._unread[Code.SCANS_UNREAD] = sorted(lost)
         if not short:
             return filled
         # What PDFium cannot open or draw was read by another library, or is already reported as broken.
         with suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(body)) as pdf:
-            scans = [index for index in short if pictures.is_scan(pdf, index, bool(pages[index]))]
+            scans = [index for index in short if index in lost or pictures.is_scan(pdf, index, bool(pages[index]))]
             self.count = len(scans)
             self._unread[Code.SCANS_UNREAD] = list(scans)
             if self._ocr and scans:
@@ -52,7 +53,7 @@ class Scans:
                 self._unread[Code.SCANS_PAST_LIMIT] = scans[MAX_SCANS:]
                 self._unread[Code.SCANS_UNREAD] = scans[:MAX_SCANS]
                 for index in scans[:MAX_SCANS]:
-                    filled[index] = self._read(self._ocr, pdf, index, pages[index])
+                    filled[index] = self._read(self._ocr, pdf, index, "" if index in lost else pages[index])
                     self._unread[Code.SCANS_UNREAD].remove(index)
         return filled
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from sitecrawler.extraction.document import Extracted, Unreadable
+from sitecrawler.extraction.ocr.scans import Scans
 from sitecrawler.extraction.pdf.arrangement import arranged, needs_layout
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
 from sitecrawler.extraction.pdf.characters import clean
@@ -22,8 +23,8 @@ MAX_REFINED_PAGES = 300
 BATCH_PAGES = 250
 
 
-def extract_pdf(body: bytes) -> Extracted:
-    """The text is empty for a scan. Raises `Unreadable` for a locked or broken file."""
+def extract_pdf(body: bytes, scans: Scans | None = None) -> Extracted:
+    """`scans` reads or names the pages that are pictures. Raises `Unreadable` for a locked or broken file."""
     body = body[header_offset(body) or 0 :]
     with open_libraries(body) as libraries:
         pages, info = _read(libraries)
@@ -34,7 +35,12 @@ def extract_pdf(body: bytes) -> Extracted:
     shares = _text_by_parser(usable)
     parser = shares.most_common(1)[0][0] if shares else _parser_of_no_text(pages, body, libraries.errors)
     texts = page_texts(usable, bookmarks)  # one for each page, empty for a blank page or a scan
-    return describe(_with_page_marks(texts), parser, info)
+    document = describe("", parser, info)
+    if scans:
+        texts = scans.fill(body, texts, {index for index, sheet in enumerate(usable) if not sheet}, document.language)
+        document.parser = "tesseract" if scans.characters > shares.total() else parser
+    document.text = _with_page_marks(texts)
+    return document
 
 
 def _parser_of_no_text(pages: list[Sheet | None], body: bytes, errors: list[str]) -> str:
@@ -126,13 +132,3 @@ def _text_by_parser(pages: list[Sheet | None]) -> Counter[str]:
     for sheet in filter(None, pages):
         shares[sheet.parser] += len(clean(sheet.text + "".join(sheet.fields)))
     return +shares
-
-
-def extract_pdf_page(source):
-    import re, pypdfium2
-    from sitecrawler.extraction.document import Page
-    from sitecrawler.extraction.ocr.scans import Scans
-    d = extract_pdf(source.body); parts = re.split(r"(?m)^\[Page (\d+)\]$", d.text); got = {int(n): t.strip() for n, t in zip(parts[1::2], parts[2::2])}
-    scans = Scans(source.ocr); pages = scans.fill(source.body, [got.get(n + 1, "") for n in range(len(pypdfium2.PdfDocument(source.body)))], d.language)
-    d.text = "\n\n".join(f"[Page {n}]\n\n{t}" for n, t in enumerate(pages, 1) if t)
-    return Page(d, partial=scans.partial, scans=scans.count)
