@@ -7,12 +7,12 @@ from sitecrawler.crawling.conditional import source_hash
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
-from sitecrawler.discovery.scope import Scope
+from sitecrawler.discovery.scope import NOT_A_PAGE, Scope
 from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.requests import header
 from sitecrawler.extraction.document import Unreadable
-from sitecrawler.extraction.formats import find_format
+from sitecrawler.extraction.formats import SNIFF, find_format
 from sitecrawler.extraction.sitemaps import is_sitemap, read_sitemap
 from sitecrawler.items import Document
 from sitecrawler.model.reasons import Code, Reason, http_error, limit
@@ -126,7 +126,10 @@ class PageFetch:
 
     async def _extract(self, response: Response, scope: Scope) -> ParseResult:
         context, known = self._context, self._chain.known
-        body_format = find_format(response.body, header(response, "Content-Type"), response.url)
+        content_type = header(response, "Content-Type")
+        body_format = find_format(response.body, content_type, response.url)
+        if not body_format and find_format(response.body[:SNIFF], content_type, response.url):
+            raise Skipped(NOT_A_PAGE)  # it only began like one
         is_file = bool(body_format and body_format.is_file)
         self._charge("file" if is_file else "page", scope)
         source = source_hash(response) if is_file else ""

@@ -1,16 +1,17 @@
 """Knowing an OpenAPI description by its first bytes, and finding the one that a page of Swagger UI or Redoc shows."""
 
 import re
+from codecs import BOM_UTF8
+
+from sitecrawler.extraction.document import SNIFF
 
 _KEYS = (
     "openapi|swagger|info|servers|host|basePath|schemes|consumes|produces|components|definitions|paths|tags|x-[\\w-]+"
 )
 _OPENING = re.compile(rf"""(?:\s|\#.*|---|%YAML.*)*+\{{?\s*["']?(?:{_KEYS}|\$schema|externalDocs)["']?\s*:""")
-_VERSION = re.compile(r"""(?:^|[{,]\s*")(?:openapi|swagger)"?\s*:\s*["']?[23]\.\d""", re.MULTILINE)
-# With sorted keys, as Go writes them, the version comes after all the schemas.
-_SORTED = re.compile(
-    r"""\A\W*(?:components\W+(?:schemas|parameters|responses|examples|headers)|basePath|consumes)["']?\s*:"""
-)
+_VERSION = re.compile(rb"""(?:^|[{,]\s*")(?:openapi|swagger)"?\s*:\s*["']?[23]\.\d""", re.MULTILINE)
+_CONTENT = re.compile(rb"""(?:^|[{,]\s*")(?:paths|webhooks|components)"?\s*:""", re.MULTILINE)
+_MARKDOWN = re.compile(rb"^```|\S\r?\n---\s*\n\s*\S", re.MULTILINE)  # a fence, or text after front matter
 _VIEWER = re.compile(r"SwaggerUI|Redoc\.init|createApiReference")
 _NAMED = re.compile(r"""(?:["']?\burl["']?\s*:|Redoc\.init\()\s*["'`]([^"'`$\s]+)["'`]""")
 
@@ -22,8 +23,10 @@ VIEWER_ATTRIBUTES = {
 
 
 def is_api_description(body: bytes) -> bool:
-    head = body[:4096].decode("utf-8-sig", errors="replace")
-    return bool(_OPENING.match(head) and (_VERSION.search(head) or _SORTED.match(head)))
+    if not _OPENING.match(body[:SNIFF].decode("utf-8-sig", errors="replace")) or _MARKDOWN.search(body):
+        return False
+    # The download asks with just the first bytes, and the version may come last, as it does where keys are sorted.
+    return len(body) == SNIFF or bool(_VERSION.search(body.removeprefix(BOM_UTF8)) and _CONTENT.search(body))
 
 
 def descriptions_in(script: str) -> list[str]:

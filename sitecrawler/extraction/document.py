@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import Surrounding
 
+SNIFF = 4096  # the bytes by which a download tells a body's format
 MAX_SCANS = 200  # pages of a file that OCR reads
 
 

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from sitecrawler.extraction.api_signs import is_api_description
+from sitecrawler.extraction.document import SNIFF as SNIFF
 from sitecrawler.extraction.document import Page, PageInput
 from sitecrawler.extraction.office.signature import is_office_type, office_kind
 from sitecrawler.extraction.pdf.signature import is_pdf
 from sitecrawler.model.records import Kind
-
-SNIFF = 4096  # the bytes that `accepts` needs
 
 _CSV_TYPE = re.compile(
     r"(?:text|application)/(?:x-)?(?:[ct]sv|(?:comma|tab)-separated-values)|application/vnd\.ms-excel"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,8 +15,8 @@ from sitecrawler.model.reasons import Code, Reason
 Node = dict[str, Any]
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-_FACTS = ("default", "minimum", "maximum", "minLength", "maxLength", "pattern")
-_DEEPEST = 4  # levels of fields that are written within a schema
+_FACTS = ("const", "default", "minimum", "maximum", "minLength", "maxLength", "pattern")
+_DEEPEST = 12  # levels of fields and arrays that are written within a schema
 # YAML's aliases and shared references let a small file stand for an endless one.
 _MOST_STEPS, _MOST_CHARACTERS = 2_000_000, 50_000_000
 
@@ -37,8 +37,8 @@ def extract_api(source: PageInput) -> Page:
         raise Unreadable("it begins as an API description does, and names no OpenAPI or Swagger version")
     writer = _Writer(root)
     page = Page(Extracted("\n\n".join(filter(None, writer.blocks())), "openapi", writer.title))
-    if writer.elsewhere:
-        message = f"partial: parts of it are in other files, such as {min(writer.elsewhere):.100}"
+    if writer.missing:
+        message = f"partial: parts of it are missing or in other files, such as {min(writer.missing):.100}"
         page.partial = Reason(Code.OTHER_FILES, message)
     return page
 
@@ -47,7 +47,7 @@ class _Writer:
     def __init__(self, root: Node) -> None:
         self._root, self._steps, self._characters = root, 0, 0
         self.title = _line(_map(root.get("info")).get("title")) or None
-        self.elsewhere: set[str] = set()
+        self.missing: set[str] = set()
 
     def blocks(self) -> Iterator[str]:
         for block in self._blocks():
@@ -112,24 +112,36 @@ class _Writer:
         responses = list(self._each(operation.get("responses")))
         rows = [[status, _line(one.get("description")), self._type(self._schema_of(one))] for status, one in responses]
         yield _table("Responses:", ["Status", "Description", "Body"], rows)
-        yield from (self._fields_table(f"Fields of {status}:", self._schema_of(one)) for status, one in responses)
+        for status, response in responses:
+            yield self._fields_table(f"Fields of {status}:", self._schema_of(response))
+            rows = [
+                [name, self._type(self._schema_of(one)), _line(one.get("description"))]
+                for name, one in self._each(response.get("headers"))
+            ]
+            yield _table(f"Headers of {status}:", ["Name", "Type", "Description"], rows)
 
     def _fields_table(self, caption: str, schema: Node) -> str:
         return _table(caption, ["Field", "Type", "Required", "Description"], list(self._fields(schema, "", 0)))
 
-    def _fields(self, schema: Node, prefix: str, depth: int) -> Iterator[list[str]]:
+    def _fields(
+        self, schema: Node, prefix: str, depth: int, when: str = "yes", also: Sequence[str] = ()
+    ) -> Iterator[list[str]]:
         """A named schema has a section of its own, so its fields are not repeated, except where they are inherited."""
-        if depth > _DEEPEST or "$ref" in schema:
+        if depth > _DEEPEST or not schema or "$ref" in schema:
             return
-        for part in _list(schema.get("allOf")):
-            yield from self._fields(_map(part) if prefix else self._follow(part), prefix, depth + 1)
-        for part in (*_list(schema.get("oneOf")), *_list(schema.get("anyOf"))):
-            yield from self._fields(_map(part), prefix, depth + 1)
+        self._spend(0)
+        parts = [_map(part) if prefix else self._follow(part) for part in _list(schema.get("allOf"))]
+        required = [*also, *(name for part in (schema, *parts) for name in _list(part.get("required")))]
+        for part in parts:
+            yield from self._fields(part, prefix, depth + 1, when, required)
+        for number, part in enumerate((*_list(schema.get("oneOf")), *_list(schema.get("anyOf"))), 1):
+            yield from self._fields(_map(part), prefix, depth + 1, f"in alternative {number}")
+        yield from self._fields(_map(schema.get("additionalProperties")), f"{prefix}*.", depth + 1)
         if "items" in schema:
             yield from self._fields(_map(schema["items"]), f"{prefix.removesuffix('.')}[].", depth + 1)
         for name, field in _map(schema.get("properties")).items():
             field, path = _map(field), prefix + _line(name)
-            yield [path, self._type(field), "yes" * (name in _list(schema.get("required"))), self._about(field, field)]
+            yield [path, self._type(field), when * (name in required), self._about(field, field)]
             yield from self._fields(field, f"{path}.", depth + 1)
 
     def _type(self, schema: Node, depth: int = 0) -> str:
@@ -139,9 +151,13 @@ class _Writer:
             return _line(schema["$ref"]).rpartition("/")[2]
         for key, word in (("oneOf", " or "), ("anyOf", " or "), ("allOf", " and ")):
             if key in schema and depth < _DEEPEST:
-                return word.join(dict.fromkeys(self._type(_map(part), depth + 1) for part in _list(schema[key])))
+                return word.join(
+                    filter(None, dict.fromkeys(self._type(_map(one), depth + 1) for one in _list(schema[key])))
+                )
         if "items" in schema and depth < _DEEPEST:
             return f"array of {self._type(_map(schema['items']), depth + 1)}"
+        if (values := _map(schema.get("additionalProperties"))) and depth < _DEEPEST:
+            return f"map of {self._type(values, depth + 1)}"
         kind = " or ".join(map(_line, _list(schema.get("type")))) or _line(schema.get("type"))
         form = _line(schema.get("format"))
         return f"{kind} ({form})" if form else kind or "object" * ("properties" in schema)
@@ -171,12 +187,14 @@ class _Writer:
             if not (reference := _line(_map(node).get("$ref"))):
                 break
             if not reference.startswith("#/"):
-                self.elsewhere.add(reference.partition("#")[0])
+                self.missing.add(reference.partition("#")[0])
                 return {}
             node = self._root
             for step in unquote(reference).split("/")[1:]:
                 steps = {str(at): one for at, one in enumerate(node)} if isinstance(node, list) else _map(node)
                 node = steps.get(step.replace("~1", "/").replace("~0", "~"))
+            if node is None:
+                self.missing.add(reference)
         return _map(node)
 
     def _spend(self, characters: int) -> None:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitecrawler.extraction.decoding import decode_file
 from sitecrawler.extraction.document import PageInput, Unreadable
 from sitecrawler.extraction.formats import CSV, HTML, TEXT, find_format
 
@@ -71,3 +72,11 @@ def test_an_open_quote_and_too_many_cells_are_refused():
 )
 def test_a_csv_is_known_by_its_type_or_its_url(body, content_type, path, expected):
     assert find_format(body, content_type, f"https://example.com{path}") is expected
+
+
+@pytest.mark.parametrize(
+    "host, row, encoding",
+    [("a.com", "Tea,£5", "cp1252"), ("a.pl", "Łyk,5 zł", "cp1250"), ("a.com", "Łódź;żółty", "cp1250")],
+)
+def test_the_hosts_country_decides_between_encodings(host, row, encoding):
+    assert decode_file(row.encode(encoding), "text/csv", host) == row

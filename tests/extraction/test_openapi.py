@@ -61,9 +61,30 @@ def test_swagger_2_with_sorted_keys_and_a_part_in_another_file():
     assert "| limit | query | integer |  | default: 0. |" in page.document.text and "b.json" in page.partial.message
 
 
-@pytest.mark.parametrize("text", ['{"name": "x", "openapi": "3.0.0"}', "# Guide\n\nBegin so:\n\nopenapi: 3.0.0", "[]"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "x", "openapi": "3.0.0"}',
+        "# Guide\n\nBegin so:\n\nopenapi: 3.0.0",
+        "[]",
+        '{"basePath": "/"}',
+        "---\ntags: [a]\n---\n```\nopenapi: 3.0.0\npaths:\n```",
+    ],
+)
 def test_what_only_speaks_of_openapi_is_not_a_description(text):
     assert find_format(text.encode(), "text/plain") is not API
+
+
+def test_alternatives_inherited_requirements_and_maps():
+    card, bank = ({"properties": {name: {"const": name}}, "required": [name]} for name in ("card", "iban"))
+    schemas = {
+        "Way": {"oneOf": [card, bank]},
+        "Named": {"allOf": [{"properties": {"name": {"type": "string"}}}, {"required": ["name"]}]},
+        "Prices": {"additionalProperties": {"properties": {"net": {"$ref": "#/nowhere"}}}},
+    }
+    page = read(json.dumps({"info": {"title": "x" * 5000}, "components": {"schemas": schemas}, "openapi": "3.1.0"}))
+    rows = {"| iban |  | in alternative 2 | const: iban. |", "| name | string | yes |  |", "| *.net | nowhere |  |  |"}
+    assert rows <= set(page.document.text.splitlines()) and "#/nowhere" in page.partial.message
 
 
 def test_a_broken_description_says_so():

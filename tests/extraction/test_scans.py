@@ -38,6 +38,21 @@ def test_a_scan_with_the_text_of_an_earlier_ocr_is_not_read_again():
     assert not page.scans and not page.partial
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"q 0.7 0 0 0.7 90 100 cm {SCAN} Q {text('Exhibit A', y=700)}",
+        f"{SCAN}3 Tr {text('Envelope 1234', y=300)}",
+        SCAN
+        + lines(*["Downloaded from the registry of deeds, for personal use and not for any other purpose."] * 6, y=90),
+        SCAN + lines("The tenant shall not pay a deposit of 1,250 pounds before the", y=300),
+    ],
+    ids=["within margins", "a hidden stamp", "a long notice", "a stamp of the same words"],
+)
+def test_typed_text_does_not_hide_a_scan(tesseract, page):
+    assert ENGLISH[0] in read(scanned(picture_of(ENGLISH), page), tesseract)[0]
+
+
 def test_the_language_comes_from_the_page_and_its_lack_is_named(tesseract):
     body = scanned(picture_of(GERMAN))
     assert " ".join(GERMAN) in read(body, tesseract)[0]

@@ -6,32 +6,30 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 
-_LONGEST_STAMP = 500  # typed characters that a scan may have on it
-_COVERED_WHEN_BLANK, _COVERED_WHEN_STAMPED = 0.1, 0.6  # shares of the page
+_SHORTEST_LAYER = 150  # typed characters; fewer that are invisible are a hidden stamp, and not an earlier OCR's text
+_COVERED_WHEN_BLANK, _COVERED_WHEN_STAMPED = 0.1, 0.3  # shares of the page
 _FEWEST_OUTLINES = 50  # drawn shapes, where a page's letters were turned into curves
 _LEAST_DPI, _MOST_DPI, _MOST_PIXELS = 200, 300, 20_000_000
 
 
-def may_be_scan(text: str) -> bool:
-    return len(text) < _LONGEST_STAMP
-
-
-def is_scan(pdf: pypdfium2.PdfDocument, index: int, has_text: bool) -> bool:
+def is_scan(pdf: pypdfium2.PdfDocument, index: int, typed: int) -> bool:
     with closing(pdf[index]) as page:
         covered, shapes = 0.0, 0
         for item in page.get_objects():
             if item.type == raw.FPDF_PAGEOBJ_IMAGE:
                 covered += _area(item)
-            elif item.type == raw.FPDF_PAGEOBJ_TEXT and has_text and _is_invisible(item):
+            elif item.type == raw.FPDF_PAGEOBJ_TEXT and typed >= _SHORTEST_LAYER and _is_invisible(item):
                 return False  # an earlier OCR has put its text over the picture
             shapes += raw.FPDFPath_CountSegments(item) // 10 if item.type == raw.FPDF_PAGEOBJ_PATH else 0
         share = covered / max(page.get_width() * page.get_height(), 1)
-    return share >= _COVERED_WHEN_STAMPED if has_text else share >= _COVERED_WHEN_BLANK or shapes >= _FEWEST_OUTLINES
+    return share >= _COVERED_WHEN_STAMPED if typed else share >= _COVERED_WHEN_BLANK or shapes >= _FEWEST_OUTLINES
 
 
-def render(pdf: pypdfium2.PdfDocument, index: int) -> tuple[bytes, int]:
-    """The page in grey, and its dots an inch."""
+def render(pdf: pypdfium2.PdfDocument, index: int, with_typed: bool) -> tuple[bytes, int]:
+    """The page in grey, and its dots an inch. Typed text that is known exactly is left out of it."""
     with closing(pdf[index]) as page:
+        for item in () if with_typed else page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+            raw.FPDFPageObj_SetIsActive(item, False)
         # Enlarging a scan adds nothing to it, unless its letters are too small to be read.
         pixels = max((max(image.get_px_size()) for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])), default=0)
         dpi = min(max(72 * pixels / max(page.get_size()), _LEAST_DPI), _MOST_DPI)

@@ -12,9 +12,11 @@ from sitecrawler.extraction.language import guess_language, tesseract_name
 from sitecrawler.extraction.ocr import pictures
 from sitecrawler.extraction.ocr.tesseract import Recognised, recognise
 from sitecrawler.extraction.pdf.hyphens import Spelling
+from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.model.reasons import Code, Reason
 
-_TYPED = 0.7  # the share of a line's words by which it is taken for the page's typed text
+_LONGEST_STAMP = 500  # typed characters that a scan may have on it, apart from those in its margins
+_MARGIN = 0.15  # of the page's height
 _RANGES_SHOWN = 8
 # The first that applies gives the code.
 _WORDING = {
@@ -36,16 +38,17 @@ class Scans:
         self._language = "eng"
         self._is_settled = False  # a page has shown its language
 
-    def fill(self, body: bytes, pages: list[str], lost: set[int], stated_language: str | None) -> list[str]:
-        """`pages` has the Markdown of each page's typed text. Those that are `lost` gave none that can be used."""
-        short = [index for index, text in enumerate(pages) if pictures.may_be_scan(text)]
+    def fill(self, body: bytes, pages: list[str], sheets: list[Sheet | None], stated_language: str | None) -> list[str]:
+        """`pages` has the Markdown of each page's typed text. One without a sheet gave none that can be used."""
+        lost = {index for index, sheet in enumerate(sheets) if not sheet}
+        short = [index for index, sheet in enumerate(sheets) if not sheet or _typed_within(sheet) < _LONGEST_STAMP]
         filled = list(pages)
         self._unread[Code.SCANS_UNREAD] = sorted(lost)
         if not short:
             return filled
         # What PDFium cannot open or draw was read by another library, or is already reported as broken.
         with suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(body)) as pdf:
-            scans = [index for index in short if index in lost or pictures.is_scan(pdf, index, bool(pages[index]))]
+            scans = [index for index in short if index in lost or pictures.is_scan(pdf, index, len(pages[index]))]
             self.count = len(scans)
             self._unread[Code.SCANS_UNREAD] = list(scans)
             if self._ocr and scans:
@@ -71,7 +74,7 @@ class Scans:
         self._language = next((name for name in names if name in ocr.installed), "eng")
 
     def _read(self, ocr: Ocr, pdf: pypdfium2.PdfDocument, index: int, typed: str) -> str:
-        picture, dpi = pictures.render(pdf, index)
+        picture, dpi = pictures.render(pdf, index, with_typed=not typed)
 
         def read() -> Recognised:
             usable = [name for name in (self._language, "eng", *ocr.installed) if name in ocr.installed]
@@ -85,7 +88,7 @@ class Scans:
         text = _markdown(found, typed)
         if found.is_unsure:
             self._unread[Code.SCANS_UNSURE].append(index)
-        elif not text:
+        elif not found.sound:
             self._unread[Code.PICTURES].append(index)
         elif not ocr.languages and self._language not in ocr.installed:
             self._unread[Code.SCANS_LANGUAGE].append(index)
@@ -93,15 +96,14 @@ class Scans:
         return "\n\n".join(filter(None, (typed, text)))
 
 
+def _typed_within(sheet: Sheet) -> int:
+    return sum(len(line.text) for line in sheet.lines if line.bottom > _MARGIN * sheet.height < sheet.height - line.top)
+
+
 def _markdown(found: Recognised, typed: str) -> str:
-    """The picture shows the page's typed text too, and the typed form is the exact one."""
-    known, spelling = set(re.findall(r"\w+", typed.lower())), Spelling(found.text)
-
-    def is_new(line: str) -> bool:
-        words = re.findall(r"\w+", line.lower())
-        return sum(word in known for word in words) < _TYPED * len(words)
-
-    paragraphs = ("\n".join(spelling.join(list(filter(is_new, lines)))) for lines in found.paragraphs)
+    """Less any paragraph that an earlier OCR has already put into the page's `typed` text."""
+    known, spelling = " ".join(typed.split()), Spelling(found.text)
+    paragraphs = ("\n".join(spelling.join(lines)) for lines in found.paragraphs if " ".join(lines) not in known)
     text = "\n\n".join(filter(None, paragraphs))
     # Tesseract gives Chinese and Japanese as if each character were a word.
     text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])", "", text)

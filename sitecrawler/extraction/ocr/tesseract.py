@@ -11,8 +11,7 @@ from sitecrawler.extraction.document import Unreadable
 SECONDS_A_PICTURE = 60
 # Mean confidence, of 100. A clean page has about 90, and one that is on its side under 45.
 _SOUND = 60
-_STRAY_WORDS = 8  # a photograph or a logo gives a few by chance
-_MOSTLY = 0.85
+_STRAY_WORDS, _STRAY_IN_A_PHOTOGRAPH = 3, 8  # a logo or a speck gives a few by chance
 
 
 @dataclass(slots=True)
@@ -24,7 +23,7 @@ class Recognised:
     @property
     def is_unsure(self) -> bool:
         """Whether it seems to have text that could not be made out."""
-        return self.unsound > _STRAY_WORDS and self.sound < _MOSTLY * (self.sound + self.unsound)
+        return self.unsound > (_STRAY_WORDS if self.sound else _STRAY_IN_A_PHOTOGRAPH)
 
     @property
     def text(self) -> str:
@@ -34,7 +33,7 @@ class Recognised:
 def recognise(picture: bytes, dpi: int, languages: str, can_turn: bool) -> Recognised:
     """Finding which way up a page is takes time and can go wrong, so it is tried only if the page reads badly."""
     found = _run(picture, dpi, languages, mode=3)
-    if can_turn and (found.is_unsure or found.unsound > found.sound):
+    if can_turn and 4 * found.unsound > found.sound:
         found = max(found, _run(picture, dpi, languages, mode=1), key=lambda one: one.sound)
     # The few sure words of a page that is mostly noise are noise too.
     return Recognised(unsound=found.sound + found.unsound) if found.unsound > 3 * found.sound else found
@@ -53,7 +52,7 @@ def _run(picture: bytes, dpi: int, languages: str, mode: int) -> Recognised:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        return Recognised(unsound=_STRAY_WORDS + 1)
+        return Recognised(unsound=_STRAY_IN_A_PHOTOGRAPH + 1)
     if done.returncode:
         raise Unreadable(f"Tesseract failed: {done.stderr.decode(errors='replace').strip()[-200:]}")
     return _sorted_out(done.stdout.decode(errors="replace"))

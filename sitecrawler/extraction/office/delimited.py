@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from sitecrawler.discovery import urls
 from sitecrawler.extraction.decoding import decode_file
 from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
 from sitecrawler.extraction.office.tables import Tables, check_cells
@@ -24,7 +25,7 @@ _KEPT_AS_TEXT = re.compile(r'\A="(.*)"\Z')  # how an export keeps the zeros of 0
 
 
 def extract_csv(source: PageInput) -> Extracted:
-    text = decode_file(source.body, source.content_type).removesuffix("\x1a")
+    text = decode_file(source.body, source.content_type, urls.hostname(source.url)).removesuffix("\x1a")
     stated = _STATED.match(text)
     text = text[stated.end() :] if stated else text
     rows, cells = [], 0

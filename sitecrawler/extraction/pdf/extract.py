@@ -2,9 +2,9 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sitecrawler.extraction.document import Extracted, Unreadable
-from sitecrawler.extraction.ocr.scans import Scans
 from sitecrawler.extraction.pdf.arrangement import arranged, needs_layout
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
 from sitecrawler.extraction.pdf.characters import clean
@@ -13,6 +13,9 @@ from sitecrawler.extraction.pdf.markdown import page_texts
 from sitecrawler.extraction.pdf.metadata import describe
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.extraction.pdf.signature import header_offset
+
+if TYPE_CHECKING:
+    from sitecrawler.extraction.ocr.scans import Scans
 
 # Shares of a page's characters that are garbage.
 _DOUBTFUL = 0.2  # the next library is asked
@@ -23,7 +26,7 @@ MAX_REFINED_PAGES = 300
 BATCH_PAGES = 250
 
 
-def extract_pdf(body: bytes, scans: Scans | None = None) -> Extracted:
+def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
     """`scans` reads or names the pages that are pictures. Raises `Unreadable` for a locked or broken file."""
     body = body[header_offset(body) or 0 :]
     with open_libraries(body) as libraries:
@@ -37,7 +40,7 @@ def extract_pdf(body: bytes, scans: Scans | None = None) -> Extracted:
     texts = page_texts(usable, bookmarks)  # one for each page, empty for a blank page or a scan
     document = describe("", parser, info)
     if scans:
-        texts = scans.fill(body, texts, {index for index, sheet in enumerate(usable) if not sheet}, document.language)
+        texts = scans.fill(body, texts, usable, document.language)
         document.parser = "tesseract" if scans.characters > shares.total() else parser
     document.text = _with_page_marks(texts)
     return document
