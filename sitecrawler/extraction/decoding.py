@@ -14,7 +14,10 @@ def decode_file(body: bytes, content_type: str, host: str) -> str:
 
     country = host[-2:] if host[-3:-2] == "." and host[-2:].isalpha() else None
     # A guess that is no better than even would turn a lone £ into Ł. Without one, the browsers' default stands.
-    encoding = http_content_type_encoding(content_type) or detect(body, Detection(threshold=0.6, tld=country)).encoding
+    encoding = (
+        http_content_type_encoding(content_type)
+        or detect(body, Detection(threshold=0 if country else 0.6, tld=country)).encoding
+    )
     return decode(body, f"text/plain; charset={encoding or 'windows-1252'}")
 
 
