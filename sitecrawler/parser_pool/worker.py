@@ -33,13 +33,15 @@ def main() -> None:
     os.dup2(2, 1)
     _confine()
     _widen(calls.fileno())
-    # Imported now, while the first page is still on its way.
+    # Imported now, while the first page is still on its way. Imports leave the collector nothing to find.
+    gc.disable()
     import sitecrawler.extraction.html
     import sitecrawler.parser_pool.parse  # noqa: F401
 
     # A page makes many short-lived objects and few cycles.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
 
     while header := calls.read(HEADER):
         function, arguments, seconds = pickle.loads(calls.read(int.from_bytes(header)))

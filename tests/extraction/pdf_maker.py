@@ -6,6 +6,7 @@ import PyPDF2
 
 HELVETICA = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
 COURIER = HELVETICA.replace("Helvetica", "Courier")
+BOLD = HELVETICA.replace("Helvetica", "Helvetica-Bold")
 PICTURE = "q 300 0 0 300 100 400 cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 00ffff00> EI Q\n"
 
 
@@ -50,7 +51,7 @@ def pdf(*pages, info="", catalog="", page="", font=HELVETICA, extra=()):
     for n, content in enumerate(pages):
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {first + 2 * n + 1} 0 R"
-            f" /Resources << /Font << /F1 3 0 R /Mono {COURIER} >> >> {page} >>",
+            f" /Resources << /Font << /F1 3 0 R /Mono {COURIER} /Bold {BOLD} >> >> {page} >>",
             stream(content),
         ]
     out, index = "%PDF-1.4\n", "0000000000 65535 f \n"

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sitecrawler.extraction.pdf import extract, layout
+from sitecrawler.extraction.pdf import extract
 from sitecrawler.extraction.pdf.extract import extract_pdf
-from tests.extraction.pdf_maker import lines, pdf, table, text, unruled
+from tests.extraction.pdf_maker import lines, pdf, table, text
 
 PROSE = ["Each member may borrow up to five tools at a time,", "and brings them back clean within one week."] * 2
 
@@ -120,11 +120,6 @@ def test_a_raised_digit_is_not_part_of_the_figure_before_it():
 
 def test_text_beyond_the_edge_of_the_page_is_left_out():
     assert read(text("Seen") + text("Unseen", x=700)) == "[Page 1]\n\nSeen"
-
-
-def test_a_table_with_a_wrong_figure_is_not_believed(monkeypatch):
-    monkeypatch.setattr(layout, "Cell", lambda text, box, real=layout.Cell: real(text.replace("40", "90"), box))
-    assert "| Bolt | 40 | 2 |" in read(unruled([["Part", "In", "Out"], ["Bolt", "40", "2"], ["Nut", "7", "25"]]))
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=60)

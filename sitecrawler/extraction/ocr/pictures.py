@@ -7,7 +7,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 _SHORTEST_LAYER = 150  # typed characters; fewer that are invisible are a hidden stamp, and not an earlier OCR's text
-_COVERED_WHEN_BLANK, _COVERED_WHEN_STAMPED = 0.1, 0.3  # shares of the page
+_COVERED_WHEN_BLANK, COVERED_WHEN_STAMPED = 0.1, 0.3  # shares of the page
 _FEWEST_OUTLINES = 50  # drawn shapes, where a page's letters were turned into curves
 _LEAST_DPI, _MOST_DPI, _MOST_PIXELS = 200, 300, 20_000_000
 
@@ -22,7 +22,7 @@ def is_scan(pdf: pypdfium2.PdfDocument, index: int, typed: int) -> bool:
                 return False  # an earlier OCR has put its text over the picture
             shapes += raw.FPDFPath_CountSegments(item) // 10 if item.type == raw.FPDF_PAGEOBJ_PATH else 0
         share = covered / max(page.get_width() * page.get_height(), 1)
-    return share >= _COVERED_WHEN_STAMPED if typed else share >= _COVERED_WHEN_BLANK or shapes >= _FEWEST_OUTLINES
+    return share >= COVERED_WHEN_STAMPED if typed else share >= _COVERED_WHEN_BLANK or shapes >= _FEWEST_OUTLINES
 
 
 def render(pdf: pypdfium2.PdfDocument, index: int, with_typed: bool) -> tuple[bytes, int]:

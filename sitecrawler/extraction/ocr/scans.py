@@ -41,7 +41,7 @@ class Scans:
     def fill(self, body: bytes, pages: list[str], sheets: list[Sheet | None], stated_language: str | None) -> list[str]:
         """`pages` has the Markdown of each page's typed text. One without a sheet gave none that can be used."""
         lost = {index for index, sheet in enumerate(sheets) if not sheet}
-        short = [index for index, sheet in enumerate(sheets) if not sheet or _typed_within(sheet) < _LONGEST_STAMP]
+        short = [index for index, sheet in enumerate(sheets) if not sheet or _may_be_scan(sheet, pages[index])]
         filled = list(pages)
         self._unread[Code.SCANS_UNREAD] = sorted(lost)
         if not short:
@@ -94,6 +94,11 @@ class Scans:
             self._unread[Code.SCANS_LANGUAGE].append(index)
         self.characters += len(text)
         return "\n\n".join(filter(None, (typed, text)))
+
+
+def _may_be_scan(sheet: Sheet, typed: str) -> bool:
+    """Spares most pages a second opening."""
+    return (not typed or sheet.covered >= pictures.COVERED_WHEN_STAMPED) and _typed_within(sheet) < _LONGEST_STAMP
 
 
 def _typed_within(sheet: Sheet) -> int:

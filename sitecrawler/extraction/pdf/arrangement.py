@@ -96,11 +96,19 @@ def _is_heading(region: Region) -> bool:
 def _tables(sheet: Sheet, regions: list[Region], homes: dict[Line, int | None]) -> list[Line]:
     """Rules are trusted, unless liteparse finds more cells: then they enclose only a part, or several columns each."""
     tables = [table for table in ruled_tables(sheet.grids, list(homes)) if not _cuts_rows(table, sheet)]
+    ruled = {piece for table in tables for piece in table.parts}
     for index, region in enumerate(regions):
-        if region.rows and (found := found_table(region, [piece for piece, home in homes.items() if home == index])):
+        if not region.rows:
+            continue
+        taken = {piece for table in tables for piece in table.parts}
+        pieces = [piece for piece, home in homes.items() if home == index and (piece in ruled or piece not in taken)]
+        free = [piece for piece in homes if piece not in taken]
+        if found := found_table(region, pieces, free, sheet):
             parts = set(found.parts)
             rivals = [table for table in tables if not parts.isdisjoint(table.parts)]
             is_wider = parts > {piece for table in rivals for piece in table.parts} and len(rivals) < 2
+            if len(rivals) == 1 and not is_wider and len(found.rows[0]) <= len(rivals[0].rows[0]):
+                continue
             if not _is_code(found, sheet) and _filled(found) > (1 if is_wider else 1.2) * sum(map(_filled, rivals)):
                 tables = [*(table for table in tables if table not in rivals), found]
     return tables

@@ -1,57 +1,86 @@
-"""The tables that liteparse finds, checked against PDFium's letters and written in PDFium's characters."""
+"""The tables that liteparse finds. It says where one is, and PDFium's pieces say what is in which cell."""
 
-import unicodedata
-from collections import Counter
+from itertools import pairwise
 
 from sitecrawler.extraction.pdf.characters import letters
-from sitecrawler.extraction.pdf.layout import Cell, Region
-from sitecrawler.extraction.pdf.sheet import Line
-from sitecrawler.extraction.pdf.tables import LEADER, table_of
+from sitecrawler.extraction.pdf.columns import Column, columns_of, levels_of, under
+from sitecrawler.extraction.pdf.layout import Region
+from sitecrawler.extraction.pdf.rows import rows_of
+from sitecrawler.extraction.pdf.sheet import Line, Sheet, box_around
+from sitecrawler.extraction.pdf.tables import FIGURE, LEADER, table_of
 
-# What liteparse makes of a word.
-_FLATTENED = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---", "^")
-_UNSURE = str.maketrans("", "", "\\*-_")
+_MAX_LABEL = 6  # words; more, beside a table, is a column of prose
 
 
-def found_table(region: Region, pieces: list[Line]) -> Line | None:
-    """None unless the table has exactly the letters and digits of the pieces that it takes as its parts."""
+def found_table(region: Region, pieces: list[Line], free: list[Line], sheet: Sheet) -> Line | None:
+    """`pieces` are the region's, and `free` those in no table yet. None unless their places bear a table out."""
     if len(region.rows) < 2 or 2 * sum(bool(LEADER.search(piece.text)) for piece in pieces) >= len(region.rows):
         return None  # a list of contents reads better line by line
-    if not _agree(region, pieces):
-        # What it left out stays on the page as text.
-        words = {letters(word) for row in region.rows for cell in row for word in cell.text.split()}
-        pieces = [
-            piece
-            for piece in pieces
-            if letters(piece.text) in region.letters or all(letters(word) in words for word in piece.text.split())
-        ]
-        if not _agree(region, pieces):
-            return None
-    spellings = {word.translate(_FLATTENED): word for piece in pieces for word in piece.text.split()}
-    width = max(map(len, region.rows))
-    rows = [[_lines(cell, pieces, spellings) for cell in row] + [[]] * (width - len(row)) for row in region.rows]
-    # A tick or a dash has no letters to check.
-    written = "".join(line.text for row in rows for cell in row for line in cell).translate(_FLATTENED)
-    pieces = [piece for piece in pieces if letters(piece.text) or _signs(piece.text) in _signs(written)]
-    return table_of(rows, region.box, pieces) if pieces else None
+    if not pieces or not all(piece.upright for piece in pieces):
+        return None
+    levels = _trimmed(levels_of(_with_whole_rows(pieces, free, sheet)))
+    if len(levels) < 2:
+        return None
+    levels = _extended(levels, free)
+    columns = columns_of(levels)
+    pieces = [piece for level in levels for piece in level]
+    if len(columns) < 2 or not _is_borne_out(levels, columns):
+        return None
+    rows = rows_of(levels, columns, sheet.rules, [cell for row in region.rows for cell in row if cell])
+    return table_of(rows, box_around(pieces), pieces) if len(rows) > 1 else None
 
 
-def _agree(region: Region, pieces: list[Line]) -> bool:
-    """liteparse repeats a cell that spans columns or rows, so a text that recurs may be on the page only once."""
-    distinct = "".join({cell.text for row in region.rows for cell in row})
-    on_the_page = Counter(letters("".join(piece.text for piece in pieces)))
-    return Counter(letters(distinct)) <= on_the_page <= Counter(region.letters)
+def _with_whole_rows(pieces: list[Line], free: list[Line], sheet: Sheet) -> list[Line]:
+    """liteparse tears off a column that has blanks, and the odd line of a cell."""
+    held, loose = dict.fromkeys(pieces), set(free)
+    for line in sheet.lines:
+        beside = [part for part in line.parts if part in loose and part not in held]
+        if any(part in held for part in line.parts) and all(len(part.text.split()) <= _MAX_LABEL for part in beside):
+            held |= dict.fromkeys(beside)
+    box = box_around(list(held))
+    return list(held | dict.fromkeys(piece for piece in free if piece.upright and piece.is_in(box)))
 
 
-def _signs(text: str) -> str:
-    """Without what liteparse adds as Markdown, or takes for the hyphen of a broken word."""
-    return "".join(unicodedata.normalize("NFKD", text).translate(_FLATTENED).translate(_UNSURE).split())
+def _trimmed(levels: list[list[Line]]) -> list[list[Line]]:
+    """Without the sentences above and below, which run across the columns."""
+    columns = columns_of(levels)
+    inside = [n for n, level in enumerate(levels) if len(level) > 1 or len(under(level[0], columns)) == 1]
+    return levels[inside[0] : inside[-1] + 1] if inside else []
 
 
-def _lines(cell: Cell, pieces: list[Line], spellings: dict[str, str]) -> list[Line]:
-    if not cell.text.strip():
-        return []
-    held = [piece for piece in pieces if piece.is_in(cell.box)] if cell.box else []
-    if held and _signs("".join(piece.text for piece in held)) == _signs(cell.text):
-        return held
-    return [Line(" ".join(spellings.get(word, word) for word in cell.text.split()), *(cell.box or (0, 0, 0, 0)))]
+def _extended(levels: list[list[Line]], free: list[Line]) -> list[list[Line]]:
+    """With the lines above and below that keep to the columns: liteparse may end a table early, or split it."""
+    columns, held = columns_of(levels), {piece for level in levels for piece in level}
+    left, top, right, bottom = box_around(list(held))
+    reach = 2 + max(below[0].top - above[0].top for above, below in pairwise(levels))
+    others = levels_of([piece for piece in free if piece not in held and left < piece.right and piece.left < right])
+
+    def fits(level: list[Line], neighbour: list[Line]) -> bool:
+        places = [under(piece, columns) for piece in level]
+        is_aligned = all(len(place) == 1 for place in places) and len({place[0] for place in places}) == len(level)
+        is_near = abs(level[0].top - neighbour[0].top) < reach and abs(level[0].size - neighbour[0].size) < 1
+        return is_aligned and is_near and len(level) > 1
+
+    for level in reversed([level for level in others if level[0].top < top]):
+        if all(piece.bold for piece in levels[0]) or not fits(level, levels[0]):
+            break
+        levels = [level, *levels]
+    for level in (level for level in others if level[0].bottom > bottom):
+        if all(piece.bold for piece in level) or not fits(level, levels[-1]):
+            break
+        levels = [*levels, level]
+    return levels
+
+
+def _is_borne_out(levels: list[list[Line]], columns: list[Column]) -> bool:
+    """Few lines cross a gutter, and no figure is left between two columns, beside another or in a label."""
+    crossing = 0
+    for number, level in enumerate(levels):
+        places = [(piece, under(piece, columns)) for piece in level]
+        wide = [piece for piece, place in places if len(place) > 1]
+        figures = [place[0] for piece, place in places if FIGURE.fullmatch(piece.text)]
+        has_figures = any(not any(map(str.isalpha, letters(piece.text[-8:]))) for piece in wide)
+        if len(set(figures)) < len(figures) or (number > 1 and has_figures):
+            return False
+        crossing += bool(wide)
+    return 2 * crossing <= len(levels) and sum(len(level) > 1 for level in levels) > 1

@@ -14,16 +14,11 @@ if TYPE_CHECKING:
     from liteparse.types import AnnotationRect, LayoutBlock
 
 
-class Cell(NamedTuple):
-    text: str
-    box: Box | None
-
-
 class Region(NamedTuple):
     box: Box
     letters: str
     is_heading: bool
-    rows: list[list[Cell]]  # if it is a table
+    rows: list[list[Box | None]]  # the cells, if it is a table
 
 
 def read_layouts(body: bytes, turns: dict[int, int]) -> dict[int, list[Region]]:
@@ -62,10 +57,11 @@ def _parser(pages: tuple[tuple[int, int], ...]) -> "LiteParse":
 
 
 def _region(block: "LayoutBlock") -> Region | None:
-    rows = [[Cell(cell.text, _box(cell.bbox)) for cell in row] for row in (block.header, *(block.rows or ())) if row]
+    rows = [row for row in (block.header, *(block.rows or ())) if row]
     texts = [block.marker or "", block.text or "", *(block.lines or ()), *(cell.text for row in rows for cell in row)]
     box, text = _box(block.bbox), "".join(texts)
-    return Region(box, letters(text), block.kind == "heading", rows) if box and text else None
+    cells = [[_box(cell.bbox) for cell in row] for row in rows]
+    return Region(box, letters(text), block.kind == "heading", cells) if box and text else None
 
 
 def _box(rect: "AnnotationRect | None") -> Box | None:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from sitecrawler.extraction.pdf.characters import UNKNOWN
@@ -66,6 +66,11 @@ class _Lines:
         self._page, self._cells = page, cells
         self._edits = respellings(page)
 
+    @cached_property
+    def _is_typewritten(self) -> bool:
+        """Amid other type, monospaced lines are code, which stays whole."""
+        return all(self._is_monospaced(*line.span()) for line in _LINE.finditer(self._page.text))
+
     def read(self, start: int, end: int) -> Line | None:
         line = self._line(start, end)
         if not line.text or not self._page.shows(line.box):
@@ -126,6 +131,12 @@ class _Lines:
         """Where words begin after a gap that might be a gutter, or after a rule."""
         page, middle = self._page, (line.top + line.bottom) / 2
         edges = {b[0] for a, b in pairwise(page.runs(start, end)) if b[0] - a[2] > 0.8 * line.height}
+        # A whole row may be drawn at one go. Only a line too wide for its letters is worth asking word by word.
+        is_wide = line.right - line.left > (0.65 if line.monospaced else 0.52) * line.size * (end - start)
+        if is_wide and (not line.monospaced or self._is_typewritten):
+            for before, word in pairwise(_WORD.finditer(page.text, start, end)):
+                if (x := page.box(word.start())[0]) - page.box(before.end() - 1)[2] > 0.8 * line.height:
+                    edges.add(x)
         for left, top, right, bottom in self._cells:
             if top <= middle <= bottom:
                 edges.update(x for x in (left, right) if line.left < x < line.right)

@@ -11,7 +11,7 @@ from sitecrawler.extraction.pdf.grids import grids_of
 from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
-from sitecrawler.extraction.pdf.rules import page_objects, page_rules
+from sitecrawler.extraction.pdf.rules import image_area, page_objects, page_rules
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.extraction.pdf.sideways import take_sideways_tables
 from sitecrawler.extraction.pdf.watermarks import without_watermark
@@ -60,8 +60,10 @@ class PdfiumReader:
             if (upright := text.upright_rotation()) != shown:
                 page.set_rotation(upright)  # in memory only, so that PDFium finds the lines of a page set sideways
                 text = TextPage(page)
-            rules = page_rules(page) if len(text.text.split()) > 2 else []  # too few words for a table
-            grids = grids_of([text.as_shown(*rule) for rule in rules])
+            objects = list(page_objects(page))
+            rules = page_rules(objects) if len(text.text.split()) > 2 else []  # too few words for a table
+            shown_rules = [text.as_shown(*rule) for rule in rules]
+            grids = grids_of(shown_rules)
             lines, watermark = without_watermark(page_lines(text, grids))
             sheet = Sheet(
                 "pypdfium2",
@@ -69,9 +71,11 @@ class PdfiumReader:
                 page.get_height(),
                 fields=filled_fields(page),
                 grids=grids,
+                rules=shown_rules,
                 turn=(shown - upright) % 360,
                 watermark=watermark,
-                pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _, _ in page_objects(page)),
+                pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _, _ in objects),
+                covered=image_area(objects) / max(page.get_width() * page.get_height(), 1),
             )
             take_sideways_tables(page, sheet, rules)
             return sheet

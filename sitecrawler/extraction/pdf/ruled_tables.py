@@ -65,7 +65,10 @@ def _table(cells: list[Box], pieces: list[Line], read: Read) -> Line | None:
         return None
     taken = [piece for held in inside.values() for piece in held]
     return table_of(
-        [[texts[cell] if cell else [] for cell in row] for row in rows], (xs[0], ys[0], xs[-1], ys[-1]), taken
+        [[texts[cell] if cell else [] for cell in row] for row in rows],
+        (xs[0], ys[0], xs[-1], ys[-1]),
+        taken,
+        banded=True,
     )
 
 

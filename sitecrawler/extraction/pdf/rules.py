@@ -30,9 +30,15 @@ def page_objects(page: pypdfium2.PdfPage) -> Iterator[tuple[int, object, PdfMatr
             yield kind, item, outer
 
 
-def page_rules(page: pypdfium2.PdfPage) -> list[Box]:
+def image_area(objects: list[tuple[int, object, PdfMatrix]]) -> float:
+    """An image is a unit square under its own matrix and those of the forms that hold it."""
+    matrices = (_matrix(item).multiply(outer) for kind, item, outer in objects if kind == raw.FPDF_PAGEOBJ_IMAGE)
+    return float(sum(abs(matrix.a * matrix.d - matrix.b * matrix.c) for matrix in matrices))
+
+
+def page_rules(objects: list[tuple[int, object, PdfMatrix]]) -> list[Box]:
     """In the PDF's own coordinates."""
-    paths = [(item, outer) for kind, item, outer in page_objects(page) if kind == raw.FPDF_PAGEOBJ_PATH]
+    paths = [(item, outer) for kind, item, outer in objects if kind == raw.FPDF_PAGEOBJ_PATH]
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     rules: list[Box] = []
     shades: dict[tuple[int, ...], list[Box]] = defaultdict(list)

@@ -78,9 +78,11 @@ class Sheet:
     height: float
     fields: list[str] = field(default_factory=list)  # what was filled in, as "label: value"
     grids: list[list[Box]] = field(default_factory=list)  # the cells that rules enclose, table by table
+    rules: list[Box] = field(default_factory=list)
     turn: int = 0  # the degrees, clockwise, by which the text lies askew in a viewer
     watermark: str = ""
     sideways: list[Line] = field(default_factory=list)  # a turned table and its caption, until the page is arranged
+    covered: float = 1  # the share of the page that images may cover
     pictured: bool = False  # has an image or a drawing, which explains a lack of text
 
     @property

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from sitecrawler.extraction.pdf.characters import clean
 from sitecrawler.extraction.pdf.hyphens import Spelling
-from sitecrawler.extraction.pdf.sheet import Box, Line, Sheet
+from sitecrawler.extraction.pdf.sheet import Box, Line, Sheet, box_around
 
 Row = list[list[Line]]  # the lines of each cell
 
@@ -14,12 +15,13 @@ FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,.:/ ]*(?:%|[^\W\d]{1,3})?\W{0,3}")
 _SLACK = 12  # points by which the edges of one table may differ from page to page
 
 
-def table_of(rows: list[Row], box: Box, parts: Sequence[Line]) -> Line:
+def table_of(rows: list[Row], box: Box, parts: Sequence[Line], *, banded: bool = False) -> Line:
+    """`banded` rows are what lies between two rules, which may be several rows."""
     spelling = Spelling("\n".join(line.text for row in rows for cell in row for line in cell))
     cells = [
         [clean(" ".join(spelling.join([line.text for line in cell]))) for cell in single]
         for row in rows
-        for single in _unstacked(row)
+        for single in (_unstacked(row) if banded and not _is_one(row, rows) else [row])
     ]
     return Line("\n".join(" ".join(row) for row in cells), *box, parts=parts, rows=cells)
 
@@ -50,8 +52,21 @@ def _goes_on(first: Line, second: Line) -> bool:
         any(map(str.isalpha, cell)) and not FIGURE.fullmatch(cell) and below and all(map(FIGURE.fullmatch, below))
         for cell, *below in zip(*second.rows, strict=True)
     )
+    highest = min(second.parts, key=lambda piece: piece.top, default=second)
+    is_bold = {piece.bold for piece in second.parts if piece.is_level_with(highest)} == {True}
+    has_head = has_head or (is_bold and not all(piece.bold for piece in second.parts))
     is_head = all(len(cell) < 60 and not cell.endswith(".") for cell in head)
     return is_head and head != top and not has_head and abs(first.left - second.left) < _SLACK
+
+
+def _is_one(row: Row, rows: list[Row]) -> bool:
+    """Whether a cell's lines are closer than the rows are, and another column has one value for each row."""
+    tallest = max(row, key=len)
+    if len(tallest) < 2 or not any(all(len(cell) == 1 for cell in column) for column in zip(*rows[1:], strict=True)):
+        return False
+    boxes = [box_around(lines) for other in rows if (lines := [line for cell in other for line in cell])]
+    between = min((below[1] - above[3] for above, below in pairwise(boxes)), default=0)
+    return all(below.top - above.bottom < between - 0.25 * below.height for above, below in pairwise(tallest))
 
 
 def _unstacked(row: Row) -> list[Row]:
