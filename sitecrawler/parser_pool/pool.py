@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.extraction.document import MAX_SCANS
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
-from sitecrawler.parser_pool.worker import HEADER, frame, parse_body
+from sitecrawler.parser_pool.worker import HEADER, WARM, frame, parse_body
 from sitecrawler.system.processes import python_command
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Pool:
             self._idle.put_nowait(None)
 
     async def warm_up(self) -> None:
-        self._idle.put_nowait(await self._idle.get() or await self._start())
+        self._idle.put_nowait(await self._idle.get() or await self._start(WARM))
 
     async def parse(self, request: ParseRequest) -> ParseResult:
         body_format = request.format
@@ -90,9 +90,9 @@ class Pool:
             _kill(worker)
         await asyncio.gather(*(worker.wait() for worker in self._started))
 
-    async def _start(self) -> Process:
+    async def _start(self, *flags: str) -> Process:
         command = python_command("sitecrawler.parser_pool.worker")
-        worker = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, limit=1 << 20)
+        worker = await asyncio.create_subprocess_exec(*command, *flags, stdin=PIPE, stdout=PIPE, limit=1 << 20)
         self._started = {worker, *(other for other in self._started if other.returncode is None)}
         return worker
 

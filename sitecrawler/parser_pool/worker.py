@@ -11,6 +11,7 @@ from sitecrawler.extraction.document import Unreadable
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
 
 HEADER = 8
+WARM = "--warm"  # load the HTML parser at once, while the first page is still on its way
 MEMORY_LIMIT = 2 << 30
 
 
@@ -33,10 +34,11 @@ def main() -> None:
     os.dup2(2, 1)
     _confine()
     _widen(calls.fileno())
-    # Imported now, while the first page is still on its way. Imports leave the collector nothing to find.
-    gc.disable()
-    import sitecrawler.extraction.html
-    import sitecrawler.parser_pool.parse  # noqa: F401
+    gc.disable()  # imports leave the collector nothing to find
+    import sitecrawler.parser_pool.parse
+
+    if WARM in sys.argv:
+        import sitecrawler.extraction.html  # noqa: F401
 
     # A page makes many short-lived objects and few cycles.
     gc.freeze()
