@@ -111,5 +111,5 @@ def _read_file(path: Path, options: Options) -> ParseRequest:
         options.keep_links,
         select=options.select,
         remove=options.remove,
-        max_size=options.max_size,
+        max_size=int(options.max_size),  # a ByteSize would make each parser process load pydantic
     )

@@ -65,7 +65,7 @@ class Extractor:
             surroundings=True,
             select=options.select,
             remove=options.remove,
-            max_size=options.max_size,
+            max_size=int(options.max_size),  # a ByteSize would make each parser process load pydantic
             robots=robots if options.robots else None,
             noindex=options.noindex,
             scrapers=self._environment.scrapers,

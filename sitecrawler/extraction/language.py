@@ -5,8 +5,6 @@ The detector is turbohtml's port of whatlang, which compares a text's commonest 
 
 import re
 
-from turbohtml.detect import detect_language
-
 _READ = 20_000  # characters that are searched for prose
 _SAMPLE = 1500  # characters; more cost time and change no answer
 _FEWEST_BYTES = 40  # of letters in UTF-8, since a Chinese character says as much as several Latin ones
@@ -37,6 +35,8 @@ def tesseract_name(language: str) -> str:
 
 def guess_language(text: str) -> str | None:
     """A code such as `de` for text or Markdown, or None where there is too little prose or the guess is unsure."""
+    from turbohtml.detect import detect_language  # most PDFs never need it
+
     words = _WORD_BREAK.sub(" ", _NOT_PROSE.sub(" ", text[:_READ])[: 2 * _SAMPLE])[:_SAMPLE]
     sample = words.encode(errors="ignore")
     if len(sample) - sample.count(b" ") < _FEWEST_BYTES:
