@@ -16,14 +16,16 @@ from sitecrawler.errors import (
 
 if TYPE_CHECKING:
     from sitecrawler.api.crawl import crawl
+    from sitecrawler.api.pages import chunks
     from sitecrawler.api.search import ask, search
     from sitecrawler.discovery.company import company_name
     from sitecrawler.items import Document
-    from sitecrawler.model.results import Answer, CrawlResult, Passage, Source
+    from sitecrawler.model.results import Answer, Chunk, CrawlResult, Passage, Source
 
 __version__ = "0.1.0"
 __all__ = [
     "Answer",
+    "Chunk",
     "ComponentError",
     "CrawlResult",
     "Document",
@@ -37,6 +39,7 @@ __all__ = [
     "Stopped",
     "StoreError",
     "ask",
+    "chunks",
     "company_name",
     "crawl",
     "search",
@@ -45,8 +48,9 @@ __all__ = [
 # Loaded on first use, so that importing the package is instant.
 _HOMES = {
     "crawl": "api.crawl",
+    "chunks": "api.pages",
     **dict.fromkeys(("ask", "search"), "api.search"),
-    **dict.fromkeys(("Answer", "CrawlResult", "Passage", "Source"), "model.results"),
+    **dict.fromkeys(("Answer", "Chunk", "CrawlResult", "Passage", "Source"), "model.results"),
     "company_name": "discovery.company",
     "Document": "items",
 }

@@ -1,7 +1,7 @@
-"""The built-in item pipelines, in order: record, dedupe, dump, and the vector store with `vs_files`.
+"""The built-in item pipelines, in order: record, dedupe, dump, the vector store with `vs_files`, and the local index.
 
 They come after all of the user's, whatever the numbers, so they get each page as it is to be stored. The first two see
-every item. The last two act when the run ends, on the ledger, because only that holds the pages of all workers and of
+every item. The others act when the run ends, on the ledger, because only that holds the pages of all workers and of
 a resumed run.
 """
 
@@ -18,6 +18,7 @@ from scrapy_redis.dupefilter import RFPDupeFilter
 
 from sitecrawler.crawling.draft import Drafts, url_of
 from sitecrawler.crawling.job import Job
+from sitecrawler.destinations.local.destination import LocalIndex
 from sitecrawler.system.services import require
 from sitecrawler.system.terminal import escape_controls
 
@@ -146,3 +147,25 @@ class VectorStorePipeline(_Pipeline):
 
     def close_spider(self) -> None:
         self._destination.api.close()
+
+
+class IndexPipeline(_Pipeline):
+    """Keeps the local index in step, if the site has one. It is last, since embedding can take long."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        job, options = self.job, self.job.options
+        if job.is_over:
+            raise NotConfigured
+        self._index = LocalIndex(
+            job.environment, job.ledger, embed=options.embed, dry_run=options.dry_run, progress=self._step
+        )
+        self._index.check()
+
+    def open_spider(self) -> None:
+        self.job.finisher.destinations.append(self._index)
+
+    def _step(self, done: int, total: int) -> None:
+        self.job.interrupts.checkpoint()
+        if total:
+            self.job.progress.embedding(done, total)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.destinations.dumps import Dumps
+from sitecrawler.destinations.local.destination import LocalIndex
 from sitecrawler.errors import StateError, StoreError
 from sitecrawler.model.records import StoreFile
 from sitecrawler.model.results import Removal, Spared
@@ -76,6 +77,7 @@ def forget(
                 with _store(store, ledger, heartbeat, dry_run, force) as destination:
                     yield from destination.remove()
             yield from Dumps(environment.data_dir, ledger, dry_run=dry_run).remove()
+            yield from LocalIndex(environment, ledger, dry_run=dry_run).remove()
             if not dry_run:
                 for batch in batches(redis.scan_iter(ledger.keys.everything, count=1000), 500):
                     redis.unlink(*batch)
@@ -126,3 +128,4 @@ def _expire(
     dumps = Dumps(environment.data_dir, ledger, heartbeat.check_lead)
     if stale and dumps.files.json.exists():
         dumps.write(SiteView(ledger, records))
+    LocalIndex(environment, ledger).sync(SiteView(ledger, records))

@@ -1,14 +1,72 @@
-"""`sitecrawler.search` and `sitecrawler.ask`."""
+"""`sitecrawler.search` and `sitecrawler.ask`: of a vector store if there is one, and otherwise of the local index."""
 
-from sitecrawler.destinations.openai import retrieval
+import warnings
+
+from sitecrawler.config.environment import Environment
+from sitecrawler.destinations.local import catalog
+from sitecrawler.destinations.local.search import LocalSearch
+from sitecrawler.errors import OptionError
 from sitecrawler.model.results import Answer, Passage
+from sitecrawler.state.sites import names_for
 
 
-def search(query: str, *, site: str | None = None, vector_store: str | None = None, limit: int = 10) -> list[Passage]:
+def search(
+    query: str, *, site: str | None = None, vector_store: str | None = None, limit: int = 10, local: bool = False
+) -> list[Passage]:
     """The passages that best match `query`, from one site if `site` is given."""
-    return retrieval.search(query, site, vector_store, limit)
+    return find_passages(query, site, vector_store, limit, local, LocalSearch(Environment.read(), _warn))
 
 
-def ask(question: str, *, site: str | None = None, vector_store: str | None = None, model: str | None = None) -> Answer:
-    """A model's answer from the store, from one site if `site` is given, with the pages that it cites."""
-    return retrieval.ask(question, site, vector_store, model)
+def ask(
+    question: str,
+    *,
+    site: str | None = None,
+    vector_store: str | None = None,
+    model: str | None = None,
+    local: bool = False,
+) -> Answer:
+    """A model's answer, from one site if `site` is given, with the pages that it cites."""
+    return find_answer(question, site, vector_store, model, local, LocalSearch(Environment.read(), _warn))
+
+
+def find_passages(
+    query: str, site: str | None, vector_store: str | None, limit: int, local: bool, index: LocalSearch
+) -> list[Passage]:
+    if not 1 <= limit <= 50:
+        raise OptionError(f"Bad limit {limit}: expected 1 to 50.")
+    if isinstance(place := _place(query, site, vector_store, local, index.environment), list):
+        return index.passages(place, query, limit)
+    from sitecrawler.destinations.openai import retrieval  # the OpenAI SDK takes most of a second to import
+
+    return retrieval.search(query, site, place, limit)
+
+
+def find_answer(
+    question: str, site: str | None, vector_store: str | None, model: str | None, local: bool, index: LocalSearch
+) -> Answer:
+    place = _place(question, site, vector_store, local, index.environment)
+    from sitecrawler.destinations.openai import retrieval
+
+    if isinstance(place, list):
+        raise NotImplementedError
+    return retrieval.ask(question, site, place, model or index.environment.model)
+
+
+def _place(
+    words: str, site: str | None, vector_store: str | None, local: bool, environment: Environment
+) -> str | list[catalog.Site]:
+    """The store to look in, or else the sites whose local indexes to look in."""
+    if not words.strip():
+        raise OptionError("There is nothing to look for: the question is empty.")
+    if site is not None:
+        names_for(site)  # a site that is empty by mistake must not widen the search to all
+    if local and vector_store:
+        raise OptionError("Give either local or a vector_store, not both.")
+    if not local and (store := vector_store or environment.vector_store):
+        return store
+    sites = catalog.chosen(catalog.sites(environment), site)
+    return sites[0].store if site is not None and sites[0].store and not local else sites
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2)

@@ -22,9 +22,10 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show what would be done
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def _of_a_store(command: Callable[..., None]) -> Callable[..., None]:
+def _where_to_look(command: Callable[..., None]) -> Callable[..., None]:
     store = click.option("--vector-store", help="Its id or name. By default, the one that --site last went to.")
-    return store(click.option("--site", help="Keep to one site: its name, its domain or a URL of it.")(command))
+    local = click.option("--local", is_flag=True, help="Use the local index, even if there is a store.")
+    return store(local(click.option("--site", help="Keep to one site: its name, its domain or a URL of it.")(command)))
 
 
 def _show(lines: Iterable[str]) -> None:
@@ -112,35 +113,27 @@ def why(url: str) -> None:
 
 @sitecrawler.command()
 @click.argument("query")
-@_of_a_store
+@_where_to_look
 @click.option("--limit", default=5, show_default=True, help="Most passages.")
-def search(query: str, vector_store: str | None, site: str | None, limit: int) -> None:
-    """Find passages in a vector store, with their pages' URLs."""
-    from sitecrawler.api import search as api
+@_as_json
+def search(query: str, vector_store: str | None, site: str | None, local: bool, limit: int, as_json: bool) -> None:
+    """Find passages, with links that open them."""
+    from sitecrawler.api.search import find_passages
+    from sitecrawler.cli.search import local_search, print_passages
 
-    passages = api.search(query, site=site, vector_store=vector_store, limit=limit)
-    for passage in passages:
-        source, words = passage.source, " ".join(passage.text.removeprefix(passage.url or "").split())
-        moved = f" ({source.site} redirects to {source.redirected_to})" if source.redirected_to else ""
-        _show(
-            [
-                f"{passage.score:.2f}  {source.url or source.title}{moved}",
-                f"      {words[:600]}{'…' * (len(words) > 600)}",
-                "",
-            ]
-        )
-    _show([] if passages else ["No passage matches."])
+    print_passages(find_passages(query, site, vector_store, limit, local, local_search()), query, as_json)
 
 
 @sitecrawler.command()
 @click.argument("question")
-@_of_a_store
+@_where_to_look
 @click.option("--model", help="By default, SITECRAWLER_MODEL.")
-def ask(question: str, vector_store: str | None, site: str | None, model: str | None) -> None:
-    """Have a model answer from a vector store, citing pages."""
-    from sitecrawler.api import search as api
+def ask(question: str, vector_store: str | None, site: str | None, local: bool, model: str | None) -> None:
+    """Have a model answer from what was crawled, citing pages."""
+    from sitecrawler.api.search import find_answer
+    from sitecrawler.cli.search import local_search
 
-    answer = api.ask(question, site=site, vector_store=vector_store, model=model)
+    answer = find_answer(question, site, vector_store, model, local, local_search())
     _show([answer.text, "", "Sources:" if answer.sources else "The answer cites no page."])
     _show(f"  {source.url or source.title}" for source in answer.sources)
 

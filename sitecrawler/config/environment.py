@@ -17,12 +17,14 @@ NAMES = (
     "REDIS_URL",
     "SITECRAWLER_BROWSER",
     "SITECRAWLER_DATA_DIR",
+    "SITECRAWLER_EMBEDDING_MODEL",
     "SITECRAWLER_HEADERS",
     "SITECRAWLER_MODEL",
     "SITECRAWLER_SCRAPERS",
     "SITECRAWLER_VECTOR_STORE",
 )
 DEFAULT_MODEL = "gpt-5.4-mini"
+DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 class Variables(Protocol):
@@ -38,6 +40,7 @@ class Environment:
     scrapers: str | None = None
     browser: str | None = None
     headers: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+    embedding_model: str = DEFAULT_EMBEDDING_MODEL  # a name on the Hugging Face Hub, or a folder's absolute path
     trusted_url: str | None = None  # a start URL whose host and port may be private: see `typed_at_a_shell`
 
     @classmethod
@@ -50,6 +53,7 @@ class Environment:
             scrapers=source.get("SITECRAWLER_SCRAPERS") or None,
             browser=source.get("SITECRAWLER_BROWSER") or None,
             headers=_headers(source.get("SITECRAWLER_HEADERS") or {}),
+            embedding_model=_model(source.get("SITECRAWLER_EMBEDDING_MODEL") or DEFAULT_EMBEDDING_MODEL),
         )
 
     def typed_at_a_shell(self, url: str) -> Self:
@@ -71,6 +75,15 @@ class Environment:
     def private_dir(self) -> Path:
         """Where the embedded server's files and the workers' locks live."""
         return self.data_dir / ".state"
+
+    @property
+    def index_dir(self) -> Path:
+        return self.private_dir / "index"
+
+
+def _model(name: str) -> str:
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if folder.is_dir() or name.startswith((".", "/", "~")) else name
 
 
 def _headers(value: Any) -> dict[str, dict[str, str]]:

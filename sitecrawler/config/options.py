@@ -182,6 +182,7 @@ class Options(BaseModel):
     remove: Selectors = _option(None, "CSS selectors for parts of a page to leave out.")
     vector_store: Text | None = _option(None, "An OpenAI vector store: its id, or a name that is found or created.")
     upload: Literal["page", "site"] = _option("page", "One file for each page, or one for the whole site.")
+    embed: bool = _option(False, "Give the local index vectors, so that a search also goes by meaning.")
     max_age: Duration | None = _option(None, "Do not crawl a site that was crawled and synced this recently.")
     sync_timeout: Duration = _option(600, "Seconds without progress after which waiting for the store ends.")
     force: bool = _option(False, "Believe what is in doubt, allow mass damage, and fetch every page whole.")

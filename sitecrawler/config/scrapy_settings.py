@@ -19,6 +19,7 @@ BUILT_IN_PIPELINES = {
     "sitecrawler.pipelines.DedupePipeline": 1200,
     "sitecrawler.pipelines.DumpPipeline": 1300,
     "sitecrawler.pipelines.VectorStorePipeline": 1400,
+    "sitecrawler.pipelines.IndexPipeline": 1500,
 }
 # Scrapy's own middlewares for robots.txt, redirects, depth and other sites act on one worker's knowledge, and each
 # loses pages or lets requests through. Cookies, proxies and decompression are the download handler's.

@@ -47,7 +47,7 @@ class Job:
         self.environment = environment
         self.components = components or Components()
         self.registry = load_registry(environment.scrapers)
-        self.progress = Progress(has_store=bool(options.vector_store))
+        self.progress = Progress(has_store=bool(options.vector_store), embeds=options.embed)
         self.interrupts = Interrupts()
         self.spider_rules: Callable[[str], bool] | None = None
         self.warnings: list[str] = []  # about its settings
@@ -87,6 +87,7 @@ class Job:
             "scrapers": self.registry.source_hash,
             "components": self.components.source_hash("spider", *(set(KINDS.values()) - {"extension"})),
             "spider_arguments": repr(self.spider_arguments),
+            "embedding_model": self.environment.embedding_model if self.options.embed else None,
             "login": self.environment.login,
             "model": self.environment.model if self.options.focus else None,
         }

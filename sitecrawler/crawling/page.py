@@ -219,6 +219,7 @@ class PageFetch:
             if context.focus and fresh:
                 result.missed = await context.focus.apply(parsed, chain.url, scope if leads_on else None, chain.known)
         context.run.keep_links(version.links, parsed.packed_links)
+        context.run.keep_links(version.outline, parsed.packed_outline)
         result.links = "" if self._task.role == "recheck" else version.links
         result.is_list = chain.is_given and any(url.endswith("/llms.txt") for url in (self._task.url, chain.url))
         if self._is_start and (parsed.text or parsed.links or version.infos or version.identity or scope.listed):

@@ -6,9 +6,10 @@ from typing import Protocol
 
 from sitecrawler.items import Document
 from sitecrawler.model.documents import document_of
-from sitecrawler.model.records import PageRecord, Summary
-from sitecrawler.model.results import Removal
-from sitecrawler.state.ledger import Ledger
+from sitecrawler.model.records import PageRecord, PageVersion, Summary
+from sitecrawler.model.results import Chunk, Removal
+from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.text.chunks import chunks_of
 
 
 @dataclass(frozen=True)
@@ -23,17 +24,29 @@ class SiteView:
 
         With a `store`, only those that it may get.
         """
+        return (document for _, document in self._read(self._chosen(store)))
+
+    def chunks(self) -> Iterator[tuple[str, list[Chunk]]]:
+        """Each page's key, with its chunks."""
+        for batch in batches(self._chosen(None).items(), 200):
+            versions = dict(batch)
+            outlines = dict(zip(versions, self.ledger.outlines(list(versions.values())), strict=True))
+            for key, document in self._read(versions):
+                yield key, list(chunks_of(document, outlines[key], is_edited=bool(versions[key].edited_by)))
+
+    def _chosen(self, store: str | None) -> dict[str, PageVersion]:
         chosen = sorted(
-            (version.kind != "page", key, version)
+            (version.lane == "file", version.kind, key, version)
             for key, record in self.records.items()
-            if (version := record.version)
-            and (store is None or store in record.stores)
-            and (record.stored or (version.infos and not (version.sha256 or version.noindex)))
+            if (version := record.version) and record.is_document and (store is None or store in record.stores)
         )
-        texts = self.ledger.stored_texts([version for *_, version in chosen])
-        for (_, key, version), text in zip(chosen, texts, strict=True):
+        return {key: version for *_, key, version in chosen}
+
+    def _read(self, versions: dict[str, PageVersion]) -> Iterator[tuple[str, Document]]:
+        texts = self.ledger.stored_texts(list(versions.values()))
+        for (key, version), text in zip(versions.items(), texts, strict=True):
             if text or not version.sha256:
-                yield document_of(self.records[key], text or "")
+                yield key, document_of(self.records[key], text or "")
 
 
 class Destination(Protocol):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sitecrawler.model.outline import Entry
 from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import Surrounding
 
@@ -69,6 +70,7 @@ class Page:
     robots: list[str] = field(default_factory=list)  # content of the robots meta tags that address this crawler
     needs_javascript: bool = False
     partial: Reason | None = None  # why the document is not all of it
+    outline: list[Entry] | None = None
     scans: int = 0  # pages of a PDF that are pictures
     surroundings: list[Surrounding] = field(default_factory=list)
     selected: bool | None = None  # whether `select` matched any text

@@ -4,11 +4,14 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+_BEFORE_EMBEDDING = 0.3  # of the bar, where there is embedding to do
+
 
 @dataclass
 class Progress:
     has_store: bool = False
-    stage: Literal["starting", "crawling", "uploading", "indexing", "removing"] = "starting"
+    embeds: bool = False
+    stage: Literal["starting", "crawling", "uploading", "indexing", "removing", "embedding"] = "starting"
     pages: int = 0
     pdfs: int = 0
     queued: int = 0
@@ -29,5 +32,9 @@ class Progress:
         start, span = {"uploading": (0.7, 0.15), "indexing": (0.85, 0.12), "removing": (0.97, 0.02)}[stage]
         self._reach(start + span * done / max(total, 1))
 
+    def embedding(self, done: int, total: int) -> None:
+        self.stage, self.files_done, self.files = "embedding", done, total
+        self.fraction = max(self.fraction, _BEFORE_EMBEDDING + (0.99 - _BEFORE_EMBEDDING) * done / total)
+
     def _reach(self, fraction: float) -> None:
-        self.fraction = max(self.fraction, fraction)
+        self.fraction = max(self.fraction, fraction * (_BEFORE_EMBEDDING if self.embeds else 1))

@@ -89,6 +89,7 @@ class PageVersion:
     scraped: bool = False  # by a custom scraper
     length: int = 0
     links: str = ""  # the hash of its list of links
+    outline: str = ""  # the hash of its outline, which is kept with the lists of links: see outline.py
     view_links: int = 0  # so many at the end of that list have `rel=nofollow` and a query, and are not followed
     canonical: str | None = None
     leads_to: str | None = None  # the key that a redirect stub sends its reader to
@@ -143,7 +144,7 @@ class PageVersion:
     def without_text(self, why: Reason) -> Self:
         """What a crawl needs of a page that it does not store: its links, and the hashes that show a block page."""
         unsaid = replace(self, title=None, author=None, publish_date=None, screenshot=None, infos=None)
-        return replace(unsaid, sha256="", extracted_sha256=self.identity, surroundings=(), no_text=why)
+        return replace(unsaid, sha256="", extracted_sha256=self.identity, surroundings=(), outline="", no_text=why)
 
     @property
     def lane(self) -> Lane:
@@ -200,6 +201,12 @@ class PageRecord:
     unlinked_checks: int = 0
     doubt_since: int = 0  # since when the site has said something against it that is not yet believed
     doubted_text: str = ""  # the `masked` and `opening` hashes of what it said, if that was a text
+
+    @property
+    def is_document(self) -> bool:
+        """Whether it is in the dumps: with its text, or as a listing that has only infos."""
+        version = self.version
+        return bool(version and (self.stored or (version.infos and not (version.sha256 or version.noindex))))
 
     @property
     def code(self) -> Code | None:

@@ -52,7 +52,7 @@ class CrawlResult:
 
 @dataclass(frozen=True)
 class Source:
-    """A file in a store. One that sitecrawler did not write has no URL and no site."""
+    """Where a passage is from. A file in a store that sitecrawler did not write has no URL and no site."""
 
     url: str | None
     title: str
@@ -65,10 +65,26 @@ class Passage:
     source: Source
     text: str
     score: float
+    section: str = ""  # the headings above it, which a vector store does not give
+
+    @property
+    def title(self) -> str:
+        return self.source.title
 
     @property
     def url(self) -> str | None:
         return self.source.url
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A passage of a page, to be found and quoted by itself."""
+
+    id: str  # 32 hexadecimal digits; a hash of the other fields
+    url: str  # with the #anchor or the #page=N that opens the page there
+    title: str
+    section: str  # the headings above it, joined by " > "
+    text: str
 
 
 @dataclass(frozen=True)

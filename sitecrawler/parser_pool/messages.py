@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sitecrawler.extraction.document import PageInput
 from sitecrawler.extraction.formats import HTML, Format, find_format
+from sitecrawler.model.outline import Entry, write_outline
 from sitecrawler.model.records import PageVersion
 
 
@@ -39,12 +40,19 @@ class ParseResult:
     scans: int = 0  # pages of a PDF that are pictures
     packed_text: bytes = b""
     packed_links: bytes = b""
+    packed_outline: bytes = b""
+
+    def set_outline(self, entries: list[Entry]) -> None:
+        self.version.outline, self.packed_outline = _packed(write_outline(entries))
 
     def set_links(self, links: list[str], views: Collection[str] = ()) -> None:
         """`views` are those of the links that are not to be followed."""
         links = sorted(links, key=lambda link: link in views) if views else links
         self.version.view_links = sum(link in views for link in links) if views else 0
-        joined = "\n".join(links).encode()
         self.links = links
-        self.version.links = hashlib.sha256(joined).hexdigest()[:20] if links else ""
-        self.packed_links = zlib.compress(joined, 3) if links else b""
+        self.version.links, self.packed_links = _packed("\n".join(links)) if links else ("", b"")
+
+
+def _packed(text: str) -> tuple[str, bytes]:
+    """A list as Redis keeps it: its hash, and itself compressed."""
+    return hashlib.sha256(text.encode()).hexdigest()[:20], zlib.compress(text.encode(), 3)

@@ -59,6 +59,8 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         why = page.partial.message.removeprefix("partial: ")
         is_blank = page.partial.code is Code.PICTURES
         parsed.version.no_text = Reason(Code.NO_TEXT if is_blank else page.partial.code, f"no text layer, and {why}")
+    if page.outline is not None and parsed.text:
+        parsed.set_outline(page.outline)
     marked = urls.resolve_all(base, page.nofollow_links)
     parsed.views = {link for link in marked if may_be_view(link, request.url) and not looks_like_file(link)}
     if request.focus_tags is not None:

@@ -27,7 +27,8 @@ def describe(progress: Progress, rate: float) -> str:
     if progress.stage in ("starting", "crawling"):
         found = f"{plural(progress.pages, 'page')}, {plural(progress.pdfs, 'file')}"
         return f"{found}, {progress.queued:,} queued, {rate:.1f}/s"
-    return f"{progress.stage} {progress.files_done:,} of {plural(progress.files, 'file')}"
+    unit = "chunk" if progress.stage == "embedding" else "file"
+    return f"{progress.stage} {progress.files_done:,} of {plural(progress.files, unit)}"
 
 
 @contextmanager

@@ -5,6 +5,7 @@ sees one whole run or the next. Texts and link lists are stored under their hash
 """
 
 import json
+import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 
 from redis import Redis
 
+from sitecrawler.model.outline import Entry, read_outline
 from sitecrawler.model.records import PageRecord, PageVersion, Summary
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack, unpack
@@ -60,10 +62,16 @@ class Ledger:
 
     def put(self, records: Mapping[str, PageRecord]) -> None:
         self._put(self.keys.pages, records)
+        self._revise()
 
     def drop(self, page_keys: Iterable[str], shelf_of: str | None = None) -> None:
         for batch in batches(page_keys, 1000):
             self.redis.hdel(self.keys.shelf(shelf_of) if shelf_of else self.keys.pages, *batch)
+        self._revise()
+
+    def revision(self) -> str:
+        """It changes whenever the records do, so a copy can tell that it is behind without reading them."""
+        return self.noted("revision")
 
     def stores(self) -> list[str]:
         """The stores that the site has gone to, the latest first."""
@@ -88,6 +96,11 @@ class Ledger:
         for version, whole in zip(versions, self.texts(version.text_key for version in versions), strict=True):
             yield whole and version.as_stored(whole)
 
+    def outlines(self, versions: Sequence[PageVersion]) -> Iterator[list[Entry] | None]:
+        for batch in batches(versions, 200):
+            found = map(inflate, self.redis.hmget(self.keys.links, [version.outline for version in batch]))
+            yield from (None if outline is None else read_outline(outline) for outline in found)
+
     def text_hashes(self) -> set[str]:
         return set(map(text, self.redis.hkeys(self.keys.texts)))
 
@@ -101,7 +114,8 @@ class Ledger:
         """Deletes the texts and link lists that no record names, here or on a shelf."""
         shelved = (record for store in self.stores() for record in self.shelf(store).values())
         versions = [record.version for record in chain(records.values(), shelved) if record.version]
-        named = {self.keys.texts: {s.text_key for s in versions}, self.keys.links: {s.links for s in versions}}
+        lists = {name for version in versions for name in (version.links, version.outline)}
+        named = {self.keys.texts: {version.text_key for version in versions}, self.keys.links: lists}
         for key, wanted in named.items():
             for batch in batches((name for name in self.redis.hkeys(key) if text(name) not in wanted), 1000):
                 self.redis.hdel(key, *batch)
@@ -132,6 +146,9 @@ class Ledger:
     def noted(self, name: str) -> str:
         return text(self.redis.hget(self.keys.meta, name))
 
+    def noted_all(self, names: Sequence[str]) -> list[str]:
+        return list(map(text, self.redis.hmget(self.keys.meta, names)))
+
     def notes(self) -> dict[str, str]:
         return {text(name): text(value) for name, value in self.redis.hgetall(self.keys.meta).items()}
 
@@ -150,6 +167,9 @@ class Ledger:
 
     def mark_stale(self) -> None:
         self.redis.delete(self.keys.fresh)
+
+    def _revise(self) -> None:
+        self.redis.hset(self.keys.meta, "revision", secrets.token_hex(8))
 
     def _put(self, name: str, records: Mapping[str, PageRecord]) -> None:
         for batch in batches(records.items(), 1000):

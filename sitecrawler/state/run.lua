@@ -289,6 +289,7 @@ function during.commit(summary, shelf)
     call('PERSIST', PAGES)
   end
   call('HSET', RUN, 'phase', 'publish', 'summary', summary)
+  call('HSET', META, 'revision', id)
   return 1
 end
 

@@ -1,6 +1,7 @@
 """The site that a person means."""
 
 import re
+from collections.abc import Mapping
 
 from redis import Redis
 
@@ -23,10 +24,15 @@ def names_for(typed: str) -> list[str]:
 
 def find_site(redis: Redis, typed: str) -> str | None:
     """A URL with a path means the site that starts there, and never the whole of its host by default."""
-    known, url = site_names(redis), _as_url(typed.strip())
-    if not url or urls.split(url)[2:] == ("/", ""):
-        return next((name for name in names_for(typed) if name in known), None)
-    starts = {name: Ledger(redis, name).notes().get("url") for name in known}
+    return match_site({name: Ledger(redis, name).noted("url") for name in site_names(redis)}, typed)
+
+
+def match_site(starts: Mapping[str, str], typed: str) -> str | None:
+    """`starts` has each site's start URL."""
+    url = _as_url(typed.strip())
+    named = next((name for name in names_for(typed) if name in starts), None)
+    if not url or (named and urls.split(url)[2:] == ("/", "")):
+        return named
     found = [
         name for name, start in starts.items() if start and urls.key(start).rstrip("/") == urls.key(url).rstrip("/")
     ]

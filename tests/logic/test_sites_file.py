@@ -32,6 +32,7 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "follow_only": "/tag/*",
         "store_only": ["/post/*"],
         "noindex": False,
+        "embed": True,
         "ocr": "never",
         "ocr_languages": "deu+eng",
         "pdf_hosts": ["cdn.test"],

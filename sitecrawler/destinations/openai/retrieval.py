@@ -4,14 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.openai.api import Api, CallFailed, Missing
 from sitecrawler.destinations.openai.naming import url_in
 from sitecrawler.destinations.openai.store import find_store
-from sitecrawler.errors import OptionError, StoreError
+from sitecrawler.errors import StoreError
 from sitecrawler.model.results import Answer, Passage, Source
-from sitecrawler.state.connection import connect
-from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.sites import names_for
 
 _INSTRUCTIONS = (
@@ -21,10 +18,8 @@ _INSTRUCTIONS = (
 )
 
 
-def search(query: str, site: str | None, vector_store: str | None, limit: int) -> list[Passage]:
-    if not 1 <= limit <= 50:
-        raise OptionError(f"Bad limit {limit}: expected 1 to 50.")
-    with _opened(query, site, vector_store) as (api, store):
+def search(query: str, site: str | None, vector_store: str, limit: int) -> list[Passage]:
+    with _opened(vector_store) as (api, store):
         found = api.call(
             lambda: api.client.vector_stores.search(store, query=query, max_num_results=limit, **_filter(site))
         )
@@ -35,10 +30,10 @@ def search(query: str, site: str | None, vector_store: str | None, limit: int) -
     ]
 
 
-def ask(question: str, site: str | None, vector_store: str | None, model: str | None) -> Answer:
-    with _opened(question, site, vector_store) as (api, store):
+def ask(question: str, site: str | None, vector_store: str, model: str) -> Answer:
+    with _opened(vector_store) as (api, store):
         request: dict[str, Any] = {
-            "model": model or Environment.read().model,
+            "model": model,
             "instructions": _INSTRUCTIONS,
             "input": question,
             "tools": [{"type": "file_search", "vector_store_ids": [store], **_filter(site)}],
@@ -71,13 +66,7 @@ def ask(question: str, site: str | None, vector_store: str | None, model: str | 
 
 
 @contextmanager
-def _opened(words: str, site: str | None, vector_store: str | None) -> Iterator[tuple[Api, str]]:
-    if not words.strip():
-        raise OptionError("There is nothing to look for: the question is empty.")
-    # Checked first: a site that is empty by mistake must not widen the search to all.
-    names = [] if site is None else names_for(site)
-    environment = Environment.read()
-    name = vector_store or environment.vector_store or _last_store(environment, names)
+def _opened(name: str) -> Iterator[tuple[Api, str]]:
     with closing(Api()) as api:
         try:
             if not (store := find_store(api, name)):
@@ -85,14 +74,6 @@ def _opened(words: str, site: str | None, vector_store: str | None) -> Iterator[
             yield api, store
         except CallFailed as error:
             raise StoreError(f"The request to the vector store {name} failed: {error}.") from None
-
-
-def _last_store(environment: Environment, names: list[str]) -> str:
-    if names:
-        with connect(environment) as redis:
-            if stores := [store for name in names if (store := Ledger(redis, name).notes().get("store"))]:
-                return stores[0]
-    raise OptionError("Name a vector_store, set SITECRAWLER_VECTOR_STORE, or name a site that was crawled into one.")
 
 
 def _filter(site: str | None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from sitecrawler.extraction.html.markdown import to_markdown
 from sitecrawler.extraction.html.measures import is_longer
 from sitecrawler.extraction.html.menus import restore_listings
 from sitecrawler.extraction.html.metadata import Statements
+from sitecrawler.extraction.html.outline import find_outline
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.queries import encode_queries
@@ -69,6 +70,7 @@ def extract_page(
         tree.remove(remove)
     chosen = convert(selected_html(tree, select), base) if select else ""
     page.selected = bool(chosen) if select else None
+    outline = find_outline(tree.select_one("body") or Element("body")) if chosen and surroundings else None
     root = tree.select_one("body") or Element("body")
     scripts = Scripts(tree, root, rendered=rendered)
     page.links = scripts.sort_routes(page.links, url, served)
@@ -94,7 +96,7 @@ def extract_page(
     if is_short:
         page.partial = page.partial or scripts.possible_forward()
     if chosen:
-        page.document.text = chosen
+        page.document.text, page.outline = chosen, outline
         page.document.language = page.document.language or guess_language(chosen)
         return page
     page.needs_javascript = scripts.fill_a_shell(had_menus=bool(menus))
@@ -107,6 +109,7 @@ def extract_page(
             trim_busy(root)
         marks = Surroundings(root, page.document.title, url) if surroundings else None
         text = to_markdown(root, base)
+        page.outline = find_outline(root) if surroundings else None
         page.document.text, page.surroundings = marks.locate(text) if marks else (text, [])
         page.document.language = page.document.language or guess_language(page.document.text)
         page.needs_javascript = not text and bool(page.partial and page.partial.code.needs_browser)

@@ -1,0 +1,1 @@
+"""The local index: a SQLite file for each site, for searching it without a server."""

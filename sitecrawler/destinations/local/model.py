@@ -1,0 +1,69 @@
+"""A sentence-transformers model in ONNX form, from the Hugging Face Hub or from a folder."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy
+import onnxruntime
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import EntryNotFoundError
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from sitecrawler.errors import OptionError
+
+Vectors = NDArray[numpy.float32]
+
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first that is there
+_MOST_TOKENS = 256
+
+
+class Model:
+    def __init__(self, name: str) -> None:
+        self._tokenizer = Tokenizer.from_file(_file(name, ("tokenizer.json",)))
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._tokenizer.no_padding()
+        settings = onnxruntime.SessionOptions()
+        settings.log_severity_level = 3
+        # Several texts at once use the cores better than several threads on one.
+        settings.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(_file(name, _WEIGHTS), settings, ["CPUExecutionProvider"])
+        self._inputs = [one.name for one in self._session.get_inputs()]
+
+    def embed(self, text: str) -> Vectors:
+        """The mean of its tokens' vectors, of length 1. In a batch, a quantised model's would depend on the others."""
+        encoded = self._tokenizer.encode(text)
+        given = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
+        tokens = self._session.run(None, {name: numpy.array([given[name]], numpy.int64) for name in self._inputs})[0][0]
+        vector: Vectors = numpy.atleast_2d(tokens).mean(axis=0)
+        return (vector / numpy.linalg.norm(vector)).astype(numpy.float32)
+
+
+@lru_cache(maxsize=2)
+def load_model(name: str) -> Model:
+    try:
+        model = Model(name)
+        model.embed("a first try")
+    except Exception as error:  # noqa: BLE001 - both libraries raise plain Exception, and the hub raises many kinds
+        raise OptionError(
+            f"The embedding model {name} cannot be loaded: {' '.join(str(error).split()):.300} "
+            "SITECRAWLER_EMBEDDING_MODEL names one on the Hugging Face Hub, or a folder, "
+            "with tokenizer.json and onnx/model.onnx."
+        ) from None
+    return model
+
+
+def _file(model: str, names: tuple[str, ...]) -> str:
+    """A file that was downloaded once is used as it is, so that a search asks nothing of the network."""
+    is_folder = Path(model).is_absolute()
+    for name in names:
+        path = str(Path(model, name)) if is_folder else try_to_load_from_cache(model, name)
+        if isinstance(path, str) and Path(path).exists():
+            return path
+    missing: Exception = FileNotFoundError(f"it has no {names[-1]}.")
+    for name in () if is_folder else names:
+        try:
+            return str(hf_hub_download(model, name))
+        except EntryNotFoundError as error:
+            missing = error
+    raise missing

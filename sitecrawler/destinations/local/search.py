@@ -1,0 +1,101 @@
+"""Finds passages in the local indexes, by keywords and, where there are vectors, by meaning."""
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from sitecrawler.config.environment import Environment
+from sitecrawler.destinations.local.catalog import Site
+from sitecrawler.destinations.local.database import Database, noted
+from sitecrawler.destinations.local.destination import require_semantic
+from sitecrawler.destinations.local.keywords import by_keywords
+from sitecrawler.destinations.local.terms import query_terms
+from sitecrawler.destinations.local.update import update
+from sitecrawler.errors import OptionError
+from sitecrawler.model.results import Passage, Source
+from sitecrawler.state.connection import connect
+from sitecrawler.state.ledger import Ledger
+
+_CANDIDATES = 50  # from each side
+_MOST_EMBEDDED = 200  # chunks that lack a vector and are given one while a search waits
+_LEAST_COSINE = 0.2  # below it, a chunk with none of the query's words has nothing to do with it
+_FEW_WORDS = 3
+# The share of meaning in a score. A query of a few words is mostly a name, which is best matched exactly.
+_MEANING_IN_FEW_WORDS, _MEANING_IN_A_QUESTION = 0.4, 0.75
+
+
+@dataclass(slots=True)
+class _Hit:
+    source: Source
+    section: str
+    text: str
+    keywords: float  # BM25, or 0 if it is not among the best by that
+    cosine: float | None
+
+
+@dataclass
+class LocalSearch:
+    environment: Environment
+    say: Callable[[str], None]  # is told what a search has had to do without
+    on_indexing: Callable[[str], None] = field(default=lambda site: None)
+
+    def passages(self, sites: list[Site], query: str, limit: int) -> list[Passage]:
+        hits = [
+            hit
+            for site in sites
+            for hit in Database(self.environment.index_dir, site.name).use(partial(self._hits, site, query))
+        ]
+        share = _MEANING_IN_FEW_WORDS if len(query.split()) <= _FEW_WORDS else _MEANING_IN_A_QUESTION
+        scored = sorted(zip(_fused(hits, share), hits, strict=True), key=lambda pair: -pair[0])
+        return [Passage(hit.source, hit.text, round(score, 4), hit.section) for score, hit in scored[:limit]]
+
+    def _hits(self, site: Site, query: str, db: sqlite3.Connection) -> list[_Hit]:
+        if (revision := noted(db, "revision")) != site.revision:
+            if revision is None:
+                self.on_indexing(site.name)
+            with connect(self.environment) as redis:
+                update(db, Ledger(redis, site.name))
+        has_vectors = bool(site.embedding_model) and self._has_vectors(db, site)
+        db.execute("BEGIN")  # one state of the index for all that follows
+        keywords, cosines = by_keywords(db, query_terms(query), _CANDIDATES), {}
+        if has_vectors:
+            from sitecrawler.destinations.local.vectors import by_meaning
+
+            cosines = by_meaning(db, site.embedding_model, query, _CANDIDATES, list(keywords))
+        hits = []
+        for number in sorted({*keywords, *(number for number, cosine in cosines.items() if cosine >= _LEAST_COSINE)}):
+            url, title, section, text = db.execute(
+                "SELECT url, title, section, text FROM chunks WHERE number = ?", [number]
+            ).fetchone()
+            hits.append(
+                _Hit(Source(url, title, site.name, None), section, text, keywords.get(number, 0), cosines.get(number))
+            )
+        return hits
+
+    def _has_vectors(self, db: sqlite3.Connection, site: Site) -> bool:
+        try:
+            require_semantic(site.embedding_model)
+            from sitecrawler.destinations.local.vectors import embed, lacking
+
+            if (count := len(lacking(db, site.embedding_model))) <= _MOST_EMBEDDED:
+                embed(db, site.embedding_model)
+                return True
+            why = f"{count:,} of its chunks have no vector here. A crawl with embed makes them."
+        except OptionError as error:
+            why = str(error)
+        self.say(f"{site.name} was searched by keywords alone: {why}")
+        return False
+
+
+def _fused(hits: list[_Hit], share: float) -> list[float]:
+    """Each side's scores are scaled so that its best is 1."""
+    best = max((hit.keywords for hit in hits), default=0) or 1
+    cosines = sorted((hit.cosine for hit in hits if hit.cosine is not None), reverse=True)[:_CANDIDATES]
+    low, high = (min(cosines[-1], cosines[0] - 0.1), cosines[0]) if cosines else (0, 1)
+    return [
+        hit.keywords / best
+        if hit.cosine is None
+        else (1 - share) * hit.keywords / best + share * max(hit.cosine - low, 0) / (high - low)
+        for hit in hits
+    ]

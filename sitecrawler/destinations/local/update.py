@@ -1,0 +1,74 @@
+"""Brings an index up to the ledger, page by page."""
+
+import hashlib
+import sqlite3
+
+from sitecrawler.destinations.base import SiteView
+from sitecrawler.destinations.local.database import note, noted, writing
+from sitecrawler.destinations.local.terms import indexed
+from sitecrawler.model.records import PageRecord
+from sitecrawler.model.results import Chunk
+from sitecrawler.state.ledger import Ledger
+from sitecrawler.system.sources import short_hash
+
+
+def update(db: sqlite3.Connection, ledger: Ledger, records: dict[str, PageRecord] | None = None) -> None:
+    """`records` may be given by a caller that holds the site, so that they cannot change meanwhile."""
+    # A run that ends during the work may sweep a text away, and the next round then sees its new revision.
+    while noted(db, "revision") != (revision := ledger.revision()):
+        with writing(db):
+            if noted(db, "revision") != revision:
+                _apply(db, SiteView(ledger, ledger.records() if records is None else records))
+                note(db, revision=revision)
+
+
+def embedded_text(title: str, section: str, text: str) -> str:
+    return "\n".join(filter(None, ("" if title and section.startswith(title[:40]) else title, section, text)))
+
+
+def _apply(db: sqlite3.Connection, site: SiteView) -> None:
+    held = dict(db.execute("SELECT key, version FROM pages"))
+    wanted = {key: _version_of(record) for key, record in site.records.items() if record.is_document}
+    for key in held.keys() - wanted.keys():
+        _replace(db, key, [])
+        db.execute("DELETE FROM pages WHERE key = ?", [key])
+    changed = {key: site.records[key] for key, version in wanted.items() if held.get(key) != version}
+    # One whose text Redis lacks, as after a recovery from a store, is not given again.
+    unseen = set(changed)
+    for key, chunks in SiteView(site.ledger, changed).chunks():
+        _replace(db, key, chunks)
+        db.execute("REPLACE INTO pages VALUES (?, ?)", [key, wanted[key]])
+        unseen.remove(key)
+    for key in unseen:
+        _replace(db, key, [])
+        db.execute("DELETE FROM pages WHERE key = ?", [key])
+    if changed or held.keys() - wanted.keys():
+        db.execute("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE content = vectors.content)")
+
+
+def _version_of(record: PageRecord) -> str:
+    version = record.version
+    assert version
+    return short_hash([record.url, version.sha256, version.outline, repr((version.title, version.infos))])
+
+
+def _replace(db: sqlite3.Connection, key: str, chunks: list[Chunk]) -> None:
+    held, wanted = dict(db.execute("SELECT id, number FROM chunks WHERE page = ?", [key])), {one.id for one in chunks}
+    for number in (held[one] for one in held.keys() - wanted):
+        # The full-text table keeps no copy of the words, so it must be told those that it is to forget.
+        fields = db.execute("SELECT title, section, text FROM chunks WHERE number = ?", [number]).fetchone()
+        db.execute(
+            "INSERT INTO words (words, rowid, title, section, text) VALUES ('delete', ?, ?, ?, ?)",
+            [number, *map(indexed, fields)],
+        )
+        db.execute("DELETE FROM chunks WHERE number = ?", [number])
+    for chunk in (chunk for chunk in chunks if chunk.id not in held):
+        fields = chunk.title, chunk.section, chunk.text
+        content = hashlib.sha256(embedded_text(*fields).encode()).hexdigest()[:24]
+        row = db.execute(
+            "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [key, chunk.id, content, chunk.url, *fields]
+        )
+        db.execute(
+            "INSERT INTO words (rowid, title, section, text) VALUES (?, ?, ?, ?)",
+            [row.lastrowid, *map(indexed, fields)],
+        )

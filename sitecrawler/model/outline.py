@@ -1,0 +1,31 @@
+"""A page's outline: its headings and defined terms, each with the anchor that opens the page there.
+
+An entry names its heading by a hash of the first letters, and not by an offset. So it still finds its place after a
+pipeline's edit or the removal of boilerplate, and holds no text that a pipeline has taken out.
+"""
+
+import re
+import zlib
+from typing import NamedTuple
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_LETTERS = 24
+
+
+class Entry(NamedTuple):
+    is_heading: bool  # or else a term of a definition list, such as a function's signature
+    label: str
+    anchor: str  # as it stands in a URL; empty if there is none
+
+
+def label_of(text: str) -> str:
+    """The same for an element's text and for its line of Markdown."""
+    return f"{zlib.crc32(_NOT_A_LETTER.sub('', text[: 8 * _LETTERS])[:_LETTERS].encode()):x}"
+
+
+def write_outline(entries: list[Entry]) -> str:
+    return "\n".join(f"{'h' if entry.is_heading else 't'} {entry.label} {entry.anchor}" for entry in entries)
+
+
+def read_outline(text: str) -> list[Entry]:
+    return [Entry(kind == "h", *rest) for kind, *rest in (line.split(" ") for line in text.split("\n") if line)]

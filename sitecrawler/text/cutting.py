@@ -1,0 +1,70 @@
+"""Cuts a section's blocks into pieces of a size that a search and an embedding model can use.
+
+Filling each piece in turn would move every later cut when one paragraph grows. So a cut is chosen by a hash of the text
+that follows it, and an edit changes only the pieces near it.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+_SHORTEST, _LONGEST = 400, 1400  # characters of a piece
+_LONGEST_WHOLE = 2400  # of a code block or a table's row that is not cut
+# From the best place to cut prose to the worst: lines, sentences and words.
+_SEAMS = tuple(map(re.compile, (r"(?<=\n)", r"(?<=[.!?;] )|(?<=[。！？])", r"(?<= )")))
+
+
+@dataclass(slots=True)
+class Part:
+    text: str
+    term: str = ""  # the defined term that it belongs to, and that term's anchor
+    anchor: str = ""
+    reluctance: int = 1  # to cut before it: 0 at a new term, and 2 where it goes on from the part before
+
+
+def fitted(kind: str, text: str) -> list[str]:
+    """A block, in several if it is too long. A table's repeat its head, and each of a code block's is fenced."""
+    if len(text) <= (_LONGEST_WHOLE if kind == "code" else _LONGEST):
+        return [text]
+    lines = text.split("\n")
+    if kind == "table" and lines[2:] and len(head := "\n".join(lines[:2])) <= _LONGEST:
+        return [f"{head}\n{rows}" for rows in _by_lines(lines[2:])]
+    if kind == "code" and lines[2:] and len(lines[0]) < _SHORTEST and not lines[-1].strip(" >`~"):
+        return [f"{lines[0]}\n{code}\n{lines[-1]}" for code in _by_lines(lines[1:-1])]
+    return [piece.rstrip() for piece in _by_seams(text) if piece.strip()]
+
+
+def grouped(parts: list[Part]) -> Iterator[list[Part]]:
+    ends = [0, *accumulate(len(part.text) for part in parts)]
+    ranks = [(part.reluctance, zlib.crc32(part.text[:60].encode(errors="replace"))) for part in parts]
+    waiting = [(0, len(parts))] if parts else []
+    while waiting:
+        start, stop = waiting.pop()
+        if stop - start == 1 or ends[stop] - ends[start] <= _LONGEST:
+            yield parts[start:stop]
+            continue
+        places = range(start + 1, stop)
+        good = [at for at in places if min(ends[at] - ends[start], ends[stop] - ends[at]) >= _SHORTEST]
+        # A short line stays with the long block that it introduces.
+        if not good and ends[stop] - ends[start] <= _LONGEST + _SHORTEST:
+            yield parts[start:stop]
+            continue
+        cut = min(good or places, key=lambda at: (ranks[at], abs(2 * at - start - stop)))
+        waiting += [(cut, stop), (start, cut)]
+
+
+def _by_lines(lines: list[str]) -> Iterator[str]:
+    whole = (piece for line in lines for piece in (_by_seams(line) if len(line) > _LONGEST_WHOLE else [line]))
+    return ("".join(part.text for part in group)[:-1] for group in grouped([Part(f"{line}\n") for line in whole]))
+
+
+def _by_seams(text: str, level: int = 0) -> Iterator[str]:
+    if len(text) <= _LONGEST + _SHORTEST * bool(level):
+        yield text
+    elif level == len(_SEAMS):
+        yield from (text[start : start + _LONGEST] for start in range(0, len(text), _LONGEST))
+    else:
+        for group in grouped([Part(piece) for piece in _SEAMS[level].split(text) if piece]):
+            yield from _by_seams("".join(part.text for part in group), level + 1)
