@@ -10,7 +10,7 @@ from sitecrawler.items import Document
 from sitecrawler.model.outline import Entry, label_of
 from sitecrawler.model.results import Chunk
 from sitecrawler.text.blocks import blocks
-from sitecrawler.text.cutting import Part, fitted, grouped
+from sitecrawler.text.cutting import Part, by_term, fitted, grouped
 
 VERSION = 1  # raise it with any change to the chunks, so that indexes are built again
 _LINK_TARGET = re.compile(r"\]\(\S*\)")
@@ -31,7 +31,7 @@ def chunks_of(document: Document, outline: list[Entry] | None, is_edited: bool =
         parts=[Part(text) for info in document.infos for text in fitted("prose", "{tag}: {content}".format(**info))]
     )
     for section in (*_sections(document, outline or [], is_edited or outline is None), infos):
-        for parts in grouped(section.parts):
+        for parts in (group for run in by_term(section.parts) for group in grouped(run)):
             first, text = parts[0], "\n\n".join(part.text for part in parts)
             path = " > ".join(filter(None, (*(words for _, words in section.path), first.term)))
             fields = _opening(document.url, first.anchor or section.anchor), document.title or "", path, text

@@ -8,9 +8,10 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 _SHORTEST, _LONGEST = 400, 1400  # characters of a piece
+_SHORTEST_TERM = 250  # of a term with its definition that is a piece by itself
 _LONGEST_WHOLE = 2400  # of a code block or a table's row that is not cut
 # From the best place to cut prose to the worst: lines, sentences and words.
 _SEAMS = tuple(map(re.compile, (r"(?<=\n)", r"(?<=[.!?;] )|(?<=[。！？])", r"(?<= )")))
@@ -34,6 +35,21 @@ def fitted(kind: str, text: str) -> list[str]:
     if kind == "code" and lines[2:] and len(lines[0]) < _SHORTEST and not lines[-1].strip(" >`~"):
         return [f"{lines[0]}\n{code}\n{lines[-1]}" for code in _by_lines(lines[1:-1])]
     return [piece.rstrip() for piece in _by_seams(text) if piece.strip()]
+
+
+def by_term(parts: list[Part]) -> list[list[Part]]:
+    """Each defined term's parts, so that a piece is about the term that it is filed under. Short ones go together."""
+    runs: list[list[Part]] = []
+    was_long = was_bare = False
+    for _, group in groupby(parts, lambda part: part.anchor):
+        own = list(group)
+        is_long = sum(len(part.text) for part in own) >= _SHORTEST_TERM
+        # A term without a definition shares that of the next, as a function's two signatures do.
+        if not runs or (not was_bare and (is_long or was_long)):
+            runs.append([])
+        runs[-1] += own
+        was_long, was_bare = is_long, len(own) == 1 and bool(own[0].term) and not is_long
+    return runs
 
 
 def grouped(parts: list[Part]) -> Iterator[list[Part]]:
