@@ -1,4 +1,4 @@
-"""Serves the small site in demo-site/ on loopback, and crawls it. Arguments go on to `sitecrawler crawl`."""
+"""Serves demo-site/ on loopback, crawls it and searches it. Arguments go on to `sitecrawler crawl`."""
 
 import os
 import subprocess
@@ -10,6 +10,7 @@ from pathlib import Path
 
 # Fixed, so that a second run meets the same site and finds it unchanged.
 PORT = int(os.environ.get("DEMO_PORT", "8642"))
+QUESTION = "who mends a flat tyre?"
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -27,8 +28,11 @@ def main() -> int:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     # The demo stays out of the store that the environment names for real sites.
     environment = {**os.environ, "no_proxy": "127.0.0.1", "SITECRAWLER_VECTOR_STORE": ""}
-    command = [sys.executable, "-m", "sitecrawler", "crawl", f"http://127.0.0.1:{PORT}/", *sys.argv[1:]]
-    return subprocess.call(command, env=environment)
+    program, url = [sys.executable, "-m", "sitecrawler"], f"http://127.0.0.1:{PORT}/"
+    if failure := subprocess.call([*program, "crawl", url, *sys.argv[1:]], env=environment):
+        return failure
+    print(f'\n$ sitecrawler search "{QUESTION}"', flush=True)
+    return subprocess.call([*program, "search", QUESTION, "--site", url, "--local", "--limit", "1"], env=environment)
 
 
 if __name__ == "__main__":

@@ -173,5 +173,6 @@ def test_a_terminal_gets_a_live_bar(site, product):
 
 def test_the_demo(product):
     product.env["DEMO_PORT"] = str(free_port())
-    assert "4 pages and 1 PDF" in product.python("examples/demo.py", "--delay", "0")
+    output = product.python("examples/demo.py", "--delay", "0")
+    assert "4 pages and 1 PDF" in output and output.rstrip().endswith("mend the tyre within an hour, free of charge.")
     assert "| Cargo | 35 EUR | 160 EUR | 150 EUR |" in product.dumps()[0].read_text()

@@ -39,7 +39,7 @@ def test_without_a_browser_what_scripts_would_add_is_reported(site, product):
             )
         assert result.detail(f"{site.url}/guess") == "empty: the page needs JavaScript"
         assert (result.report["partial"], result.report["complete"]) == (3, False)
-        assert "Partial: 3 pages" in result.output and "set render to auto" in result.output
+        assert "Partial: 3 URLs" in result.output and "set render to auto" in result.output
     assert not any(request.headers["If-None-Match"] for request in site.log)
 
 

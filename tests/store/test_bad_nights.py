@@ -120,7 +120,7 @@ def test_a_not_found_page_with_a_random_box_is_no_content(run, openai):
 
 
 def test_a_stale_etag_is_seen_through_within_30_days_and_not_all_in_one_night(site, product, redis):
-    paths = site.hub(12)
+    paths = site.hub(30)
     site.routes |= {path: with_etag(page(path)) for path in paths}
     product.crawl(site.url)
     site.routes |= {path: with_etag(page(f"new {path}")) for path in paths}
@@ -128,7 +128,7 @@ def test_a_stale_etag_is_seen_through_within_30_days_and_not_all_in_one_night(si
     for days in (14, 8, 7):
         pass_time(redis, days * DAY)
         changed.append(product.crawl(site.url).report["counts"]["changed"])
-    assert changed[0] == 0 and sum(changed) == 12 and max(changed) < 12
+    assert changed[0] == 0 and sum(changed) == 30 and max(changed) < 30
 
 
 def test_a_login_gets_no_304_for_a_copy_read_without_it_and_follows_no_link_that_acts(site, product):
