@@ -139,6 +139,17 @@ def ask(question: str, vector_store: str | None, site: str | None, local: bool, 
 
 
 @sitecrawler.command()
+@click.argument("site")
+@click.option("--format", "form", required=True, type=click.Choice(["chunks", "markdown", "llms-txt"]))
+@click.option("--to", required=True, type=click.Path(path_type=Path), help="A file for chunks, or else a folder.")
+def export(site: str, form: str, to: Path) -> None:
+    """Write a crawled site as chunks, as a folder of Markdown, or as llms.txt."""
+    from sitecrawler.api.export import export_site
+
+    _show([export_site(site, form, to)])
+
+
+@sitecrawler.command()
 @click.option("--older-than", required=True, metavar="DURATION", help="Such as 30d.")
 @_dry_run
 def cleanup(older_than: str, dry_run: bool) -> None:

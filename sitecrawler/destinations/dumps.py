@@ -67,16 +67,16 @@ class Dumps:
         files, opening = self.files, "[\n"
         with replacing(files.json) as pairs, replacing(files.jsonl) as lines, replacing(files.txt) as plain:
             for document in site.documents():
-                lines.write(_json(document.as_dict()) + "\n")
+                lines.write(json_line(document.as_dict()) + "\n")
                 if document.text:
-                    pairs.write(opening + _json([document.text, document.url]))
+                    pairs.write(opening + json_line([document.text, document.url]))
                     plain.write(as_text(document))
                     opening = ",\n"
             pairs.write("[]\n" if opening == "[\n" else "\n]\n")
             self._check_lead()
 
 
-def _json(value: object) -> str:
+def json_line(value: object) -> str:
     # These three end a line for str.splitlines(), with which people read JSON Lines.
     encoded = json.dumps(value, ensure_ascii=False)
     return encoded.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")

@@ -3,6 +3,7 @@
 import errno
 import glob
 import os
+import re
 import secrets
 import shutil
 import time
@@ -21,6 +22,13 @@ def replacing(path: Path) -> Iterator[TextIO]:
         with suppress(FileNotFoundError):
             if time.time() - leftover.stat().st_mtime > _ABANDONED:
                 leftover.unlink()
+    with drafting(path) as file:
+        yield file
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[TextIO]:
+    """As `replacing`, for a caller that writes many files to a folder and clears old drafts in one pass of its own."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("w", encoding="utf-8", newline="\n") as file:
@@ -30,6 +38,12 @@ def replacing(path: Path) -> Iterator[TextIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafted(path: Path) -> Path | None:
+    """The file that `path` was to replace, if it is a draft."""
+    found = re.fullmatch(r"\.([^.].*)\.[0-9a-f]{8}\.part", path.name)
+    return path.with_name(found[1]) if found else None
 
 
 def check_room(folder: Path) -> None:

@@ -1,0 +1,38 @@
+"""llms.txt, a list of a site's pages in Markdown, and llms-full.txt, which has their texts."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from sitecrawler.destinations.exports.page_file import body
+from sitecrawler.items import Document
+from sitecrawler.system.atomic import replacing
+
+
+def write_llms_txt(folder: Path, site: str, start_url: str, documents: Iterable[Document]) -> int:
+    """Returns the number of pages. If `documents` raises, neither file is replaced."""
+    folder.mkdir(parents=True, exist_ok=True)
+    head = f"# {_inert(site)}\n\n> The pages and files of <{_target(start_url)}>.\n"
+    sections: dict[str, list[str]] = {"Pages": [], "Files": []}
+    with replacing(folder / "llms.txt") as index, replacing(folder / "llms-full.txt") as full:
+        full.write(head)
+        for document in documents:
+            title, url = _inert(document.title or "") or _inert(document.url), _target(document.url)
+            sections["Pages" if document.kind == "page" else "Files"].append(f"- [{title}]({url})\n")
+            text = body(document).removeprefix(f"# {document.title}\n\n")
+            full.write(f"\n---\n\n# {title}\n\nSource: <{url}>\n\n{text}\n")
+        index.write(head)
+        index.writelines(f"\n## {name}\n\n{''.join(links)}" for name, links in sections.items() if links)
+    return sum(map(len, sections.values()))
+
+
+def _inert(text: str) -> str:
+    line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+    escaped = re.sub(r"[\\`*<>~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)", r"\\\g<0>", line)
+    # Many readers of llms.txt find links with a regular expression, which a backslash would not stop.
+    return escaped.replace("[", "&#91;").replace("]", "&#93;")
+
+
+def _target(url: str) -> str:
+    return quote(url, safe="%/:?#@!$&'*+,;=[]")
