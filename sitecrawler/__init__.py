@@ -16,7 +16,7 @@ from sitecrawler.errors import (
 
 if TYPE_CHECKING:
     from sitecrawler.api.crawl import crawl
-    from sitecrawler.api.pages import chunks
+    from sitecrawler.api.pages import chunks, document
     from sitecrawler.api.search import ask, search
     from sitecrawler.discovery.company import company_name
     from sitecrawler.items import Document
@@ -42,13 +42,14 @@ __all__ = [
     "chunks",
     "company_name",
     "crawl",
+    "document",
     "search",
 ]
 
 # Loaded on first use, so that importing the package is instant.
 _HOMES = {
     "crawl": "api.crawl",
-    "chunks": "api.pages",
+    **dict.fromkeys(("chunks", "document"), "api.pages"),
     **dict.fromkeys(("ask", "search"), "api.search"),
     **dict.fromkeys(("Answer", "Chunk", "CrawlResult", "Passage", "Source"), "model.results"),
     "company_name": "discovery.company",

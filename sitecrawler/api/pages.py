@@ -1,14 +1,73 @@
 """What is stored of a site, read from the ledger."""
 
 from collections.abc import Iterator
+from urllib.parse import unquote
+
+from redis import Redis
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.base import SiteView
-from sitecrawler.errors import StateError
+from sitecrawler.discovery import urls
+from sitecrawler.errors import OptionError, StateError
+from sitecrawler.items import Document
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Chunk
 from sitecrawler.state.connection import connect
-from sitecrawler.state.ledger import Ledger
+from sitecrawler.state.ledger import Ledger, site_names
 from sitecrawler.state.sites import known_site
+
+
+def document(url: str) -> Document | None:
+    """The page or file that is stored for `url`, which may have an #anchor. Nothing is fetched.
+
+    For a redirect or a duplicate, it is the page that has the text.
+    """
+    with connect(Environment.read()) as redis:
+        return found[1] if (found := _stored(redis, url)) else None
+
+
+def opened(environment: Environment, url: str) -> tuple[Document, int] | None:
+    """The document, and the place in its text that the URL's anchor opens, or 0."""
+    with connect(environment) as redis:
+        if not (found := _stored(redis, url)):
+            return None
+        (view, page), anchor, at = found, url.strip().partition("#")[2], 0
+        for chunk in (chunk for _, cut in view.chunks() for chunk in cut) if anchor else ():
+            # From the chunk before, because a page may say the same thing twice.
+            at = max(at, page.text.find(chunk.text[:80], at))
+            if unquote(chunk.url.partition("#")[2]) == unquote(anchor):
+                return page, at
+            at += len(chunk.text) // 2
+        return page, 0
+
+
+def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
+    """Of sites that overlap, the one that checked the page last answers."""
+    if not (url := urls.from_typed(typed)):
+        raise OptionError(f"Bad URL {typed!r}: expected one such as https://example.com/page.")
+    ledgers = (Ledger(redis, name) for name in site_names(redis))
+    held = [(ledger, record) for ledger in ledgers if (record := _holder(ledger, urls.key(url)))]
+    for ledger, record in sorted(held, key=lambda pair: -pair[1].checked_at):
+        view = SiteView(ledger, {urls.key(record.url): record})
+        if page := next(view.documents(), None):
+            return view, page
+        if (latest := ledger.record(urls.key(record.url))) and latest.version != record.version:
+            return _stored(redis, typed)  # a crawl ended meanwhile, and swept the old text away
+    # A heading's anchor, such as #/pets, can look like an application's route.
+    if "#" in url and (found := _stored(redis, url.partition("#")[0])):
+        anchors = (chunk.url.partition("#")[2] for _, cut in found[0].chunks() for chunk in cut)
+        return found if url.partition("#")[2] in anchors else None
+    return None
+
+
+def _holder(ledger: Ledger, key: str | None) -> PageRecord | None:
+    seen = set()
+    while key and key not in seen and (record := ledger.record(key)):
+        if record.is_document:
+            return record
+        seen.add(key)
+        key = record.successor
+    return None
 
 
 def chunks(site: str) -> Iterator[Chunk]:

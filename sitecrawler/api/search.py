@@ -1,6 +1,7 @@
 """`sitecrawler.search` and `sitecrawler.ask`: of a vector store if there is one, and otherwise of the local index."""
 
 import warnings
+from functools import partial
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.local import catalog
@@ -45,11 +46,12 @@ def find_answer(
     question: str, site: str | None, vector_store: str | None, model: str | None, local: bool, index: LocalSearch
 ) -> Answer:
     place = _place(question, site, vector_store, local, index.environment)
-    from sitecrawler.destinations.openai import retrieval
+    from sitecrawler.destinations.openai import chat, retrieval
 
+    model = model or index.environment.model
     if isinstance(place, list):
-        raise NotImplementedError
-    return retrieval.ask(question, site, place, model or index.environment.model)
+        return chat.ask(question, partial(index.passages, place, question), model)
+    return retrieval.ask(question, site, place, model)
 
 
 def _place(

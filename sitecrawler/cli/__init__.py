@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -135,7 +136,17 @@ def ask(question: str, vector_store: str | None, site: str | None, local: bool, 
 
     answer = find_answer(question, site, vector_store, model, local, local_search())
     _show([answer.text, "", "Sources:" if answer.sources else "The answer cites no page."])
-    _show(f"  {source.url or source.title}" for source in answer.sources)
+    _show(f"  [{number}] {source.url or source.title}" for number, source in enumerate(answer.sources, 1))
+
+
+@sitecrawler.command()
+def mcp() -> None:
+    """Serve the crawled sites to an agent, over MCP on standard input and output."""
+    if not find_spec("mcp"):
+        raise OptionError('The MCP server needs the mcp extra: pip install ".[mcp]" in the checkout.')
+    from sitecrawler.mcp_server import serve
+
+    serve()
 
 
 @sitecrawler.command()

@@ -36,7 +36,11 @@ def test_another_sites_files_cannot_be_cited_even_if_the_server_ignores_the_filt
 
 
 def test_bad_questions(companies, openai):
-    for arguments in ({"site": "", "vector_store": STORE}, {"site": "never.test"}, {}):
+    for arguments in (
+        {"site": "", "vector_store": STORE},
+        {"site": "never.test"},
+        {"local": True, "vector_store": STORE},
+    ):
         with pytest.raises(sitecrawler.OptionError):
             sitecrawler.ask("reimbursement", **arguments)
     for store in ("vs_none", "No such name"):

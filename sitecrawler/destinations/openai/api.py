@@ -53,11 +53,21 @@ def base_url() -> str:
 class Api:
     """The SDK retries nothing here: it would repeat an upload unnoticed, and wait on a quota that is spent."""
 
-    def __init__(self, check: Callable[[], None] = lambda: None, backoff: float = 0.5) -> None:
-        """`check` is called before each call and during each wait, and raises to stop."""
+    def __init__(self, check: Callable[[], None] = lambda: None, backoff: float = 0.5, only_chat: bool = False) -> None:
+        """`check` is called before each call and during each wait, and raises to stop.
+
+        With `only_chat`, a server that the user named may be called without a key.
+        """
         key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if only_chat and not key:
+            if not os.environ.get("OPENAI_BASE_URL", "").strip():
+                raise StoreError(
+                    "ask needs a model. Set OPENAI_API_KEY to use OpenAI, or OPENAI_BASE_URL to a chat-completions "
+                    "server, such as http://localhost:11434/v1 for Ollama."
+                )
+            key = "no-key-was-set"  # the SDK insists on one
         if not key or not key.isascii() or not key.isprintable():
-            raise StoreError("OPENAI_API_KEY is not set to a key. A vector store, focus, search and ask all need one.")
+            raise StoreError("OPENAI_API_KEY is not set to a key. A vector store and focus both need one.")
         try:
             self.client = openai.OpenAI(
                 api_key=key, base_url=base_url(), max_retries=0, timeout=openai.Timeout(120, connect=10)
