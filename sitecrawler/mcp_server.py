@@ -100,10 +100,11 @@ def read_page(
         parts = _parts(
             "\n\n".join(filter(None, [page.text, *("{tag}: {content}".format(**one) for one in page.infos)]))
         )
-        at_anchor = 1 + sum(end <= offset for end in accumulate(map(len, parts[:-1])))
+        at_anchor = 1 + sum(end <= (offset or 0) for end in accumulate(map(len, parts[:-1])))
         number = _checked(at_anchor if part is None else part, parts)
     head = _head(URL=page.url, Title=page.title, Fetched=page.fetched_at)
-    return _reply(_place(number, parts), [f"{head}\n\n{parts[number - 1]}"])
+    lost = " The anchor's place in the page is not known." * (offset is None and part is None and len(parts) > 1)
+    return _reply(_place(number, parts) + lost, [f"{head}\n\n{parts[number - 1]}"])
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
-from urllib.parse import unquote
 
 from redis import Redis
 
@@ -17,6 +16,7 @@ from sitecrawler.model.results import Chunk
 from sitecrawler.state.connection import connect
 from sitecrawler.state.ledger import Ledger, site_names
 from sitecrawler.state.sites import known_site
+from sitecrawler.text.chunks import place_of
 
 T = TypeVar("T")
 
@@ -55,19 +55,18 @@ def document(url: str) -> Document | None:
         return found[1] if (found := _stored(redis, url)) else None
 
 
-def opened(environment: Environment, url: str) -> tuple[Document, int] | None:
-    """The document, and the place in its text that the URL's anchor opens, or 0."""
+def opened(environment: Environment, url: str) -> tuple[Document, int | None] | None:
+    """The document, and the place in its text that the URL's anchor opens: 0 without one, None if that is unknown."""
     with connect(environment) as redis:
         if not (found := _stored(redis, url)):
             return None
-        (view, page), anchor, at = found, url.strip().partition("#")[2], 0
-        for chunk in (chunk for _, cut in view.chunks() for chunk in cut) if anchor else ():
-            # From the chunk before, because a page may say the same thing twice.
-            at = max(at, page.text.find(chunk.text[:80], at))
-            if unquote(chunk.url.partition("#")[2]) == unquote(anchor):
-                return page, at
-            at += len(chunk.text) // 2
-        return page, 0
+        anchor = url.strip().partition("#")[2]
+        return found[1], _place(anchor, *found) if anchor and "#" not in found[1].url else 0
+
+
+def _place(anchor: str, view: SiteView, page: Document) -> int | None:
+    [outline] = view.ledger.outlines([record.version for record in view.records.values() if record.version])
+    return place_of(anchor, page, outline or [])
 
 
 def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
@@ -84,8 +83,7 @@ def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
             return _stored(redis, typed)  # a crawl ended meanwhile, and swept the old text away
     # A heading's anchor, such as #/pets, can look like an application's route.
     if "#" in url and (found := _stored(redis, url.partition("#")[0])):
-        anchors = (chunk.url.partition("#")[2] for _, cut in found[0].chunks() for chunk in cut)
-        return found if url.partition("#")[2] in anchors else None
+        return None if _place(url.partition("#")[2], *found) is None else found
     return None
 
 

@@ -1,7 +1,7 @@
 """A page's outline: its headings and defined terms, each with the anchor that opens the page there.
 
-An entry names its heading by a hash of the first letters, and not by an offset. So it still finds its place after a
-pipeline's edit or the removal of boilerplate, and holds no text that a pipeline has taken out.
+An entry names its heading by a hash of its letters, and not by an offset. So it still finds its place after a
+pipeline's edit or the removal of boilerplate. An edited heading loses its anchor, which may well spell the old words.
 """
 
 import re
@@ -9,18 +9,18 @@ import zlib
 from typing import NamedTuple
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_LETTERS = 24
+_LONGEST = 400  # characters that count
 
 
 class Entry(NamedTuple):
-    is_heading: bool  # or else a term of a definition list, such as a function's signature
+    is_heading: bool  # or else a term of a definition list, such as a function's signature, or what follows the list
     label: str
     anchor: str  # as it stands in a URL; empty if there is none
 
 
 def label_of(text: str) -> str:
     """The same for an element's text and for its line of Markdown."""
-    return f"{zlib.crc32(_NOT_A_LETTER.sub('', text[: 8 * _LETTERS])[:_LETTERS].encode()):x}"
+    return f"{zlib.crc32(_NOT_A_LETTER.sub('', text[: 4 * _LONGEST])[:_LONGEST].encode()):x}"
 
 
 def write_outline(entries: list[Entry]) -> str:

@@ -5,6 +5,8 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from textwrap import dedent
+from urllib.parse import unquote
 
 from sitecrawler.items import Document
 from sitecrawler.model.outline import Entry, label_of
@@ -13,7 +15,7 @@ from sitecrawler.text.blocks import blocks
 from sitecrawler.text.cutting import Part, by_term, fitted, grouped
 
 VERSION = 1  # raise it with any change to the chunks, so that indexes are built again
-_LINK_TARGET = re.compile(r"\]\(\S*\)")
+_LINK_TARGET = re.compile(r"\]\(\S{0,2000}\)")
 _LONGEST_NAME = 120  # characters of a heading or a term in a chunk's section
 
 
@@ -32,7 +34,7 @@ def chunks_of(document: Document, outline: list[Entry] | None, is_edited: bool =
     )
     for section in (*_sections(document, outline or [], is_edited or outline is None), infos):
         for parts in (group for run in by_term(section.parts) for group in grouped(run)):
-            first, text = parts[0], "\n\n".join(part.text for part in parts)
+            first, text = parts[0], dedent("\n\n".join(part.text for part in parts))
             path = " > ".join(filter(None, (*(words for _, words in section.path), first.term)))
             fields = _opening(document.url, first.anchor or section.anchor), document.title or "", path, text
             seen[content := "\0".join(fields)] += 1
@@ -40,23 +42,42 @@ def chunks_of(document: Document, outline: list[Entry] | None, is_edited: bool =
             yield Chunk(digest[:32], *fields)
 
 
-def _sections(document: Document, outline: list[Entry], trusts_marks: bool) -> Iterator[_Section]:
+def place_of(anchor: str, document: Document, outline: list[Entry]) -> int | None:
+    """The offset in the text that an anchor opens, if it is that of a heading, a term or a PDF's page."""
+    anchored = _anchored(document, outline)
+    return next((start for _, _, start, its in anchored if its and unquote(its) == unquote(anchor)), None)
+
+
+def _anchored(document: Document, outline: list[Entry]) -> Iterator[tuple[str, str, int, str | None]]:
+    """Each block's kind, text, offset and anchor, which is None unless the outline has the block."""
     anchors: defaultdict[tuple[bool, str], deque[str]] = defaultdict(deque)
     for entry in outline:
         anchors[entry.is_heading, entry.label].append(entry.anchor)
-    has_terms, is_pdf = any(not is_heading for is_heading, _ in anchors), document.kind == "pdf"
+    kinds = ("heading", "prose") if any(not is_heading for is_heading, _ in anchors) else ("heading",)
+    found = list(blocks(document.text))
+    names = [
+        (kind == "heading", label_of(_LINK_TARGET.sub("]", _first_line(kind, text)))) if kind in kinds else None
+        for kind, text, _ in found
+    ]
+    for name, count in Counter(names).items():
+        # Some of several equal headings have been taken out, and there is no telling which.
+        if name and name[0] and name in anchors and count < len(anchors[name]):
+            anchors[name] = deque([""] * count)
+    for (kind, text, start), name in zip(found, names, strict=True):
+        if kind == "page" and document.kind == "pdf":
+            yield kind, text, start, f"page={text[6:-1]}"
+        else:
+            yield kind, text, start, anchors[name].popleft() if name and anchors.get(name) else None
 
-    def anchor_of(line: str, is_heading: bool) -> str | None:
-        found = anchors.get((is_heading, label_of(_LINK_TARGET.sub("]", line[:2000]))))
-        return found.popleft() if found else None
 
+def _sections(document: Document, outline: list[Entry], trusts_marks: bool) -> Iterator[_Section]:
     section, term, term_anchor, bare = _Section(), "", "", ""  # `bare` is a heading that has no text under it yet
-    for kind, text in blocks(document.text):
-        anchor = anchor_of(text, is_heading=True) if kind == "heading" else None
-        if kind == "page" and is_pdf:
+    for kind, text, _, anchor in _anchored(document, outline):
+        if kind == "page" and anchor:
             yield section
-            section = _Section(section.path, f"page={text[6:-1]}")
-        elif kind == "heading" and (trusts_marks or anchor is not None):
+            section = _Section(section.path, anchor)
+        elif kind == "heading" and (anchor is not None or (trusts_marks and text.startswith("#"))):
+            text = _first_line(kind, text)
             level = text.index(" ")
             if bare and level <= section.path[-1][0]:
                 section.parts.append(Part(bare))
@@ -64,12 +85,13 @@ def _sections(document: Document, outline: list[Entry], trusts_marks: bool) -> I
             path = (*(above for above in section.path if above[0] < level), (level, _name(text[level:])))
             # Without an anchor of its own, the nearest one above still opens the page close to it.
             section, term, term_anchor, bare = _Section(path, anchor or section.anchor), "", "", text
+            if len(text) > _LONGEST_NAME:  # the path has only its beginning
+                section.parts, bare = list(map(Part, fitted("prose", text))), ""
         else:
-            line = text.partition("\n")[0]
             goes_on = text.startswith(": ") or bool(section.parts and section.parts[-1].text.endswith(":"))
             reluctance, bare = 2 if goes_on else 1, ""
-            if has_terms and kind == "prose" and (anchor := anchor_of(line, is_heading=False)):
-                term, term_anchor, reluctance = _name(line.removeprefix(": ")), anchor, 0
+            if anchor is not None:
+                term, term_anchor, reluctance = anchor and _name(_first_line(kind, text).removeprefix(": ")), anchor, 0
             first, *rest = fitted(kind, text) or [""]
             section.parts += [
                 Part(first, term, term_anchor, reluctance),
@@ -77,6 +99,11 @@ def _sections(document: Document, outline: list[Entry], trusts_marks: bool) -> I
             ]
     section.parts += [Part(bare)] if bare else []
     yield section
+
+
+def _first_line(kind: str, text: str) -> str:
+    """Of a heading, less the marks of the list that it is in."""
+    return text[text.index("#") :] if kind == "heading" else text.partition("\n")[0]
 
 
 def _name(line: str) -> str:

@@ -47,6 +47,32 @@ def test_a_defined_term_has_its_own_chunks_and_its_signatures_stay_together():
     assert "open(fd)" in found[0][2] and prose("shut") in found[1][2]
 
 
+def test_no_text_is_filed_under_the_wrong_anchor_or_lost_with_a_long_heading():
+    question = f"{prose('question', 30)} Klarna?"
+    body = f"""<h1 id="top">API</h1><p>~~~~~~~~~~</p><blockquote><h2 id="quoted">Example</h2></blockquote>
+        <h2 id="real">Example</h2><dl><dt id="shut">shut()<dd><p>{prose("shut")}</dl><p>All are safe in threads.</p>
+        <h2 id="faq">{question}</h2><p>Yes.</p>"""
+    anchors = {
+        text.split("\n")[-1]: anchor for anchor, _, text in cut_html(body) if question in text or "Yes" not in text
+    }
+    assert (anchors["All are safe in threads."], anchors["Yes."]) == ("#real", "#faq")
+
+
+def test_an_edit_leaves_no_anchor_that_is_another_headings_or_spells_the_old_words():
+    body = (
+        '<h2 id="win">Install</h2><p>Windows.</p><h2 id="linux">Install</h2><p>Linux.</p><h2 id="k-1">Key k-1</h2><p>K.'
+    )
+    outline = extract_page(html(body).encode(), "text/html", URL, surroundings=True).outline
+    assert [one.url for one in cut("## Install\n\nLinux.\n\n## Key [redacted]\n\nK.", outline)] == [URL]
+
+
+def test_headings_in_a_list_are_sections():
+    items = "".join(
+        f'<li><section id="{name}()"><h3>{name}</h3><p>It {name}s.</p></section>' for name in ("pop", "peek")
+    )
+    assert cut_html(f"<h1>Stack</h1><ol>{items}</ol>")[1] == ("#peek()", "Stack > peek", "It peeks.")
+
+
 def test_a_pdfs_chunks_open_their_pages_and_a_route_is_left_alone():
     found = cut("[Page 1]\n\n# Terms\n\nFirst.\n\n[Page 4]\n\nSecond.", kind="pdf")
     assert [(one.url, one.section) for one in found] == [(f"{URL}#page=1", "Terms"), (f"{URL}#page=4", "Terms")]

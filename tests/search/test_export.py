@@ -169,3 +169,12 @@ def test_the_documented_stores_follow_a_site(crawl, tmp_path, monkeypatch):
         assert (names["added"], names["deleted"]) == (len(ids - held), len(held - ids))
         held = ids
     assert names["deleted"] == names["result"]["num_deleted"] == 1
+
+
+def test_an_llms_txt_that_is_not_ours_is_left_alone(tmp_path):
+    for _ in range(2):
+        write_llms_txt(tmp_path, "shop.test", ROOT, [])
+    (tmp_path / "llms.txt").write_text("# Written by hand")
+    with pytest.raises(sitecrawler.OptionError, match="left alone"):
+        write_llms_txt(tmp_path, "shop.test", ROOT, [])
+    assert (tmp_path / "llms.txt").read_text() == "# Written by hand"

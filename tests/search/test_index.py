@@ -52,7 +52,13 @@ def test_it_is_made_on_need_follows_the_site_and_touches_only_what_changed(run, 
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: b"junk" * 999, lambda data: data[:4096] + bytes(len(data) - 4096)]
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"junk" * 999,
+        lambda data: data.replace(b"Zeppelins.", b"Zeppelins\xff"),
+        lambda data: data[:4096] + bytes(len(data) - 4096),
+    ],
 )
 def test_a_broken_index_is_made_again_also_by_many_at_once(run, product, damage):
     run({"a": saying("Zeppelins.")})
@@ -61,6 +67,17 @@ def test_a_broken_index_is_made_again_also_by_many_at_once(run, product, damage)
     file = product.data / ".state/index/shop.test.sqlite"
     file.write_bytes(damage(file.read_bytes()))
     assert found("zeppelin") == ["a#news"]
+
+
+def test_what_the_users_rules_take_out_leaves_the_file(run, product):
+    pages = {"a": Reply(page("a", extra='<p class="staff">qqsecret</p>')), "b": saying("qqprivate"), "c": "c"}
+    run(pages)
+    sitecrawler.search("harbour")
+    for word, options in ((b"qqprivat", {"exclude": "/b"}), (b"qqsecret", {"exclude": "/b", "remove": ".staff"})):
+        assert word in (product.data / ".state/index/shop.test.sqlite").read_bytes()
+        run(pages, **options)
+        sitecrawler.search("harbour")
+        assert not any(word in file.read_bytes() for file in (product.data / ".state/index").iterdir())
 
 
 def test_sites_languages_and_stores(run, openai):

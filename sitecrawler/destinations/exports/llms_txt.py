@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from sitecrawler.destinations.exports.page_file import body
+from sitecrawler.errors import OptionError
 from sitecrawler.items import Document
 from sitecrawler.system.atomic import replacing
 
@@ -14,6 +15,11 @@ def write_llms_txt(folder: Path, site: str, start_url: str, documents: Iterable[
     """Returns the number of pages. If `documents` raises, neither file is replaced."""
     folder.mkdir(parents=True, exist_ok=True)
     head = f"# {_inert(site)}\n\n> The pages and files of <{_target(start_url)}>.\n"
+    for path in (folder / "llms.txt", folder / "llms-full.txt"):
+        if path.is_symlink() or (path.exists() and not _is_ours(path, site)):
+            raise OptionError(
+                f"{path} is not an export of {site}, so it was left alone. Move it, or name another folder."
+            )
     sections: dict[str, list[str]] = {"Pages": [], "Files": []}
     with replacing(folder / "llms.txt") as index, replacing(folder / "llms-full.txt") as full:
         full.write(head)
@@ -25,6 +31,12 @@ def write_llms_txt(folder: Path, site: str, start_url: str, documents: Iterable[
         index.write(head)
         index.writelines(f"\n## {name}\n\n{''.join(links)}" for name, links in sections.items() if links)
     return sum(map(len, sections.values()))
+
+
+def _is_ours(path: Path, site: str) -> bool:
+    opening = f"# {_inert(site)}\n\n> The pages and files of <".encode()
+    with path.open("rb") as file:
+        return file.read(len(opening)) == opening
 
 
 def _inert(text: str) -> str:

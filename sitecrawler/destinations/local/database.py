@@ -44,7 +44,8 @@ class Database:
             try:
                 return self._run(work)
             except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _BROKEN:
+                # The one error without a code is for a text that is not UTF-8.
+                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _BROKEN:
                     raise
             self.delete()
             return self._run(work)

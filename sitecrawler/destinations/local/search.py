@@ -41,6 +41,7 @@ class LocalSearch:
     on_indexing: Callable[[str], None] = field(default=lambda site: None)
 
     def passages(self, sites: list[Site], query: str, limit: int) -> list[Passage]:
+        query = query.encode(errors="replace").decode()  # a shell can pass bytes that are no text
         hits = [
             hit
             for site in sites

@@ -6,10 +6,13 @@ import sqlite3
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.destinations.local.database import note, noted, writing
 from sitecrawler.destinations.local.terms import indexed
+from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Chunk
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.sources import short_hash
+
+_USER_RULES = (Code.EXCLUDE, Code.INCLUDE, Code.SPIDER_RULES, Code.DROPPED, Code.FOLLOW_ONLY, Code.STORE_ONLY)
 
 
 def update(db: sqlite3.Connection, ledger: Ledger, records: dict[str, PageRecord] | None = None) -> None:
@@ -44,6 +47,19 @@ def _apply(db: sqlite3.Connection, site: SiteView) -> None:
         db.execute("DELETE FROM pages WHERE key = ?", [key])
     if changed or held.keys() - wanted.keys():
         db.execute("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE content = vectors.content)")
+    # Deleted words stay in the full-text table's files until it is written anew. That takes time, so it is done only
+    # where the user's own rules may have taken something out, such as a secret.
+    if (rules := _rules_of(site)) != noted(db, "rules") and held:
+        db.execute("INSERT INTO words (words) VALUES ('optimize')")
+    note(db, rules=rules)
+
+
+def _rules_of(site: SiteView) -> str:
+    records = site.records.values()
+    recipes = {f"{version.recipe} {version.pipelines}" for one in records if (version := one.version)}
+    return short_hash(
+        sorted(recipes | {one.url for one in records if one.outcome == "removed" and one.code in _USER_RULES})
+    )
 
 
 def _version_of(record: PageRecord) -> str:

@@ -8,19 +8,29 @@ from turbohtml import Element
 from sitecrawler.extraction.html.names import HEADINGS
 from sitecrawler.model.outline import Entry, label_of
 
+_ENTRIES = ", ".join((*HEADINGS, "dt", "dl + p"))
 _MOST_WRAPPERS = 5
 _PLAIN = re.compile(r"[\w.:,-]*", re.ASCII)
 
 
 def find_outline(root: Element) -> list[Entry]:
-    entries = []
-    for element in root.iter_elements((*HEADINGS, "dt")):
-        is_heading = element.tag != "dt"
-        anchor = element.attr("id") or (_around(element) if is_heading else "") or _within(element)
-        if anchor or is_heading:
-            anchor = anchor if _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,;=:@/?", errors="replace")
-            entries.append(Entry(is_heading, label_of(element.text), anchor))
+    entries, has_terms = [], False
+    for element in root.select(_ENTRIES):
+        if element.tag in ("dt", "p"):
+            anchor = (element.attr("id") or _within(element)) if element.tag == "dt" else ""
+            has_terms |= bool(anchor)
+            # A term without an anchor, and a paragraph after the list, end the term before them.
+            if anchor or (has_terms and not element.closest("dd")):
+                entries.append(Entry(False, label_of(element.text), _escaped(anchor)))
+        # In Markdown, a heading within these is only a part of them.
+        elif not element.closest("blockquote, td, th"):
+            anchor = element.attr("id") or _around(element) or _within(element)
+            entries.append(Entry(True, label_of(element.text), _escaped(anchor)))
     return entries
+
+
+def _escaped(anchor: str) -> str:
+    return anchor if _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,;=:@/?", errors="replace")
 
 
 def _within(element: Element) -> str:
