@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sitecrawler.errors import (
     ComponentError,
     IncompleteError,
+    NotKept,
     OptionError,
     SitecrawlerError,
     SiteError,
@@ -16,42 +17,55 @@ from sitecrawler.errors import (
 
 if TYPE_CHECKING:
     from sitecrawler.api.crawl import crawl
+    from sitecrawler.api.history import changes
     from sitecrawler.api.pages import chunks, document
     from sitecrawler.api.search import ask, search
+    from sitecrawler.api.status import Status, status
+    from sitecrawler.api.why import Story, why
     from sitecrawler.discovery.company import company_name
     from sitecrawler.items import Document
-    from sitecrawler.model.results import Answer, Chunk, CrawlResult, Passage, Source
+    from sitecrawler.model.results import Answer, Change, Chunk, CrawlResult, Passage, Source
 
 __version__ = "0.1.0"
 __all__ = [
     "Answer",
+    "Change",
     "Chunk",
     "ComponentError",
     "CrawlResult",
     "Document",
     "IncompleteError",
+    "NotKept",
     "OptionError",
     "Passage",
     "SiteError",
     "SitecrawlerError",
     "Source",
     "StateError",
+    "Status",
     "Stopped",
     "StoreError",
+    "Story",
     "ask",
+    "changes",
     "chunks",
     "company_name",
     "crawl",
     "document",
     "search",
+    "status",
+    "why",
 ]
 
 # Loaded on first use, so that importing the package is instant.
 _HOMES = {
     "crawl": "api.crawl",
+    "changes": "api.history",
+    **dict.fromkeys(("status", "Status"), "api.status"),
+    **dict.fromkeys(("why", "Story"), "api.why"),
     **dict.fromkeys(("chunks", "document"), "api.pages"),
     **dict.fromkeys(("ask", "search"), "api.search"),
-    **dict.fromkeys(("Answer", "Chunk", "CrawlResult", "Passage", "Source"), "model.results"),
+    **dict.fromkeys(("Answer", "Change", "Chunk", "CrawlResult", "Passage", "Source"), "model.results"),
     "company_name": "discovery.company",
     "Document": "items",
 }

@@ -35,6 +35,10 @@ class StateError(SitecrawlerError):
     """Redis or the disk failed, or holds data that this version cannot use."""
 
 
+class NotKept(SitecrawlerError):
+    """What a page said at that time is no longer known."""
+
+
 class ComponentError(SitecrawlerError):
     """A pipeline, middleware or extension of the user's raised, hung, or returned something that cannot be stored."""
 

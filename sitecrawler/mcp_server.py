@@ -15,9 +15,10 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from sitecrawler import __version__
-from sitecrawler.api.pages import opened
+from sitecrawler.api.history import find_changes
+from sitecrawler.api.pages import document, opened
 from sitecrawler.api.search import find_passages
-from sitecrawler.api.status import Status, statuses
+from sitecrawler.api.status import Status, status
 from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.local import catalog
 from sitecrawler.destinations.local.search import LocalSearch
@@ -55,7 +56,7 @@ def serve() -> None:
 def make_server() -> MCPServer:
     server = MCPServer("sitecrawler", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     hints = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
-    for tool in (list_sites, search, read_page):
+    for tool in (list_sites, search, read_page, changes):
         # Structured output would send each reply twice.
         server.tool(annotations=hints, structured_output=False)(tool)
     return server
@@ -63,8 +64,8 @@ def make_server() -> MCPServer:
 
 def list_sites(part: _Part = None) -> str:
     """List the crawled sites, with the size of each and when it was last crawled."""
-    with _crawled() as environment:
-        parts = _parts("\n".join(map(_site_lines, statuses(environment, None))))
+    with _crawled():
+        parts = _parts("\n".join(map(_site_lines, status())))
         number = _checked(1 if part is None else part, parts)
         # A problem may quote what a site said.
         return _reply(_place(number, parts), [parts[number - 1]])
@@ -91,11 +92,14 @@ def search(
 def read_page(
     url: Annotated[str, Field(description="A page's URL, or a search result's with its #anchor.", max_length=10_000)],
     part: _Part = None,
+    at: Annotated[str | None, Field(description="Read it as it was, such as 30d ago or on 2026-03-01.")] = None,
 ) -> str:
     """Read a stored page or file as Markdown. A long one comes in parts: by default, the one with the URL's anchor."""
     with _crawled() as environment:
-        if not (found := opened(environment, url)):
-            raise OptionError("No page is stored at that URL, and nothing is fetched here. Try search or list_sites.")
+        if not (found := (past := document(url, at=at)) and (past, 0) if at else opened(environment, url)):
+            raise OptionError(
+                f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched here. Try search or list_sites."
+            )
         page, offset = found
         parts = _parts(
             "\n\n".join(filter(None, [page.text, *("{tag}: {content}".format(**one) for one in page.infos)]))
@@ -105,6 +109,24 @@ def read_page(
     head = _head(URL=page.url, Title=page.title, Fetched=page.fetched_at)
     lost = " The anchor's place in the page is not known." * (offset is None and part is None and len(parts) > 1)
     return _reply(_place(number, parts) + lost, [f"{head}\n\n{parts[number - 1]}"])
+
+
+def changes(
+    site: Annotated[str, Field(description="Its name, its domain or its start URL.")],
+    since: Annotated[str | None, Field(description="Such as 7d, or 2026-03-01. By default, the last crawl.")] = None,
+    part: _Part = None,
+) -> str:
+    """List the pages of a site that were added, changed or removed, with a diff for each that changed."""
+    with _crawled() as environment:
+        notes: list[str] = []
+        entries = [
+            f"{one.at} {one.change} {one.url}\n{one.detail or (one.diff if one.change == 'changed' else '')}".rstrip()
+            for one in find_changes(environment, site, since, notes.append)
+        ]
+        parts = _parts("\n\n".join(entries))
+        number = _checked(1 if part is None else part, parts)
+    lead = " ".join(filter(None, [f"Changes: {len(entries):,}.", *notes, _place(number, parts)]))
+    return _reply(lead, [parts[number - 1]] if entries else [])
 
 
 @contextmanager
@@ -133,12 +155,12 @@ def _reply(lead: str, texts: list[str]) -> str:
     return "\n\n".join([f"{lead}\n{warning}".lstrip(), *(f"<{tag}>\n{text.rstrip()}\n</{tag}>" for text in texts)])
 
 
-def _site_lines(status: Status) -> str:
-    facts = [f"{status.pages:,} pages", f"{status.pdfs + status.other_files:,} files"]
-    facts += [f"last run {status.last_run or 'never'}", status.state]
-    facts += ["overdue"] * status.overdue + ["incomplete"] * bool(status.last_run and not status.complete)
-    problems = (f"  {_clipped(problem, 300)}" for problem in status.problems[:3])
-    return "\n".join([f"{status.site} ({status.url}): {', '.join(facts)}", *problems])
+def _site_lines(site: Status) -> str:
+    facts = [f"{site.pages:,} pages", f"{site.pdfs + site.other_files:,} files"]
+    facts += [f"last run {site.last_run or 'never'}", site.state]
+    facts += ["overdue"] * site.overdue + ["incomplete"] * bool(site.last_run and not site.complete)
+    problems = (f"  {_clipped(problem, 300)}" for problem in site.problems[:3])
+    return "\n".join([f"{site.site} ({site.url}): {', '.join(facts)}", *problems])
 
 
 def _head(**fields: str | None) -> str:

@@ -12,6 +12,7 @@ from sitecrawler.errors import StateError, StoreError
 from sitecrawler.model.records import StoreFile
 from sitecrawler.model.results import Removal, Spared
 from sitecrawler.state import keys
+from sitecrawler.state.compaction import compact
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
 from sitecrawler.state.journal import WHOLE_SITE, Journal, owners
@@ -82,6 +83,8 @@ def forget(
                 for batch in batches(redis.scan_iter(ledger.keys.everything, count=1000), 500):
                     redis.unlink(*batch)
                 redis.srem(keys.SITES, ledger.site)
+        if not dry_run:
+            compact(redis, environment)
     yield ledger.site
 
 

@@ -7,13 +7,15 @@ from typing import TypeVar
 from redis import Redis
 
 from sitecrawler.config.environment import Environment
+from sitecrawler.config.times import Time, moment
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.discovery import urls
-from sitecrawler.errors import OptionError, StateError
+from sitecrawler.errors import NotKept, OptionError, StateError
 from sitecrawler.items import Document
 from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Chunk
-from sitecrawler.state.connection import connect
+from sitecrawler.state.connection import connect, now
+from sitecrawler.state.history import History
 from sitecrawler.state.ledger import Ledger, site_names
 from sitecrawler.state.sites import known_site
 from sitecrawler.text.chunks import place_of
@@ -46,13 +48,35 @@ def snapshot(site: str) -> Iterator[Snapshot]:
         yield Snapshot(Ledger(redis, known_site(redis, site)))
 
 
-def document(url: str) -> Document | None:
+def document(url: str, *, at: Time | None = None) -> Document | None:
     """The page or file that is stored for `url`, which may have an #anchor. Nothing is fetched.
 
-    For a redirect or a duplicate, it is the page that has the text.
+    For a redirect or a duplicate, it is the page that has the text. With `at`, it is what was stored under that very
+    URL at that time, and NotKept is raised if that is no longer known.
     """
     with connect(Environment.read()) as redis:
+        if at is not None:
+            return _stored_at(redis, url, moment("at", at, now(redis)))
         return found[1] if (found := _stored(redis, url)) else None
+
+
+def _stored_at(redis: Redis, typed: str, at: float) -> Document | None:
+    key, unknown = urls.key(_url(typed)), None
+    for ledger in (Ledger(redis, name) for name in site_names(redis)):
+        try:
+            if ((history := History(ledger)).has(key) or ledger.record(key)) and (page := history.document(key, at)):
+                return page
+        except NotKept as error:
+            unknown = error  # a site that overlaps this one may still know
+    if unknown:
+        raise unknown
+    return None
+
+
+def _url(typed: str) -> str:
+    if not (url := urls.from_typed(typed)):
+        raise OptionError(f"Bad URL {typed!r}: expected one such as https://example.com/page.")
+    return url
 
 
 def opened(environment: Environment, url: str) -> tuple[Document, int | None] | None:
@@ -71,8 +95,7 @@ def _place(anchor: str, view: SiteView, page: Document) -> int | None:
 
 def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
     """Of sites that overlap, the one that checked the page last answers."""
-    if not (url := urls.from_typed(typed)):
-        raise OptionError(f"Bad URL {typed!r}: expected one such as https://example.com/page.")
+    url = _url(typed)
     ledgers = (Ledger(redis, name) for name in site_names(redis))
     held = [(ledger, record) for ledger in ledgers if (record := _holder(ledger, urls.key(url)))]
     for ledger, record in sorted(held, key=lambda pair: -pair[1].checked_at):

@@ -34,7 +34,9 @@ class Status:
         return not self.overdue and self.state not in ("failed", "interrupted")
 
 
-def statuses(environment: Environment, site: str | None) -> list[Status]:
+def status(site: str | None = None) -> list[Status]:
+    """Each site's last run, or that of one site."""
+    environment = Environment.read()
     with connect(environment) as redis:
         names = [known_site(redis, site)] if site else site_names(redis)
         return [_status(Ledger(redis, name), environment) for name in names]

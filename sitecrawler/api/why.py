@@ -9,8 +9,9 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.directives import AGENT
 from sitecrawler.discovery.robots_txt import DISALLOWED, read_robots
 from sitecrawler.discovery.traps import Traps
+from sitecrawler.model.documents import timestamp
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageRecord, StoreFile, Summary
+from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.state.connection import connect
 from sitecrawler.state.journal import WHOLE_SITE, Journal
 from sitecrawler.state.ledger import Ledger, site_names
@@ -19,34 +20,72 @@ _MOST_STEPS = 10
 
 
 @dataclass
+class StoredFile:
+    """A page's file in a vector store."""
+
+    store: str
+    id: str
+    state: str
+
+
+@dataclass
 class Story:
-    """A URL in one site."""
+    """What became of a URL in one site."""
 
-    last_run: Summary
-    record: PageRecord | None = None  # None if the last run never met the URL
-    trail: list[str] = field(default_factory=list)  # its referrer, that page's referrer, and so on
-    files: list[tuple[str, StoreFile]] = field(default_factory=list)  # each with its store
-    rule: Reason | None = None  # what would keep out a URL that was never met
+    url: str
+    site: str
+    last_run: str  # when it ended
+    outcome: str | None = None  # None if that run never met the URL
+    reason: str | None = None  # a stable code; for a URL that was never met, of the rule that would keep it out
+    detail: str = ""
+    cut_by: list[str] = field(default_factory=list)  # the limits that cut the run short
+    requested_at: str | None = None
+    depth: int | None = None
+    found_on: list[str] = field(default_factory=list)  # its referrer, that page's referrer, and so on
+    linked_from: list[str] = field(default_factory=list)  # for a broken link, the other pages that have it
+    stored: bool = False
+    characters: int | None = None
+    parser: str | None = None
+    scraped: bool = False  # by a custom scraper
+    edited_by: list[str] = field(default_factory=list)
+    boilerplate: int = 0  # how many of its parts were left out as the site's boilerplate
+    files: list[StoredFile] = field(default_factory=list)
+    upload_failure: str | None = None
 
 
-def stories(environment: Environment, url: str) -> list[Story]:
-    """One for each site that met the URL, or if none did, for each that it could belong to."""
-    with connect(environment) as redis:
+def why(url: str) -> list[Story]:
+    """One story for each site that met the URL, or if none did, for each that it could belong to."""
+    url = Options.parse({"url": url}).start_url
+    with connect(Environment.read()) as redis:
         runs = [(ledger, last) for name in site_names(redis) if (last := (ledger := Ledger(redis, name)).last_run())]
         met = [_met(ledger, last, record) for ledger, last in runs if (record := ledger.record(urls.key(url)))]
         return met or [story for ledger, last in runs if (story := _never_met(ledger, last, url))]
 
 
 def _met(ledger: Ledger, last: Summary, record: PageRecord) -> Story:
-    story, url = Story(last, record), record.via
-    while url and len(story.trail) < _MOST_STEPS:
-        story.trail.append(url)
+    story = _story(record.url, last, record.reason)
+    story.outcome, story.depth, story.stored = record.outcome, record.depth, record.stored
+    story.requested_at = timestamp(record.checked_at) if record.checked_at else None
+    story.linked_from = [page for page in record.linked_from or () if page != record.via]
+    story.upload_failure = last.upload_failures.get(record.url)
+    if version := record.version:
+        story.characters, story.parser, story.scraped = version.length, version.parser, version.scraped
+        story.edited_by, story.boilerplate = version.edited_by or [], len(version.taken_out)
+    url = record.via
+    while url and len(story.found_on) < _MOST_STEPS:
+        story.found_on.append(url)
         referrer = ledger.record(urls.key(url))
         url = referrer.via if referrer else None
     wanted = (urls.key(record.url), WHOLE_SITE) if record.stored else (urls.key(record.url),)
     for store in ledger.stores():
-        story.files += [(store, file) for file in Journal(ledger, store).all().values() if file.key in wanted]
+        files = Journal(ledger, store).all().values()
+        story.files += [StoredFile(store, file.id, file.state) for file in files if file.key in wanted]
     return story
+
+
+def _story(url: str, last: Summary, reason: Reason | None) -> Story:
+    code, message = (reason.code.value, reason.message) if reason else (None, "")
+    return Story(url, last.site, timestamp(last.finished_at), reason=code, detail=message, cut_by=last.cut_by)
 
 
 def _never_met(ledger: Ledger, last: Summary, url: str) -> Story | None:
@@ -60,4 +99,4 @@ def _never_met(ledger: Ledger, last: Summary, url: str) -> Story | None:
         rule = rule.worded("scope: a subdomain is taken only with scope=subdomains")
     if not rule and options.robots and not read_robots(notes.get(f"robots:{site}", "")).can_fetch(url, AGENT):
         rule = DISALLOWED
-    return Story(last, rule=rule or (Traps().judge_link(url) if options.traps else None))
+    return _story(url, last, rule or (Traps().judge_link(url) if options.traps else None))

@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -93,23 +94,51 @@ def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: o
 @_as_json
 def status(site: str | None, as_json: bool) -> None:
     """Show each site's last run. Exits 1 if one failed, was interrupted or is overdue."""
-    from sitecrawler.api.status import statuses
+    from sitecrawler.api import status as api
     from sitecrawler.cli.status import table
 
-    found = statuses(Environment.read(), site)
+    found = api.status(site)
     _show([json.dumps([vars(one) for one in found], indent=1)] if as_json else table(found))
     sys.exit(0 if all(one.is_well for one in found) else 1)
 
 
 @sitecrawler.command()
 @click.argument("url")
-def why(url: str) -> None:
+@_as_json
+def why(url: str, as_json: bool) -> None:
     """Tell one URL's story, from where it was found to its file's status."""
-    from sitecrawler.api.why import stories
+    from sitecrawler.api import why as api
     from sitecrawler.cli.why import story_lines
 
     url = Options.parse({"url": url}).start_url
-    _show(story_lines(url, stories(Environment.read(), url)))
+    _show((json.dumps(asdict(story)) for story in api.why(url)) if as_json else story_lines(url, api.why(url)))
+
+
+@sitecrawler.command()
+@click.argument("site")
+@click.option("--since", metavar="TIME", help="Such as 7d, or 2026-03-01. By default, the last run's changes.")
+@_as_json
+def changes(site: str, since: str | None, as_json: bool) -> None:
+    """Show the pages that were added, changed or removed, and how they differ."""
+    from sitecrawler.api.history import find_changes
+    from sitecrawler.cli.changes import print_changes
+
+    print_changes(find_changes(Environment.read(), site, since, say), as_json)
+
+
+@sitecrawler.command()
+@click.argument("url")
+@click.option("--at", metavar="TIME", help="Such as 30d for that long ago, or 2026-03-01T09:30Z.")
+@_as_json
+def show(url: str, at: str | None, as_json: bool) -> None:
+    """Print a page's stored text, as it is or as it was. Exits 1 if there was none."""
+    from sitecrawler.api.pages import document
+
+    if not (page := document(url, at=at)):
+        raise SitecrawlerError(
+            f"No page {'was' if at else 'is'} stored at {url}{' at that time' if at else ''}. See `sitecrawler why`."
+        )
+    _show([json.dumps(page.as_dict()) if as_json else page.text])
 
 
 @sitecrawler.command()

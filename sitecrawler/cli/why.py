@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sitecrawler.api.why import Story
-from sitecrawler.model.documents import timestamp
 
 
 def story_lines(url: str, stories: list[Story]) -> Iterator[str]:
@@ -13,31 +12,30 @@ def story_lines(url: str, stories: list[Story]) -> Iterator[str]:
 
 
 def _facts(story: Story) -> Iterator[tuple[str, str]]:
-    last, record = story.last_run, story.record
-    yield "site", last.site
-    if not record:
-        yield "outcome", f"never met: no page or sitemap of the run at {timestamp(last.finished_at)} led to it"
-        yield "rule", str(story.rule or "none would keep it out")
-        yield from (("cut short by", limit) for limit in last.cut_by)
+    yield "site", story.site
+    if not story.outcome:
+        yield "outcome", f"never met: no page or sitemap of the run at {story.last_run} led to it"
+        yield "rule", story.detail or "none would keep it out"
+        yield from (("cut short by", limit) for limit in story.cut_by)
         return
-    yield "outcome", record.outcome + (f" ({record.detail})" if record.detail else "")
-    if record.checked_at:
-        yield "requested", timestamp(record.checked_at)
-    if story.trail:
-        yield "found on", "  <-  ".join(story.trail)
+    yield "outcome", story.outcome + (f" ({story.detail})" if story.detail else "")
+    if story.requested_at:
+        yield "requested", story.requested_at
+    if story.found_on:
+        yield "found on", "  <-  ".join(story.found_on)
     else:
-        yield "found", "as the start URL" if record.depth == 0 else "in an earlier run"
-    if record.depth is not None:
-        yield "depth", str(record.depth)
-    yield from (("linked from", page) for page in record.linked_from or () if page != record.via)
-    if version := record.version:
-        yield "parser", f"{version.parser or 'unknown'}{' (a custom scraper)' * version.scraped}"
-        yield from (("edited by", editor) for editor in version.edited_by or ())
-        yield "text", f"{version.length:,} characters, {'kept' if record.stored else 'not kept'}"
-        if version.taken_out:
-            yield "boilerplate", f"{len(version.taken_out)} of its parts left out: see the report"
-    yield from (("file", f"{file.id} in {store}, {file.state}") for store, file in story.files)
-    if reason := last.upload_failures.get(record.url):
-        yield "file", f"failed: {reason}"
-    elif record.stored and not story.files:
+        yield "found", "as the start URL" if story.depth == 0 else "in an earlier run"
+    if story.depth is not None:
+        yield "depth", str(story.depth)
+    yield from (("linked from", page) for page in story.linked_from)
+    if story.characters is not None:
+        yield "parser", f"{story.parser or 'unknown'}{' (a custom scraper)' * story.scraped}"
+        yield from (("edited by", editor) for editor in story.edited_by)
+        yield "text", f"{story.characters:,} characters, {'kept' if story.stored else 'not kept'}"
+        if story.boilerplate:
+            yield "boilerplate", f"{story.boilerplate} of its parts left out: see the report"
+    yield from (("file", f"{file.id} in {file.store}, {file.state}") for file in story.files)
+    if story.upload_failure:
+        yield "file", f"failed: {story.upload_failure}"
+    elif story.stored and not story.files:
         yield "file", "none: no run has put it in a vector store"

@@ -103,6 +103,12 @@ def _joined(value: Any) -> Any:
     return ", ".join(value) or None if is_several else value
 
 
+def _history(value: float) -> float:
+    if value != 0 and not 3600 <= value <= 36500 * 86400:
+        raise ValueError("expected 0, or an hour or more with its unit, such as 30d")
+    return value
+
+
 def _focus(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str) and value.lstrip().startswith("{") else value
 
@@ -185,6 +191,9 @@ class Options(BaseModel):
     embed: bool = _option(False, "Give the local index vectors, so that a search also goes by meaning.")
     max_age: Duration | None = _option(None, "Do not crawl a site that was crawled and synced this recently.")
     sync_timeout: Duration = _option(600, "Seconds without progress after which waiting for the store ends.")
+    history: Annotated[float, BeforeValidator(seconds), AfterValidator(_history)] = _option(
+        "90d", "How long replaced and removed texts are kept. 0 keeps none. The site's later runs remember it."
+    )
     force: bool = _option(False, "Believe what is in doubt, allow mass damage, and fetch every page whole.")
     dry_run: bool = _option(False, "Crawl and show what would change, changing nothing.")
     focus: Focus | None = _option(None, "What a language model should look for: text, or JSON of tag to description.")

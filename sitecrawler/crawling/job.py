@@ -64,7 +64,7 @@ class Job:
             self.dumps = Dumps(environment.data_dir, self.ledger, self.heartbeat.check_lead, dry_run=options.dry_run)
             self.dumps.check()
             digest = hashlib.sha256(json.dumps(self.content, sort_keys=True).encode()).hexdigest()
-            self.finisher = Finisher(self.run, environment.data_dir, self.interrupts, self.scope_at, digest)
+            self.finisher = Finisher(self.run, environment, self.interrupts, self.scope_at, digest)
             if options.max_age and not options.dry_run:
                 self.reused = self.finisher.reuse(options.max_age)
             self._stack = stack.pop_all()

@@ -117,6 +117,19 @@ class Code(StrEnum):
         return self in (Code.NEEDS_JAVASCRIPT, Code.UNFINISHED, Code.MORE_ENTRIES)
 
     @property
+    def is_users_rule(self) -> bool:
+        return self.family in (
+            "include",
+            "exclude",
+            "rules",
+            "action",
+            "follow_only",
+            "store_only",
+            "pipeline",
+            "middleware",
+        )
+
+    @property
     def is_limit(self) -> bool:
         return self in _LIMITS
 

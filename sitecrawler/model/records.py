@@ -313,3 +313,4 @@ class Summary:
     machine: str = ""
     folder: str = ""
     dry_run: bool = False
+    diffs: dict[str, str] = field(default_factory=dict)  # of a dry run, which has no history to read them from

@@ -88,6 +88,15 @@ class Chunk:
 
 
 @dataclass(frozen=True)
+class Change:
+    url: str
+    change: Literal["added", "changed", "removed"]
+    at: str  # when a run found it, in UTC
+    diff: str  # unified, by paragraph; empty if `detail` says why
+    detail: str = ""
+
+
+@dataclass(frozen=True)
 class Answer:
     text: str
     sources: list[Source]

@@ -240,10 +240,10 @@ def _is_alike(old: PageRecord, new: PageRecord) -> bool:
 
 
 def _outcome(url: str, before: PageVersion | None, after: PageVersion) -> Outcome:
-    return "added" if not before else "changed" if _differs(url, before, after) else "unchanged"
+    return "added" if not before else "changed" if differs(url, before, after) else "unchanged"
 
 
-def _differs(url: str, before: PageVersion, after: PageVersion) -> bool:
+def differs(url: str, before: PageVersion, after: PageVersion) -> bool:
     # A version that was recovered from a store has no parser, and does not know its infos.
     if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
         return True

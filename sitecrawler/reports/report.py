@@ -22,6 +22,8 @@ def heading(summary: Summary) -> dict[str, Any]:
     head = asdict(summary)
     for name in ("start_key", "site_failed", "awaits_force", "upload_failures", "dry_run"):
         del head[name]
+    if not summary.dry_run:
+        del head["diffs"]
     head["problems"] = [problem.message for problem in summary.problems]
     return head | {name: timestamp(head[name]) for name in ("started_at", "finished_at")}
 

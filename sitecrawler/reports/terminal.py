@@ -5,12 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files, Removal, Spared
 from sitecrawler.reconcile.summarise import holdings, plural
+from sitecrawler.reports.differences import diff_lines
 from sitecrawler.reports.report import shown_url
 from sitecrawler.system.background import in_background
 from sitecrawler.system.terminal import escape_controls
@@ -20,7 +22,7 @@ _SPARED = {
     "busy": "is being crawled or has a run to resume, so it was left alone until that ends.",
     "failing": "is still being crawled and fails, so it was left alone. Mend it, run it with force, or forget it.",
 }
-_FAILURES_SHOWN, _CHANGES_SHOWN = 5, 200
+_FAILURES_SHOWN, _CHANGES_SHOWN, _DIFF_LINES_SHOWN = 5, 200, 20
 
 
 def describe(progress: Progress, rate: float) -> str:
@@ -103,6 +105,9 @@ def closing_lines(
         lines = [f"{title}: {held}, in {max(summary.finished_at - summary.started_at, 1)} s"]
         lines.append("  " + ", ".join(f"{count:,} {outcome}" for outcome, count in summary.counts.items() if count))
         lines += _listed(records or {}, ("added", "changed", "removed") if summary.dry_run else (), _CHANGES_SHOWN)
+        for url, diff in summary.diffs.items():
+            lines += [f"  in {without_secrets(url)}:", *islice(diff_lines(diff, in_colour=False), _DIFF_LINES_SHOWN)]
+            lines += ["    …"] * (diff.count("\n") - 2 > _DIFF_LINES_SHOWN)
         if skipped := ", ".join(f"{rule} ({count:,})" for rule, count in list(summary.skipped_by.items())[:8]):
             lines.append(f"  skipped: {skipped}")
         lines += _listed(records or {}, ("failed",), _FAILURES_SHOWN)

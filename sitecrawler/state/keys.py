@@ -50,6 +50,14 @@ class SiteKeys:
         return self("links")
 
     @property
+    def history(self) -> str:
+        return self("history")
+
+    @property
+    def past(self) -> str:
+        return self("past")
+
+    @property
     def fresh(self) -> str:
         return self("fresh")
 

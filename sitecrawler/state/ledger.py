@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 from redis import Redis
 
+from sitecrawler.items import Document
+from sitecrawler.model.documents import document_of
 from sitecrawler.model.outline import Entry, read_outline
 from sitecrawler.model.records import PageRecord, PageVersion, Summary
 from sitecrawler.state import keys
@@ -95,6 +97,10 @@ class Ledger:
         """As the dumps and the stores get them."""
         for version, whole in zip(versions, self.texts(version.text_key for version in versions), strict=True):
             yield whole and version.as_stored(whole)
+
+    def document(self, record: PageRecord) -> Document | None:
+        content = record.version and next(self.stored_texts([record.version]))
+        return document_of(record, content) if content else None
 
     def outlines(self, versions: Sequence[PageVersion]) -> Iterator[list[Entry] | None]:
         for batch in batches(versions, 200):

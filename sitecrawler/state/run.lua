@@ -281,7 +281,7 @@ function during.rechecking()
   return call('DEL', LEAD)
 end
 
-function during.commit(summary, shelf)
+function during.commit(summary, shelf, events, history)
   if not leading() then return 0 end
   call('UNLINK', PAGES, shelf)
   if call('EXISTS', NEXT) == 1 then
@@ -289,7 +289,10 @@ function during.commit(summary, shelf)
     call('PERSIST', PAGES)
   end
   call('HSET', RUN, 'phase', 'publish', 'summary', summary)
-  call('HSET', META, 'revision', id)
+  local pages = call('HGETALL', events)
+  for i = 1, #pages, 2 do call('HSET', history, pages[i], pages[i + 1]) end
+  call('UNLINK', events)
+  call('HSET', META, 'revision', id, 'history_run', id)
   return 1
 end
 

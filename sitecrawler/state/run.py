@@ -198,12 +198,19 @@ class Run:
     def begin_recheck(self) -> None:
         self._as_leader("rechecking")
 
+    @property
+    def events_key(self) -> str:
+        """Where this worker stages the run's history, which `commit` moves in with the records."""
+        return f"{self.heartbeat.prefix}:events:{self.heartbeat.worker}"
+
     def commit(self, records: Mapping[str, PageRecord], summary: Summary) -> None:
         """Replaces the ledger's records, all at once. This store's shelf has gone into them."""
         self._as_leader("stage")
         for batch in batches(records.items(), 1000):
             self._as_leader("stage", *(part for key, record in batch for part in (key, pack(record))))
-        self._as_leader("commit", pack(summary), self.ledger.keys.shelf(self.store or ""))
+        self._as_leader(
+            "commit", pack(summary), self.ledger.keys.shelf(self.store or ""), self.events_key, self.ledger.keys.history
+        )
 
     def finish(self, summary: Summary) -> None:
         self._as_leader("finish", b"" if self.options.dry_run else pack(summary))

@@ -33,6 +33,7 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "store_only": ["/post/*"],
         "noindex": False,
         "embed": True,
+        "history": "52w",
         "ocr": "never",
         "ocr_languages": "deu+eng",
         "pdf_hosts": ["cdn.test"],

@@ -6,13 +6,10 @@ import sqlite3
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.destinations.local.database import note, noted, writing
 from sitecrawler.destinations.local.terms import indexed
-from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Chunk
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.sources import short_hash
-
-_USER_RULES = (Code.EXCLUDE, Code.INCLUDE, Code.SPIDER_RULES, Code.DROPPED, Code.FOLLOW_ONLY, Code.STORE_ONLY)
 
 
 def update(db: sqlite3.Connection, ledger: Ledger, records: dict[str, PageRecord] | None = None) -> None:
@@ -58,7 +55,9 @@ def _rules_of(site: SiteView) -> str:
     records = site.records.values()
     recipes = {f"{version.recipe} {version.pipelines}" for one in records if (version := one.version)}
     return short_hash(
-        sorted(recipes | {one.url for one in records if one.outcome == "removed" and one.code in _USER_RULES})
+        sorted(
+            recipes | {one.url for one in records if one.outcome == "removed" and one.code and one.code.is_users_rule}
+        )
     )
 
 

@@ -1,0 +1,30 @@
+"""Prints `sitecrawler changes`."""
+
+import json
+from collections.abc import Iterable
+
+import click
+
+from sitecrawler.model.results import Change
+from sitecrawler.reports.differences import diff_lines
+from sitecrawler.system.terminal import escape_controls
+
+
+def print_changes(changes: Iterable[Change], as_json: bool) -> None:
+    count = 0
+    for count, change in enumerate(changes, 1):  # noqa: B007
+        if as_json:
+            click.echo(json.dumps(vars(change)))
+            continue
+        click.secho(escape_controls(f"{change.at}  {change.change:8} {change.url}"), bold=True)
+        if change.detail:
+            click.echo(f"    ({change.detail})")
+        # The whole of a new or removed page is for `show` to print.
+        for line in (
+            diff_lines(change.diff, in_colour=click.get_text_stream("stdout").isatty())
+            if change.change == "changed"
+            else ()
+        ):
+            click.echo(line)
+    if not (count or as_json):
+        click.echo("Nothing changed.")

@@ -1,0 +1,26 @@
+"""A time as a person or a program gives it."""
+
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+
+from sitecrawler.config.options import duration
+from sitecrawler.errors import OptionError
+
+Time = str | datetime | date | timedelta
+
+
+def moment(name: str, value: Time, now: float) -> float:
+    """In Unix time. A duration means so long ago, and a text without a zone is in UTC, as every time that we show is."""
+    if isinstance(value, timedelta):
+        return now - value.total_seconds()
+    if isinstance(value, datetime):
+        return value.timestamp()
+    typed = str(value).strip()
+    with suppress(OptionError):
+        return now - duration(name, typed.removesuffix(" ago"))
+    with suppress(ValueError, OverflowError):
+        given = datetime.fromisoformat(typed.upper().removesuffix(" UTC"))
+        return given.replace(tzinfo=given.tzinfo or UTC).timestamp()
+    raise OptionError(
+        f"Bad {name} {value!r}: expected a duration such as 7d, or a time such as 2026-03-01 or 2026-03-01T09:30Z."
+    )

@@ -1,0 +1,31 @@
+"""What Redis holds of a page's past."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+ChangeKind = Literal["added", "changed", "removed"]
+MAX_EVENTS = 20  # of a page, so that one with a clock on it cannot fill Redis
+
+
+@dataclass(slots=True)
+class Event:
+    """A run found the page new, different or gone."""
+
+    kind: ChangeKind
+    at: int
+    run: str
+    before: str = ""  # the id of what was stored until then; empty if there was nothing, or it is not kept
+    after: str = ""  # the beginning of the new text's hash
+    is_ours: bool = False  # it came from the user's rules or a new extractor, and not from the site
+
+
+@dataclass(slots=True)
+class PageHistory:
+    url: str
+    events: list[Event] = field(default_factory=list)  # the oldest first
+    known_from: int = 0  # the time of the latest event that has been dropped
+
+    def drop(self, count: int) -> None:
+        """Drops the oldest events."""
+        if count > 0:
+            self.known_from, self.events = self.events[count - 1].at, self.events[count:]

@@ -1,0 +1,36 @@
+"""Clears the embedded server's files of what has been deleted. Its log keeps every write until it is written anew."""
+
+import time
+from contextlib import suppress
+
+from redis import Redis, ResponseError
+
+from sitecrawler.config.environment import Environment
+from sitecrawler.errors import StateError
+
+
+def compact(redis: Redis, environment: Environment) -> None:
+    """Returns once the old files are gone. The files of the user's own Redis are theirs to manage."""
+    if environment.redis_url:
+        return
+    folder = environment.private_dir / "redis"
+    old = set(folder.glob("appendonlydir/*.aof")) | set(folder.glob("appendonlydir/*.rdb"))
+    _await_rewrite(redis)
+    # If another user of the server has just begun a rewrite, that one is late enough to serve.
+    with suppress(ResponseError):
+        redis.bgrewriteaof()
+    if not _await_rewrite(redis):
+        raise StateError(
+            f"The embedded Redis server could not rewrite its files, which still hold what was deleted. See {folder / 'server.log'}."
+        )
+    deadline = time.monotonic() + 10
+    while any(path.exists() for path in old) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    for copy in folder.glob("*.damaged-*"):
+        copy.unlink()
+
+
+def _await_rewrite(redis: Redis) -> bool:
+    while (state := redis.info("persistence"))["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"]:
+        time.sleep(0.01)
+    return bool(state["aof_last_bgrewrite_status"] == "ok")
