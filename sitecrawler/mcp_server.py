@@ -98,7 +98,7 @@ def read_page(
     with _crawled() as environment:
         if not (found := (past := document(url, at=at)) and (past, 0) if at else opened(environment, url)):
             raise OptionError(
-                f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched here. Try search or list_sites."
+                f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched. Try search."
             )
         page, offset = found
         parts = _parts(

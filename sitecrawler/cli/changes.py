@@ -1,6 +1,7 @@
 """Prints `sitecrawler changes`."""
 
 import json
+import sys
 from collections.abc import Iterable
 
 import click
@@ -11,8 +12,9 @@ from sitecrawler.system.terminal import escape_controls
 
 
 def print_changes(changes: Iterable[Change], as_json: bool) -> None:
-    count = 0
-    for count, change in enumerate(changes, 1):  # noqa: B007
+    is_empty = True
+    for change in changes:
+        is_empty = False
         if as_json:
             click.echo(json.dumps(vars(change)))
             continue
@@ -20,11 +22,7 @@ def print_changes(changes: Iterable[Change], as_json: bool) -> None:
         if change.detail:
             click.echo(f"    ({change.detail})")
         # The whole of a new or removed page is for `show` to print.
-        for line in (
-            diff_lines(change.diff, in_colour=click.get_text_stream("stdout").isatty())
-            if change.change == "changed"
-            else ()
-        ):
+        for line in diff_lines(change.diff, in_colour=sys.stdout.isatty()) if change.change == "changed" else ():
             click.echo(line)
-    if not (count or as_json):
+    if is_empty and not as_json:
         click.echo("Nothing changed.")

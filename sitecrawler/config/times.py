@@ -10,7 +10,7 @@ Time = str | datetime | date | timedelta
 
 
 def moment(name: str, value: Time, now: float) -> float:
-    """In Unix time. A duration means so long ago, and a text without a zone is in UTC, as every time that we show is."""
+    """In Unix time. A duration means so long ago, and a text without a zone is in UTC, as all that we show are."""
     if isinstance(value, timedelta):
         return now - value.total_seconds()
     if isinstance(value, datetime):

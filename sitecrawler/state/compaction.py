@@ -21,7 +21,8 @@ def compact(redis: Redis, environment: Environment) -> None:
         redis.bgrewriteaof()
     if not _await_rewrite(redis):
         raise StateError(
-            f"The embedded Redis server could not rewrite its files, which still hold what was deleted. See {folder / 'server.log'}."
+            f"The embedded Redis server could not rewrite its files, which still hold what was deleted. "
+            f"See {folder / 'server.log'}."
         )
     deadline = time.monotonic() + 10
     while any(path.exists() for path in old) and time.monotonic() < deadline:

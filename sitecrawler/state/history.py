@@ -58,7 +58,8 @@ class History:
                 page.events.append(event)
                 page.drop(len(page.events) - MAX_EVENTS)
                 pages[one.key] = pack(page)
-            self._redis.pipeline().hset(staging, mapping=dict(pages.items())).expire(staging, _DAY).execute()
+            self._redis.hset(staging, mapping=dict(pages.items()))
+            self._redis.expire(staging, _DAY)
         return took_out
 
     def expire(self, before: int, *, keeps_texts: bool) -> None:
@@ -74,7 +75,7 @@ class History:
                     else:
                         pipeline.hdel(self._keys.history, key)
                     # First, so that a kill cannot leave a time that is answered from events which are gone.
-                    if page.known_from > self._since:
+                    if page.known_from > self.known_since():
                         self._ledger.note(history_since=page.known_from)
                 named |= {event.before for event in page.events}
             pipeline.execute()
@@ -84,7 +85,7 @@ class History:
     def changes(
         self, since: float | None = None, with_diff: Iterable[ChangeKind] = ("added", "changed", "removed")
     ) -> Iterator[Change]:
-        """Those of the last run, or all since a time, the oldest first. Only the kinds in `with_diff` get their diff."""
+        """Those of the last run, or all since a time, the oldest first. Only the kinds `with_diff` get one."""
         last, kinds = self._ledger.noted("history_run"), set(with_diff)
         found = [
             (event.at, key, number, page)
@@ -109,12 +110,12 @@ class History:
 
     def known_since(self) -> int:
         """The time from which no change has expired. 0 if the site's first run is still in its history."""
-        return self._since
+        return int(self._ledger.noted("history_since") or 0)
 
     def document(self, key: str, at: float) -> Document | None:
         """What was stored at a time. Raises NotKept if that is no longer known."""
         page = unpack(PageHistory, data) if (data := self._redis.hget(self._keys.history, key)) else PageHistory("")
-        if at < (known_from := max(page.known_from, self._since)):
+        if at < (known_from := max(page.known_from, self.known_since())):
             raise NotKept(f"That page's history is kept only from {timestamp(known_from)}.")
         if not (event := next((event for event in page.events if event.at > at), None)):
             return self._current(key)
@@ -124,10 +125,6 @@ class History:
                 + ("the options, pipelines or extractor have changed." if event.is_ours else "see the history option.")
             )
         return self._past(event)
-
-    @property
-    def _since(self) -> int:
-        return int(self._ledger.noted("history_since") or 0)
 
     def _all(self) -> Iterator[tuple[str, PageHistory]]:
         # A scan may give a field twice.

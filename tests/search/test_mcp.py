@@ -87,6 +87,7 @@ def test_the_command_speaks_on_stdio_and_leaves_no_redis_running(site, product, 
         "list_sites": ({}, r"last run \d{4}-.*, ok"),
         "search": ({"query": "reimbursement"}, "is slow"),
         "read_page": ({"url": site.url}, "is slow"),
+        "changes": ({"site": site.url, "since": "1d"}, f"added {site.url}"),
     }
 
     async def talk():

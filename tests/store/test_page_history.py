@@ -1,0 +1,159 @@
+"""What changed, and what a page said."""
+
+import json
+import random
+import time
+import zlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sitecrawler
+from sitecrawler.extraction import formats
+from sitecrawler.items import Document
+from sitecrawler.model.history import MAX_EVENTS
+from sitecrawler.state.run import Run
+from sitecrawler.text.diff import marked, page_diff
+from tests.stage.http import Reply
+from tests.stage.quick_runs import ROOT, quick_job, quick_run
+from tests.stage.website import page
+
+DAY = 86400
+
+
+def priced(price, extra=""):
+    return Reply(page("prices", extra=f"<h2>Plans</h2><p>The Solo plan costs {price} EUR.</p>{extra}"))
+
+
+@pytest.fixture
+def run(product, redis, here, monkeypatch):
+    """Each run is a day after the last, and gives its time."""
+    here()
+    clock = [time.time() // 1]
+    monkeypatch.setattr("sitecrawler.crawling.finish.now", lambda redis: clock[0])
+
+    def one(pages, **options):
+        clock[0] += DAY
+        quick_run(quick_job(redis.url, product.data, vector_store=None, **options), {"x": "x", "y": "y", **pages})
+        return datetime.fromtimestamp(clock[0], UTC)
+
+    return one
+
+
+def said(at, path="a"):
+    found = sitecrawler.document(ROOT + path, at=at)
+    return found and found.text.split("costs ")[1].split()[0]
+
+
+def past_texts(redis):
+    raw = type(redis).from_url(redis.url)
+    with raw:
+        return [zlib.decompress(blob).decode() for blob in raw.hvals("sitecrawler:site:shop.test:past")]
+
+
+def test_any_series_of_edits_removals_and_bad_nights_reads_back(run):
+    rng, stored, nights = random.Random(3), None, []
+    for _ in range(16):
+        answer = rng.choice([12, 19, 25, 410, 500])
+        before, stored = stored, None if answer == 410 else stored if answer == 500 else str(answer)
+        at = run({"a": answer if answer > 400 else priced(answer)})
+        nights.append((at, stored))
+        changes = [one for one in sitecrawler.changes("shop.test") if one.url == f"{ROOT}a"]
+        expected = [] if before == stored else ["added" if not before else "changed" if stored else "removed"]
+        assert [one.change for one in changes] == expected
+        lines = changes[0].diff.splitlines() if changes else []
+        assert not changes or all(
+            f"{sign}The Solo plan costs {price} EUR." in lines
+            for sign, price in (("-", before), ("+", stored))
+            if price
+        )
+    assert [(at, said(at)) for at, _ in nights] == nights and said("2020-01-01") is None
+    assert len({stored for _, stored in nights}) == 4
+
+
+def test_history_is_bounded_by_versions_and_by_age_and_says_where_it_ends(run, redis):
+    times = [run({"a": priced(price)}) for price in range(MAX_EVENTS + 3)]
+    assert len(past_texts(redis)) == MAX_EVENTS and said(times[2]) == "2"
+    with pytest.raises(sitecrawler.NotKept, match="kept only from"):
+        said(times[1])
+    run({"a": priced(98)}, history="2d")
+    last = run({"a": priced(99)})
+    assert len(past_texts(redis)) == 3 and said(times[-1]) == str(MAX_EVENTS + 2)
+    with pytest.warns(UserWarning, match="not kept"):
+        assert len(sitecrawler.changes("shop.test", since=times[0])) == 3
+    run({"a": priced(100)}, history=0)
+    assert not past_texts(redis) and [one.diff for one in sitecrawler.changes("shop.test")] == [""]
+    with pytest.raises(sitecrawler.NotKept):
+        said(last)
+
+
+def test_what_the_user_takes_out_goes_from_history_and_a_new_extractor_spares_the_older_texts(run, redis, monkeypatch):
+    staff = '<p class="staff">Call Robin.</p>'
+    first = run({"a": priced(1), "b": priced(7)})
+    run({"a": priced(2, staff), "b": priced(8)})
+    run({"a": priced(3, staff), "b": priced(8)})
+    assert any("Robin" in text for text in past_texts(redis))
+    run({"a": priced(3, staff), "b": priced(8)}, remove=".staff", exclude="/b")
+    assert [text.split("costs ")[1][0] for text in past_texts(redis)] == ["1"]
+    assert "Robin" not in repr(sitecrawler.changes("shop.test", since="2020-01-01")) and said(first) == "1"
+    monkeypatch.setattr(formats, "versions", lambda kind=None: "next")
+    run({"a": priced(4), "b": 404}, remove=".staff", exclude="/b")
+    [change] = sitecrawler.changes("shop.test")
+    assert not change.diff and "new extractor" in change.detail and said(first) == "1"
+
+
+def test_a_run_that_dies_before_its_commit_leaves_no_event(run, redis, monkeypatch):
+    run({"a": priced(1)})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Run, "commit", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        run({"a": priced(2)})
+    run({"a": priced(1)}, max_pages=99)
+    assert {one.change for one in sitecrawler.changes("shop.test", since="2020-01-01")} == {"added"}
+    assert not past_texts(redis)
+
+
+def test_the_commands_and_that_forget_leaves_nothing_on_the_disk(site, other, product):
+    site["/"], site["/telling"], other["/"] = page("home", "/telling"), priced("1,250.50"), page("other")
+    product.crawl(site.url)
+    site["/telling"] = priced("1,350.50", "<p>\x1b[2J</p>")
+    marks = "- The Solo plan costs [-1,250.50-] EUR."
+    assert marks in product.crawl(site.url, dry_run=True).output
+    product.crawl(site.url)
+    shown = product.command("changes", site.url)
+    assert marks in shown and "@ Plans" in shown and "\x1b" not in shown
+    assert "1,350.50" in product.command("show", f"{site.url}/telling")
+    assert "No page was stored" in product.command("show", f"{site.url}/telling", "--at", "1d", expect=1)
+    assert "expected a duration" in product.command("changes", site.url, "--since", "30", expect=2)
+    assert json.loads(product.command("why", f"{site.url}/telling", "--json"))["found_on"] == [f"{site.url}/"]
+    product.crawl(other.url)
+    product.command("search", "plan")
+    product.command("forget", site.url)
+    traces = b"telling", site.url.rpartition(":")[2].encode().join((b"127.0.0.1_", b""))
+    assert not [
+        file for file in product.data.rglob("*") if file.is_file() and any(map(file.read_bytes().__contains__, traces))
+    ]
+    assert "# other" in product.command("show", other.url)
+
+
+PAGE = Document(ROOT, "page", "", "Title", None, None, None, None, 0, None, None, [])
+TEXTS = st.lists(
+    st.sampled_from(["a", "b c", "-- before", "@@ x @@", "# H", " ", "\n", "\n\n", "休館", "+"]), max_size=25
+).map("".join)
+
+
+@given(TEXTS, TEXTS)
+def test_a_diff_turns_the_old_lines_into_the_new_and_its_marks_lose_nothing(old, new):
+    diff = page_diff(replace(PAGE, text=old), replace(PAGE, text=new))
+    lines, result, at = [line for line in old.split("\n") if line.strip()], [], 0
+    for line in diff.split("\n")[2:-1]:
+        if line.startswith("@@"):
+            start, count = map(int, line.split()[1][1:].split(","))
+            result, at = result + lines[at : start - bool(count)], start - bool(count)
+        else:
+            result, at = result + [line[1:]] * (line[0] != "-"), at + (line[0] != "+")
+    assert result + lines[at:] == [line for line in new.split("\n") if line.strip()]
+    shown = [sign + "".join(text for text, _ in spans) for sign, spans in marked(diff) if sign != "@"]
+    assert shown == [line for line in diff.split("\n")[2:-1] if line[0] != "@"]
