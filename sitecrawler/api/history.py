@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.times import Time, moment
+from sitecrawler.errors import SiteError
 from sitecrawler.model.documents import timestamp
+from sitecrawler.model.history import MAX_EVENTS
 from sitecrawler.model.results import Change
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.history import History
@@ -21,10 +23,23 @@ def changes(site: str, *, since: Time | None = None) -> list[Change]:
 def find_changes(
     environment: Environment, site: str, since: Time | None, say: Callable[[str], None]
 ) -> Iterator[Change]:
-    """`say` is told if history does not go back as far as was asked."""
+    """`say` is told of any reason why changes may be missing."""
     with connect(environment) as redis:
-        history = History(Ledger(redis, known_site(redis, site)))
+        ledger = Ledger(redis, known_site(redis, site))
+        history, last = History(ledger), ledger.last_run()
         start = None if since is None else moment("since", since, now(redis))
         if start is not None and start <= (known := history.known_since()):
             say(f"Changes up to {timestamp(known)} are not kept, and may be missing here.")
+        if start is not None and (busy := history.cut_short(start)):
+            say(
+                f"Only a page's last {MAX_EVENTS} changes are kept, so some are missing for {busy[0]}"
+                + (f" and {len(busy) - 1:,} more." if busy[1:] else ".")
+            )
+        if not last or last.site_failed:
+            failure = f"The last run of {ledger.site} checked no page. See `sitecrawler status`"
+            if start is None:
+                raise SiteError(f"{failure}, or ask for the changes since a time.")
+            say(f"{failure}.")
+        elif not last.complete:
+            say(f"The last run of {ledger.site} was not complete, so it may have missed changes. See its report.")
         yield from history.changes(start)

@@ -135,9 +135,10 @@ def show(url: str, at: str | None, as_json: bool) -> None:
     from sitecrawler.api.pages import document
 
     if not (page := document(url, at=at)):
-        raise SitecrawlerError(
-            f"No page {'was' if at else 'is'} stored at {url}{' at that time' if at else ''}. See `sitecrawler why`."
-        )
+        if not at:
+            raise SitecrawlerError(f"No page is stored at {url}. `sitecrawler why` tells what became of it.")
+        now = f" Today it gives the text of {today.url}." if (today := document(url)) else ""
+        raise SitecrawlerError(f"No page was stored under {url} at that time.{now}")
     _show([json.dumps(page.as_dict()) if as_json else page.text])
 
 

@@ -7,10 +7,17 @@ from sitecrawler.config.options import duration
 from sitecrawler.errors import OptionError
 
 Time = str | datetime | date | timedelta
+_CLOCKS_DIFFER = 3600  # seconds
 
 
 def moment(name: str, value: Time, now: float) -> float:
-    """In Unix time. A duration means so long ago, and a text without a zone is in UTC, as all that we show are."""
+    if (found := _unix_time(name, value, now)) > now + _CLOCKS_DIFFER:
+        raise OptionError(f"Bad {name} {value!r}: that is in the future.")
+    return found
+
+
+def _unix_time(name: str, value: Time, now: float) -> float:
+    """A duration means so long ago, and a text without a zone is in UTC, as all that we show are."""
     if isinstance(value, timedelta):
         return now - value.total_seconds()
     if isinstance(value, datetime):

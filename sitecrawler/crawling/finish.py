@@ -6,21 +6,20 @@ Each step can be done again, so a worker that takes the lead from a dead one sta
 import math
 import socket
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
 from typing import Protocol, get_args
 
 from sitecrawler.config.environment import Environment
+from sitecrawler.crawling.history import HistoryKeeper
 from sitecrawler.destinations.base import Destination, SiteView
 from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.model.documents import document_of
 from sitecrawler.model.reasons import Code, limit
 from sitecrawler.model.records import FetchResult, Lane, PageRecord, Summary
-from sitecrawler.reconcile.changes import Difference, differences
+from sitecrawler.reconcile.changes import differences
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.downloads import rehome_downloads
 from sitecrawler.reconcile.graph import walk
@@ -30,15 +29,11 @@ from sitecrawler.reconcile.summarise import summarise
 from sitecrawler.reconcile.views import shelved
 from sitecrawler.reports.report import has_report_of, write_report
 from sitecrawler.state.codec import unpack
-from sitecrawler.state.compaction import compact
 from sitecrawler.state.connection import now
-from sitecrawler.state.history import History
 from sitecrawler.state.journal import Journal
 from sitecrawler.state.run import Run
 from sitecrawler.system.interrupts import Interrupts
-from sitecrawler.text.diff import page_diff
 
-_MOST_DIFFS = 200  # that a dry run shows
 _LANE_LIMITS = {"sitemap": Code.MAX_SITEMAPS, "page": Code.MAX_PAGES, "file": Code.MAX_PDFS}
 
 
@@ -71,7 +66,7 @@ class Finisher:
         self._ledger = run.ledger
         self._options = run.options
         self._folder = environment.data_dir
-        self._environment = environment
+        self._history = HistoryKeeper(run, environment)
         self._interrupts = interrupts
         self._scope_at = scope_at
         self._content_hash = content_hash
@@ -159,7 +154,7 @@ class Finisher:
         summary.model_calls, summary.model_tokens = int(run.get("model_calls") or 0), int(run.get("model_tokens") or 0)
         changed = differences(old | self._recovered, reconciled.records)
         if options.dry_run:
-            summary.diffs = dict(islice(self._diffs(differences(known, reconciled.records)), _MOST_DIFFS))
+            summary.diffs = self._history.preview(differences(known, reconciled.records))
         else:
             self._interrupts.checkpoint()
             shelves = shelved(old, reconciled.records, run.store)
@@ -174,26 +169,9 @@ class Finisher:
             run.heartbeat.check_lead()
             for store, records in shelves.items():
                 self._ledger.shelve(store, records)
-            if not self._ledger.noted("history_run") and (old or self._recovered):
-                self._ledger.note(history_since=data.now)  # these pages were stored before any history was kept
-            if History(self._ledger).stage(
-                run.events_key, changed, summary.run, data.now, keeps_texts=self._retention() > 0
-            ):
-                self._ledger.note(needs_compaction=1)
+            self._history.stage(changed, summary, data.now, has_older_pages=bool(old or self._recovered))
             run.commit(reconciled.records, summary)
         return reconciled.records, summary
-
-    def _diffs(self, found: Iterable[Difference]) -> Iterator[tuple[str, str]]:
-        for one in found:
-            if one.old and one.new and (version := one.new.version) and (before := self._ledger.document(one.old)):
-                after = version.as_stored(next(self._run.texts([version.text_key])) or "")
-                yield one.new.url, page_diff(before, document_of(one.new, after))
-
-    def _retention(self) -> float:
-        """A run without the option must not shorten the history that an earlier one asked for."""
-        if "history" in self._options.model_fields_set:
-            self._ledger.note(history=self._options.history)
-        return float(self._ledger.noted("history") or self._options.history)
 
     def _with_pipelines_applied(self, data: RunData, reconciled: Reconciled) -> Reconciled:
         """Passes the pages that were kept through any of the user's pipelines that they have not been through."""
@@ -220,10 +198,7 @@ class Finisher:
         if not self._options.dry_run:
             self._run.heartbeat.check_lead()
             ledger.sweep(records)
-            History(ledger).expire(summary.finished_at - int(self._retention()), keeps_texts=self._retention() > 0)
-            if ledger.noted("needs_compaction"):
-                compact(ledger.redis, self._environment)
-                ledger.note(needs_compaction="")
+            self._history.tidy(summary, self._scope())
             if self._run.store:
                 ledger.note_ending(self._run.store, summary)
             write_report(self._folder, summary, records)

@@ -74,4 +74,5 @@ class Page:
     scans: int = 0  # pages of a PDF that are pictures
     surroundings: list[Surrounding] = field(default_factory=list)
     selected: bool | None = None  # whether `select` matched any text
+    removed: bool = False  # whether `remove` matched anything
     leads_to: str | None = None  # the target of a redirect stub, which has no text

@@ -17,6 +17,7 @@ class Event:
     before: str = ""  # the id of what was stored until then; empty if there was nothing, or it is not kept
     after: str = ""  # the beginning of the new text's hash
     is_ours: bool = False  # it came from the user's rules or a new extractor, and not from the site
+    is_erased: bool = False  # the text before it went when the user's rules took something out of the page
 
 
 @dataclass(slots=True)

@@ -75,6 +75,7 @@ class PageVersion:
     taken_out: tuple[str, ...] = ()  # the keys of those that are boilerplate
     appendix: str = ""  # on the start page, the boilerplate that it lacks
     selected: bool | None = None  # whether the `select` option matched, if it was given
+    selectors: str = ""  # a hash of those of the `select` and `remove` options that matched
     fingerprint: str = ""  # see discovery/fingerprints.py
     series_fingerprint: str = ""
     masked: str = ""

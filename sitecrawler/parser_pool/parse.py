@@ -17,6 +17,7 @@ from sitecrawler.extraction.formats import Format
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Kind, PageVersion
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
+from sitecrawler.system.sources import short_hash
 
 
 def parse(request: ParseRequest) -> ParseResult:
@@ -59,6 +60,10 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         why = page.partial.message.removeprefix("partial: ")
         is_blank = page.partial.code is Code.PICTURES
         parsed.version.no_text = Reason(Code.NO_TEXT if is_blank else page.partial.code, f"no text layer, and {why}")
+    if page.selected or page.removed:
+        parsed.version.selectors = short_hash(
+            [str(page.selected and request.select), str(page.removed and request.remove)]
+        )[:8]
     if page.outline is not None and parsed.text:
         parsed.set_outline(page.outline)
     marked = urls.resolve_all(base, page.nofollow_links)

@@ -10,7 +10,8 @@ from sitecrawler.model.history import ChangeKind
 from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.reconcile.outcomes import differs
 
-Cause = Literal["site", "extractor", "user"]
+# `user`: a rule that can take text out. `reading`: any other new option, or a new extractor.
+Cause = Literal["site", "reading", "user"]
 _OPTIONS = 8  # characters at the beginning of a recipe, which stand for the user's options
 
 
@@ -38,17 +39,20 @@ def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) ->
 
 
 def _cause(was: PageVersion, now: PageVersion) -> Cause:
-    if (was.pipelines, was.login) != (now.pipelines, now.login):
+    is_read_alike = was.recipe == now.recipe or (
+        was.kind != now.kind and was.recipe[:_OPTIONS] == now.recipe[:_OPTIONS]
+    )
+    has_new_edits = was.pipelines != now.pipelines and now.edited_by
+    has_new_choice = now.selectors not in ("", was.selectors) or now.scraped
+    if was.login != now.login or has_new_edits or (has_new_choice and not is_read_alike):
         return "user"
-    if was.recipe == now.recipe or (was.kind != now.kind and was.recipe[:_OPTIONS] == now.recipe[:_OPTIONS]):
-        return "site"
-    return "user" if (was.recipe and was.recipe[:_OPTIONS] != now.recipe[:_OPTIONS]) or now.scraped else "extractor"
+    has_lost_edits = was.pipelines != now.pipelines and was.edited_by
+    return "site" if is_read_alike and not has_lost_edits else "reading"
 
 
-def taken_out(before: Document, after: Document) -> set[str]:
-    """The words that a page has lost, by which its older versions are known to hold what the user took out."""
-    return words_of(before) - words_of(after)
+def has_lost_words(before: Document, after: Document) -> bool:
+    return bool(_words(before) - _words(after))
 
 
-def words_of(document: Document) -> set[str]:
+def _words(document: Document) -> set[str]:
     return set(re.findall(r"\w+", f"{document.title} {document.author} {document.infos} {document.text}"))

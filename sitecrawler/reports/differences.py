@@ -14,6 +14,8 @@ _CONTEXT = 100  # characters of an unchanged paragraph
 
 def diff_lines(diff: str, *, in_colour: bool) -> Iterator[str]:
     for sign, spans in marked(diff):
+        if any(differs for _, differs in spans):
+            spans = [(text if differs else _shortened(text), differs) for text, differs in spans]
         whole = escape_controls("".join(text for text, _ in spans))
         if sign not in _COLOURS:
             line = (
@@ -27,3 +29,7 @@ def diff_lines(diff: str, *, in_colour: bool) -> Iterator[str]:
             yield escape_controls(
                 f"    {sign} " + "".join(_MARKS[sign].format(text) if differs else text for text, differs in spans)
             )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 3 * _CONTEXT else f"{text[:_CONTEXT]} … {text[-_CONTEXT:]}"

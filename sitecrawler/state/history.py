@@ -7,7 +7,7 @@ through any kill. An old text that no event names is swept away when a run ends.
 import json
 import secrets
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 
 from sitecrawler.discovery.secrets import without_secrets
@@ -16,7 +16,7 @@ from sitecrawler.items import Document
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.history import MAX_EVENTS, ChangeKind, Event, PageHistory
 from sitecrawler.model.results import Change
-from sitecrawler.reconcile.changes import Difference, taken_out, words_of
+from sitecrawler.reconcile.changes import Difference, has_lost_words
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
 from sitecrawler.state.ledger import Ledger, batches, inflate
@@ -24,13 +24,14 @@ from sitecrawler.text.diff import page_diff
 
 _DAY = 86400
 _HASH = 12  # characters of a text's hash that an event keeps
-_OURS = "it came from new options, pipelines or a new extractor, so the text before is not kept"
+_OURS = "it was read with new options, pipelines or a new extractor, so the text before is not kept"
 _NOT_KEPT = "a text that the difference needs is not kept"
 
 
 class History:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._redis, self._keys = ledger, ledger.redis, ledger.keys
+        self.erased = 0  # older texts that the user's rules have made go
 
     def stage(self, staging: str, found: Iterable[Difference], run: str, at: int, *, keeps_texts: bool) -> bool:
         """Writes a run's events to `staging`. Gives whether the user's rules have taken anything out."""
@@ -45,8 +46,8 @@ class History:
                 page = unpack(PageHistory, data) if data else PageHistory(record.url)
                 after = one.new.version.sha256[:_HASH] if one.new and one.new.version else ""
                 event = Event(one.kind, at, run, after=after, is_ours=one.cause != "site")
-                if one.cause == "user":
-                    self._purge(page, one)
+                if one.cause == "user" and self._takes_out(one):
+                    self._erase(page)
                     took_out = True
                 elif one.cause == "site" and keeps_texts and one.old and (before := self._ledger.document(one.old)):
                     event.before = secrets.token_hex(8)
@@ -62,12 +63,15 @@ class History:
             self._redis.expire(staging, _DAY)
         return took_out
 
-    def expire(self, before: int, *, keeps_texts: bool) -> None:
+    def expire(self, before: int, is_excluded: Callable[[str], object], *, keeps_texts: bool) -> None:
         """Drops the events from before a time, though not those of the last run, and the texts that no event names."""
         last, named = self._ledger.noted("history_run"), set()
         for batch in batches(self._all(), 1000):
             pipeline = self._redis.pipeline(transaction=False)
             for key, page in batch:
+                if any(event.before for event in page.events) and is_excluded(page.url):
+                    self._erase(page)
+                    pipeline.hset(self._keys.history, key, pack(page))
                 if old := sum((event.at < before or not keeps_texts) and event.run != last for event in page.events):
                     page.drop(old)
                     if page.events:
@@ -105,6 +109,11 @@ class History:
                     detail = _NOT_KEPT
             yield Change(without_secrets(page.url), event.kind, timestamp(event.at), diff, detail)
 
+    def cut_short(self, since: float) -> list[str]:
+        """The URLs of the pages that have had more changes since then than are kept."""
+        full = (page for _, page in self._all() if len(page.events) == MAX_EVENTS)
+        return sorted(without_secrets(page.url) for page in full if page.known_from >= since)
+
     def has(self, key: str) -> bool:
         return bool(self._redis.hexists(self._keys.history, key))
 
@@ -122,7 +131,11 @@ class History:
         if event.kind != "added" and not event.before:
             raise NotKept(
                 f"What that page said before {timestamp(event.at)} is not kept: "
-                + ("the options, pipelines or extractor have changed." if event.is_ours else "see the history option.")
+                + (
+                    "the options, pipelines or extractor have changed."
+                    if event.is_ours or event.is_erased
+                    else "see the history option."
+                )
             )
         return self._past(event)
 
@@ -143,12 +156,12 @@ class History:
         found = None if event.kind == "removed" else self._past(later[0]) if later else self._current(key)
         return found if found and (found.sha256 or "").startswith(event.after) else None
 
-    def _purge(self, page: PageHistory, one: Difference) -> None:
-        """Lets go of each older text that has what the user's rules have now taken out."""
-        if not any(event.before for event in page.events):
-            return
+    def _takes_out(self, one: Difference) -> bool:
         before, after = (record and self._ledger.document(record) for record in (one.old, one.new))
-        words = taken_out(before, after) if before and after else None
+        return not (before and after) or has_lost_words(before, after)
+
+    def _erase(self, page: PageHistory) -> None:
+        """There is no telling what the user's rules would have taken out of the older texts, so they all go."""
         for event in page.events:
-            if (past := self._past(event)) and (words is None or words & words_of(past)):
-                event.before = ""
+            self.erased += bool(event.before)
+            event.before, event.is_erased = "", event.is_erased or bool(event.before)

@@ -10,24 +10,23 @@ from sitecrawler.items import Document
 # Each piece of a line, with whether it differs from the line that it replaces or that replaces it.
 Spans = list[tuple[str, bool]]
 
-_HEADING = re.compile(r"#{1,6} (.*)")
+_PLACE = re.compile(r"#{1,6} (.*)|(\[Page \d+\])$")
+_TABLE_RULE = re.compile(r"\|[ :|-]+$")
 # A figure such as 1,250.50 is one word, and so is each character of Chinese or Japanese.
-_WORD = re.compile(r"\d[\d.,]*\d|[^\W\u3040-\u9fff]+|\s+|.")
-_MOST_WORDS = 4000  # that are compared one by one, which takes time by their square
-_LEAST_ALIKE = 0.4  # below it a paragraph has been replaced, not edited
+_WORD = re.compile(r"(?:\d[\d.,]*\d(?!\w)|[^\W\u3040-\u9fff]+|.)")
+_MOST_WORDS = 500  # between a paragraph's first change and its last, that are compared one by one
+_LEAST_ALIKE = 0.3  # the share of words below which a paragraph has been replaced, not edited
+_LOOK_AHEAD = 10  # lines among which an old line's new form is looked for
 
 
 def page_diff(before: Document | None, after: Document | None) -> str:
-    """A unified diff without blank lines, with a line of context, and with the heading above each hunk."""
+    """A unified diff without blank lines, with a line of context. Each hunk names its heading, and its table's head."""
     old, new = _lines(before, after), _lines(after, before)
-    hunks, heading, passed = [], "", 0
+    hunks, places = [], _places(new) or [""]
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(1):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
-        heading = next(
-            (found[1] for line in reversed(new[passed : new_start + 1]) if (found := _HEADING.match(line))), heading
-        )
-        passed = new_start
-        hunks.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@ {heading:.100}".rstrip())
+        place = places[min(new_start, len(places) - 1)]
+        hunks.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@ {place:.200}".rstrip())
         for tag, old_from, old_to, new_from, new_to in group:
             hunks += [f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_from:old_to]]
             hunks += [f"+{line}" for line in new[new_from:new_to] if tag != "equal"]
@@ -35,17 +34,15 @@ def page_diff(before: Document | None, after: Document | None) -> str:
 
 
 def marked(diff: str) -> Iterator[tuple[str, Spans]]:
-    """Each line of a diff with its sign, which is `-`, `+`, a space, or `@` for the heading of a hunk."""
+    """Each line of a diff with its sign: `-`, `+`, a space, or `@` for a hunk's place. An edit follows its old form."""
     for is_change, group in groupby(diff.split("\n")[2:-1], lambda line: line[0] in "-+"):
         lines = list(group)
-        if not is_change:
+        if is_change:
+            yield from _paired(*([line[1:] for line in lines if line[0] == sign] for sign in "-+"))
+        else:
             yield from (
                 (line[0], [(line.split("@@", 2)[2].strip() if line[0] == "@" else line[1:], False)]) for line in lines
             )
-            continue
-        old, new = ("\n".join(line[1:] for line in lines if line[0] == sign) for sign in "-+")
-        for sign, spans in zip("-+", _by_word(old, new), strict=True):
-            yield from ((sign, line) for line in _split(spans))
 
 
 def _lines(document: Document | None, other: Document | None) -> list[str]:
@@ -56,29 +53,53 @@ def _lines(document: Document | None, other: Document | None) -> list[str]:
     return [line for part in (*title, document.text, *infos) for line in part.splitlines() if line.strip()]
 
 
+def _places(lines: list[str]) -> list[str]:
+    places, heading, head = [], "", ""
+    for before, line in zip(["", *lines], lines, strict=False):
+        if found := _PLACE.match(line):
+            heading = found[1] or found[2] or ""
+        head = before if _TABLE_RULE.match(line) else head if line.startswith("|") else ""
+        places.append(f"{heading:.100} {head}".strip())
+    return places
+
+
 def _range(start: int, end: int) -> str:
     return f"{start + (end > start)},{end - start}"
 
 
-def _by_word(old: str, new: str) -> tuple[Spans, Spans]:
-    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
-    if old and new and len(old_words) + len(new_words) <= 2 * _MOST_WORDS:
-        matcher = SequenceMatcher(str.isspace, old_words, new_words, autojunk=False)
-        steps = matcher.get_opcodes()
-        if 2 * sum(
-            len("".join(old_words[start:end])) for tag, start, end, *_ in steps if tag == "equal"
-        ) >= _LEAST_ALIKE * len(old + new):
-            return (
-                [("".join(old_words[start:end]), tag != "equal") for tag, start, end, _, _ in steps],
-                [("".join(new_words[start:end]), tag != "equal") for tag, _, _, start, end in steps],
-            )
-    return [(old, False)], [(new, False)]
+def _paired(old: list[str], new: list[str]) -> Iterator[tuple[str, Spans]]:
+    done, words = 0, [set(_WORD.findall(line)) - {" "} for line in new]
+    for number, line in enumerate(old):
+        own = set(_WORD.findall(line)) - {" "}
+        # As many lines as before, as where each row of a table has new figures, pair off in order.
+        near = [number] if len(old) == len(new) else range(done, min(done + _LOOK_AHEAD, len(new)))
+        alike = {at: 2 * len(own & words[at]) / (len(own) + len(words[at])) for at in near}
+        if not alike or alike[best := max(alike, key=alike.__getitem__)] < _LEAST_ALIKE:
+            yield "-", [(line, False)]
+            continue
+        yield from (("+", [(added, False)]) for added in new[done:best])
+        yield from zip("-+", _by_word(line, new[best]), strict=True)
+        done = best + 1
+    yield from (("+", [(added, False)]) for added in new[done:])
 
 
-def _split(spans: Spans) -> list[Spans]:
-    lines: list[Spans] = [[]]
-    for text, differs in spans:
-        first, *rest = text.split("\n")
-        lines[-1] += [(first, differs)] * bool(first)
-        lines += [[(piece, differs)] * bool(piece) for piece in rest]
-    return list(filter(None, lines))
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many words they begin with alike."""
+    return next(
+        (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), min(len(old), len(new))
+    )
+
+
+def _by_word(old_line: str, new_line: str) -> Iterator[Spans]:
+    old, new = _WORD.findall(old_line), _WORD.findall(new_line)
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    middles = old[start : len(old) - end], new[start : len(new) - end]
+    is_short = max(map(len, middles)) <= _MOST_WORDS
+    steps = (
+        SequenceMatcher(str.isspace, *middles).get_opcodes() if is_short else [("replace", 0, len(old), 0, len(new))]
+    )
+    for side, (words, middle) in enumerate(zip((old, new), middles, strict=True)):
+        changed = [(middle[slice(*ends[2 * side : 2 * side + 2])], tag != "equal") for tag, *ends in steps]
+        spans = [(words[:start], False), *changed, (words[len(words) - end :], False)]
+        yield [("".join(piece), differs) for piece, differs in spans if piece]

@@ -4,6 +4,7 @@ import json
 import random
 import time
 import zlib
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -33,7 +34,8 @@ def run(product, redis, here, monkeypatch):
     """Each run is a day after the last, and gives its time."""
     here()
     clock = [time.time() // 1]
-    monkeypatch.setattr("sitecrawler.crawling.finish.now", lambda redis: clock[0])
+    for module in ("crawling.finish", "api.pages", "api.history"):
+        monkeypatch.setattr(f"sitecrawler.{module}.now", lambda redis: clock[0])
 
     def one(pages, **options):
         clock[0] += DAY
@@ -61,7 +63,8 @@ def test_any_series_of_edits_removals_and_bad_nights_reads_back(run):
         before, stored = stored, None if answer == 410 else stored if answer == 500 else str(answer)
         at = run({"a": answer if answer > 400 else priced(answer)})
         nights.append((at, stored))
-        changes = [one for one in sitecrawler.changes("shop.test") if one.url == f"{ROOT}a"]
+        with pytest.warns(UserWarning, match="not complete") if answer == 500 else nullcontext():
+            changes = [one for one in sitecrawler.changes("shop.test") if one.url == f"{ROOT}a"]
         expected = [] if before == stored else ["added" if not before else "changed" if stored else "removed"]
         assert [one.change for one in changes] == expected
         lines = changes[0].diff.splitlines() if changes else []
@@ -79,6 +82,8 @@ def test_history_is_bounded_by_versions_and_by_age_and_says_where_it_ends(run, r
     assert len(past_texts(redis)) == MAX_EVENTS and said(times[2]) == "2"
     with pytest.raises(sitecrawler.NotKept, match="kept only from"):
         said(times[1])
+    with pytest.warns(UserWarning, match=f"missing for {ROOT}a"):
+        sitecrawler.changes("shop.test", since=times[0])
     run({"a": priced(98)}, history="2d")
     last = run({"a": priced(99)})
     assert len(past_texts(redis)) == 3 and said(times[-1]) == str(MAX_EVENTS + 2)
@@ -90,19 +95,24 @@ def test_history_is_bounded_by_versions_and_by_age_and_says_where_it_ends(run, r
         said(last)
 
 
-def test_what_the_user_takes_out_goes_from_history_and_a_new_extractor_spares_the_older_texts(run, redis, monkeypatch):
-    staff = '<p class="staff">Call Robin.</p>'
-    first = run({"a": priced(1), "b": priced(7)})
-    run({"a": priced(2, staff), "b": priced(8)})
-    run({"a": priced(3, staff), "b": priced(8)})
-    assert any("Robin" in text for text in past_texts(redis))
-    run({"a": priced(3, staff), "b": priced(8)}, remove=".staff", exclude="/b")
-    assert [text.split("costs ")[1][0] for text in past_texts(redis)] == ["1"]
-    assert "Robin" not in repr(sitecrawler.changes("shop.test", since="2020-01-01")) and said(first) == "1"
+def test_what_the_user_takes_out_goes_from_history_and_other_pages_keep_theirs(run, redis, monkeypatch):
+    robin, sam = (f'<p class="staff">Call {name}.</p>' for name in ("Robin", "Sam"))
+    first = run({"a": priced(1, robin), "b": priced(6), "c": priced(7)})
+    run({"a": priced(2, sam), "b": 410, "c": priced(8)}, force=True)
+    assert len(past_texts(redis)) == 3
+    rules = {"remove": ".staff", "exclude": "/b"}
+    run({"a": priced(2, sam), "c": priced(9)}, **rules)
+    assert not [text for text in past_texts(redis) if "Robin" in text or "6 EUR" in text] and said(first, "c") == "7"
+    assert "Sam" not in repr(sitecrawler.changes("shop.test", since="2020-01-01"))
+    with pytest.raises(sitecrawler.NotKept, match="options"):
+        said(first)
     monkeypatch.setattr(formats, "versions", lambda kind=None: "next")
-    run({"a": priced(4), "b": 404}, remove=".staff", exclude="/b")
+    run({"a": priced(2, sam), "c": priced(10)}, **rules)
     [change] = sitecrawler.changes("shop.test")
-    assert not change.diff and "new extractor" in change.detail and said(first) == "1"
+    assert not change.diff and "new extractor" in change.detail and said(first, "c") == "7"
+    run({"": 403}, **rules)
+    with pytest.raises(sitecrawler.SiteError, match="checked no page"):
+        sitecrawler.changes("shop.test")
 
 
 def test_a_run_that_dies_before_its_commit_leaves_no_event(run, redis, monkeypatch):
@@ -156,4 +166,18 @@ def test_a_diff_turns_the_old_lines_into_the_new_and_its_marks_lose_nothing(old,
             result, at = result + [line[1:]] * (line[0] != "-"), at + (line[0] != "+")
     assert result + lines[at:] == [line for line in new.split("\n") if line.strip()]
     shown = [sign + "".join(text for text, _ in spans) for sign, spans in marked(diff) if sign != "@"]
-    assert shown == [line for line in diff.split("\n")[2:-1] if line[0] != "@"]
+    for sign in "-+ ":
+        assert [one for one in shown if one[0] == sign] == [one for one in diff.split("\n")[2:-1] if one[0] == sign]
+
+
+def test_a_table_shows_its_head_and_each_row_beside_its_old_form():
+    def table(more):
+        return "\n".join(
+            ["# Fares", "| Stop | Day |", "| --- | --- |", *(f"| s{n} | {n + more * (n > 5)}.50 |" for n in range(400))]
+        )
+
+    lines = list(marked(page_diff(replace(PAGE, text=table(0)), replace(PAGE, text=table(1)))))
+    assert lines[0] == ("@", [("Fares | Stop | Day |", False)])
+    assert lines[2:4] == [
+        (sign, [("| s6 | ", False), (price, True), (" |", False)]) for sign, price in (("-", "6.50"), ("+", "7.50"))
+    ]

@@ -66,7 +66,8 @@ def extract_page(
     )
     statements, forward = Statements(tree), links.find_forward(tree)
     base = _base(url, page) if keep_links else None
-    if remove:
+    if remove and tree.select_one(remove):
+        page.removed = True
         tree.remove(remove)
     chosen = convert(selected_html(tree, select), base) if select else ""
     page.selected = bool(chosen) if select else None
