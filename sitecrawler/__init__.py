@@ -16,7 +16,7 @@ from sitecrawler.errors import (
 )
 
 if TYPE_CHECKING:
-    from sitecrawler.api.crawl import crawl
+    from sitecrawler.api.crawl import crawl, site_name
     from sitecrawler.api.history import changes
     from sitecrawler.api.pages import chunks, document
     from sitecrawler.api.search import ask, search
@@ -53,13 +53,14 @@ __all__ = [
     "crawl",
     "document",
     "search",
+    "site_name",
     "status",
     "why",
 ]
 
 # Loaded on first use, so that importing the package is instant.
 _HOMES = {
-    "crawl": "api.crawl",
+    **dict.fromkeys(("crawl", "site_name"), "api.crawl"),
     "changes": "api.history",
     **dict.fromkeys(("status", "Status"), "api.status"),
     **dict.fromkeys(("why", "Story"), "api.why"),

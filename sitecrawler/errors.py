@@ -12,6 +12,10 @@ class SitecrawlerError(Exception):
     exit_code = 1
     result: "CrawlResult | None" = None  # from `crawl`, where the run still wrote its results
 
+    def __init__(self, message: str = "", *, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause or message  # the message without its advice about options, which an app may not offer
+
 
 class OptionError(SitecrawlerError):
     """An option, a setting or a file of them is wrong."""
@@ -46,8 +50,8 @@ class ComponentError(SitecrawlerError):
 class Stopped(SitecrawlerError):
     """A signal stopped the run. The same command resumes it."""
 
-    def __init__(self, message: str, signal: int = 15) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, signal: int = 15, *, cause: str = "") -> None:
+        super().__init__(message, cause=cause)
         self.exit_code = 128 + signal
 
 

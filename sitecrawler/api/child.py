@@ -1,7 +1,7 @@
 """The process in which `sitecrawler.crawl` runs.
 
-It reads one line, with the options and the settings. It writes JSON lines: each `fraction`, and last the `summary`, the
-`error`, or both. When its input closes, because the caller gave up or died, it stops resumably.
+It reads one line, with the options and the settings. It writes JSON lines: each `fraction` with its `activity`, and
+last the `summary`, the `error`, or both. When its input closes, because the caller gave up or died, it stops resumably.
 """
 
 import json
@@ -11,13 +11,11 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from sitecrawler.crawling.job import Job
+from sitecrawler.api.ending import ending_of
 from sitecrawler.errors import BY_NAME, SitecrawlerError
-from sitecrawler.reports.report import heading, rows
 from sitecrawler.reports.terminal import ticking
 from sitecrawler.runner import failure_of, run_job
 from sitecrawler.spiders.configure import make_job, project_settings
-from sitecrawler.state.codec import pack
 from sitecrawler.system.processes import unwind_on_sigterm
 
 
@@ -38,9 +36,13 @@ def main() -> None:
     try:
         settings = project_settings(order["settings"])
         with make_job(order["options"], settings) as job:
-            with ticking(job.progress, lambda _: send({"fraction": job.progress.fraction}), lambda _: None):
+
+            def tick(_: str) -> None:
+                send({"fraction": job.progress.fraction, "activity": job.progress.activity})
+
+            with ticking(job.progress, tick, lambda _: None):
                 run_job(job, settings, lambda error: send(_error(error)))
-            ending = _ending(job)
+            ending = ending_of(job)
         if failure := failure_of(job):
             raise failure
     except SitecrawlerError as error:
@@ -50,19 +52,7 @@ def main() -> None:
 
 def _error(error: SitecrawlerError) -> dict[str, Any]:
     kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__name__ in BY_NAME)
-    return {"error": kind, "message": str(error)}
-
-
-def _ending(job: Job) -> dict[str, Any]:
-    summary = job.run.summary
-    if not summary or summary.site_failed:
-        return {}
-    ending = {"summary": pack(summary).decode(), "reused": job.reused}
-    if summary.dry_run:
-        return ending | {"report": heading(summary) | {"urls": list(rows(summary, job.finisher.records or {}))}}
-    # A worker on another machine may have had the lead.
-    job.finisher.copy_here(summary)
-    return ending
+    return {"error": kind, "message": str(error), "cause": error.cause}
 
 
 def _stop_with_caller() -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from sitecrawler.api.ending import ending_of
 from sitecrawler.config.components import KINDS, import_path
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
@@ -15,6 +16,8 @@ from sitecrawler.config.scrapy_settings import options_from, project_values, war
 from sitecrawler.crawling.job import Job
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.errors import BY_NAME, OptionError, SitecrawlerError
+from sitecrawler.model.documents import timestamp
+from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import Summary
 from sitecrawler.model.results import CrawlResult, Files
 from sitecrawler.state.codec import unpack
@@ -25,36 +28,51 @@ def crawl(
     url: str,
     *,
     progress: Callable[[float], object] | None = None,
+    activity: Callable[[str], object] | None = None,
     settings: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> CrawlResult:
     """Crawls a site with the options of docs/reference.md, and with Scrapy's `settings`.
 
-    `progress` is called on this thread with a fraction that starts at 0, never goes back and ends at 1. A failure is
-    a SitecrawlerError, whose `result` is set if the run still wrote its results.
+    `progress` is called on this thread with a fraction that starts at 0, never goes back and ends at 1, and
+    `activity` with a line that says what is happening, whenever that changes. A failure is a
+    SitecrawlerError, whose `result` is set if the run still wrote its results.
     """
     overrides = {name: _portable(name, value) for name, value in (settings or {}).items()}
     given = project_values() | overrides
     parsed, environment = options_from({"url": url, **options}, given), Environment.read(given)
-    report = progress or (lambda _: None)
-    report(0.0)
+    said = ""
+
+    def report(fraction: float, words: str = "") -> None:
+        nonlocal said
+        if progress:
+            progress(fraction)
+        if activity and words and words != said:
+            activity(said := words)
+
+    report(0.0, Progress().activity)
     # Asked here, since starting Scrapy would take longer than the answer. The user's components need Scrapy anyway.
     if parsed.max_age and not any(map(given.get, KINDS)):
         load_registry.cache_clear()  # a scraper may have been edited since the last call
         with Job(parsed, environment) as job:
-            summary = job.run.summary
-        if summary:
+            ending = ending_of(job)
+        if ending:
             report(1.0)
-            return _result(summary, environment, given, {"reused": True})
+            return _result(ending, environment, given)
     ending = _in_child(parsed, overrides, report)
-    result = _result(unpack(Summary, ending["summary"]), environment, given, ending) if "summary" in ending else None
+    result = _result(ending, environment, given) if "summary" in ending else None
     if "error" in ending:
-        error = BY_NAME.get(ending["error"], SitecrawlerError)(ending["message"])
+        error = BY_NAME.get(ending["error"], SitecrawlerError)(ending["message"], cause=ending["cause"])
         error.result = result
         raise error
     assert result
     report(1.0)
     return result
+
+
+def site_name(url: str) -> str:
+    """The `site` that a crawl of `url` with the default options has. It fetches nothing."""
+    return Options.parse({"url": url}).site
 
 
 def _portable(name: str, value: Any) -> Any:
@@ -75,7 +93,7 @@ def _portable(name: str, value: Any) -> Any:
     )
 
 
-def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[float], object]) -> dict[str, Any]:
+def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[float, str], object]) -> dict[str, Any]:
     """The child's last event. See child.py."""
     command, pipe = python_command("sitecrawler.api.child"), subprocess.PIPE
     order = {"options": options.model_dump(mode="json", exclude_unset=True), "settings": overrides}
@@ -93,7 +111,7 @@ def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[flo
                 if "fraction" not in event:
                     child.wait()
                     return event
-                report(event["fraction"])
+                report(event["fraction"], event["activity"])
         finally:
             # This stops a child that is still at work, as when `progress` has raised.
             with suppress(OSError):
@@ -106,7 +124,8 @@ def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[flo
         )
 
 
-def _result(summary: Summary, environment: Environment, given: dict[str, Any], ending: dict[str, Any]) -> CrawlResult:
+def _result(ending: dict[str, Any], environment: Environment, given: dict[str, Any]) -> CrawlResult:
+    summary = unpack(Summary, ending["summary"])
     return CrawlResult(
         summary.site,
         summary.url,
@@ -117,5 +136,10 @@ def _result(summary: Summary, environment: Environment, given: dict[str, Any], e
         summary.redirected_to,
         ending["reused"],
         Files.of(environment.data_dir, summary.site),
+        timestamp(summary.finished_at),
+        ending["unread"],
+        summary.upload_failures,
+        summary.files,
+        ending["fingerprint"],
         ending.get("report"),
     )

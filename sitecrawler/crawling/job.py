@@ -107,7 +107,10 @@ class Job:
         """Why the job did not end well, if it did not."""
         error, summary = self.error, self.run.summary
         if summary and summary.problems:
-            return BY_NAME[summary.problems[0].kind]("\n".join(problem.message for problem in summary.problems))
+            return BY_NAME[summary.problems[0].kind](
+                "\n".join(problem.message for problem in summary.problems),
+                cause="\n".join(problem.cause or problem.message for problem in summary.problems),
+            )
         # A signal that comes after the end stops nothing.
         return None if summary and isinstance(error, Stopped) else error
 

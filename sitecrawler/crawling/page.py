@@ -194,8 +194,8 @@ class PageFetch:
             return Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}")
         if self._is_start and is_login(scope.start, scope.root, parsed.text) and not self._context.options.force:
             login = scope.root.partition("?")[0]
-            message = f"it leads to a login page, {login}: see SITECRAWLER_HEADERS, or if it is none, run with force"
-            return Reason(Code.LOGIN_PAGE, message)
+            reason = Reason(Code.LOGIN_PAGE, f"it leads to a login page, {login}")
+            return reason.advising(": see SITECRAWLER_HEADERS, or if it is none, run with force")
         if self._is_start and (home := self._former_home(scope)):
             return site_moved(scope.root, home)
         if self._is_start and not parsed.text and len(parsed.links) == 1 and not scope.on_site(parsed.links[0]):

@@ -17,13 +17,13 @@ from sitecrawler.model.reasons import Code, Reason
 
 
 def _refusal(message: str) -> Skipped:
-    return Skipped(Reason(Code.PRIVATE_ADDRESS, message))
+    return Skipped(Reason(Code.PRIVATE_ADDRESS, message).advising(": set allow_private to reach it"))
 
 
 def _judge(host: str) -> None:
     address = addresses.literal(host)
     if address and not addresses.is_public(address):
-        raise _refusal(f"{address} is not a public address: set allow_private to reach it")
+        raise _refusal(f"{address} is not a public address")
 
 
 def _public_socket(address_info: Any) -> socket.socket:
@@ -33,7 +33,7 @@ def _public_socket(address_info: Any) -> socket.socket:
         _judge(address[0])
     except Skipped as refusal:
         # As an OSError it passes over this address alone, and the name's others are still tried.
-        raise PermissionError(_REFUSED, str(refusal)) from None
+        raise PermissionError(_REFUSED, refusal.reason.cause) from None
     return socket.socket(family, kind, protocol)
 
 

@@ -21,6 +21,16 @@ class Progress:
     deadline: float = math.inf  # when max_time runs out, by time.monotonic()
     fraction: float = 0.0  # never goes back, and stays below 1
 
+    @property
+    def activity(self) -> str:
+        """What the run is doing, for someone who waits."""
+        if self.stage == "starting":
+            return "Starting the crawl"
+        if self.stage == "crawling":
+            return f"Reading the site: {self.pages + self.pdfs:,} requested, {self.queued:,} to go"
+        what = {"embedding": "passages", "removing": "old files"}.get(self.stage, "files")
+        return f"{self.stage.capitalize()} {what}: {self.files_done:,} of {self.files:,}"
+
     def crawling(self, pages: int, pdfs: int, queued: int, leased: int) -> None:
         self.stage, self.pages, self.pdfs, self.queued = "crawling", pages, pdfs, queued
         done = max(pages + pdfs - leased, 0)

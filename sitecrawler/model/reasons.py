@@ -112,6 +112,12 @@ class Code(StrEnum):
         return self in _PASSING
 
     @property
+    def hides_page(self) -> bool:
+        """Whether there may be a page that was wanted and not read. A broken link has none."""
+        is_failure = self.family in ("http", "network", "soft_error", "parser") or self in _PASSING | _HIDING
+        return is_failure and self not in (Code.NOT_FOUND, Code.SOFT_404)
+
+    @property
     def needs_browser(self) -> bool:
         """Whether running the page's scripts may bring text that it lacks."""
         return self in (Code.NEEDS_JAVASCRIPT, Code.UNFINISHED, Code.MORE_ENTRIES)
@@ -140,6 +146,12 @@ _PASSING = frozenset(
         *(Code.SCRIPT_FAILED, Code.BLOCK_PAGE, Code.NOTICE),
     )
 )
+_HIDING = frozenset(
+    (
+        *(Code.ROBOTS_TXT, Code.NOINDEX, Code.NEEDS_JAVASCRIPT, Code.SCANS_UNREAD, Code.BAD_REDIRECT),
+        *(Code.PRIVATE_ADDRESS, Code.MAX_SIZE, Code.MAX_TIME, Code.INTERNAL_ERROR),
+    )
+)
 _LIMITS = frozenset(
     (
         *(Code.DEPTH, Code.MAX_PAGES, Code.MAX_PDFS, Code.MAX_SITEMAPS, Code.MAX_SIZE, Code.MAX_TIME),
@@ -152,6 +164,7 @@ _LIMITS = frozenset(
 class Reason:
     code: Code
     message: str
+    advice: str = ""  # the part of the message that tells of options
 
     def __post_init__(self) -> None:
         # A message may quote a server's bytes, and JSON cannot hold the surrogates that stand for undecodable ones.
@@ -163,7 +176,15 @@ class Reason:
 
     def worded(self, message: str) -> "Reason":
         """The same code with another message."""
-        return Reason(self.code, message)
+        return Reason(self.code, message, self.advice)
+
+    def advising(self, advice: str) -> "Reason":
+        """The same reason, with advice about options at the end of its message."""
+        return Reason(self.code, self.message + advice, self.advice + advice)
+
+    @property
+    def cause(self) -> str:
+        return self.message.replace(self.advice, "")
 
 
 def limit(code: Code) -> Reason:

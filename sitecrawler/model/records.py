@@ -266,6 +266,7 @@ class StoreFile:
 class Problem:
     kind: str  # the name of a class in sitecrawler.errors
     message: str
+    cause: str = ""  # the message without its advice about options, if it has any
 
 
 @dataclass(slots=True)

@@ -36,6 +36,11 @@ class CrawlResult:
     redirected_to: str | None
     reused: bool  # max_age made a crawl needless
     files: Files
+    crawled_at: str  # when the run ended, in UTC; if `reused`, the earlier run
+    unread: dict[str, str]  # why, by URL; such a page may still have an earlier run's text
+    unindexed: dict[str, str]  # why the vector store is not up to date for it, by URL
+    indexed: int  # how many files of the site the vector store can search
+    fingerprint: str  # changes when the stored pages do, or what the vector store has of them
     _dry_report: dict[str, Any] | None = field(default=None, repr=False)
 
     def documents(self) -> Iterator[Document]:

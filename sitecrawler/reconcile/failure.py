@@ -9,10 +9,8 @@ from sitecrawler.reconcile.findings import LOOP, NOINDEX, Finding, Weight
 
 
 def site_moved(root: str, home: str) -> Reason:
-    message = (
-        f"it now leads to {urls.origin(root)}, and its pages are from {home}. If the site has moved, run with force"
-    )
-    return Reason(Code.SITE_MOVED, message)
+    message = f"it now leads to {urls.origin(root)}, and its pages are from {home}"
+    return Reason(Code.SITE_MOVED, message).advising(". If the site has moved, run with force")
 
 
 def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None:
@@ -32,7 +30,7 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
     if moved := _moved(data):
         return moved
     if (finding := findings[key]).weight is Weight.DOUBT and finding.is_failure and finding.reason:
-        return finding.reason.worded(f"{finding.reason}. If that is the real page, run with force")
+        return finding.reason.advising(". If that is the real page, run with force")
     why = NOINDEX if start.version.noindex else start.version.no_text
     if why and not (start.version.identity or start.links or start.version.infos or start.is_list):
         return why.worded(f"the start page gave neither text nor links: {why}")

@@ -16,7 +16,7 @@ from sitecrawler.reconcile.graph import SITEMAP
 _FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
 _UNTRUSTED = Finding(
     Weight.NO_NEWS,
-    Reason(Code.SITE_MOVED, "it seems to be another site's; held back until a run with force"),
+    Reason(Code.SITE_MOVED, "it seems to be another site's").advising("; held back until a run with force"),
     is_failure=True,
 )
 _CUT = Reason(Code.CUT_SHORT, "it lost over half of its text")
@@ -169,7 +169,7 @@ class _Ledger:
         self._out.unseen[reason] += 1
         # Reset the recheck interval, so that the next run requests this URL again.
         record.unlinked_checks, record.successor, record.held_back = 0, None, True
-        self._keep(key, record, reason.worded(f"{reason}; {self._hold}"))
+        self._keep(key, record, reason.advising(f"; {self._hold}"))
 
     def _pass_over(self, key: str, record: PageRecord, finding: Finding) -> None:
         """There is no text to store, and nothing that is believed against a text that is stored."""

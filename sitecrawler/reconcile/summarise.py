@@ -100,23 +100,30 @@ def _problems(reconciled: Reconciled, options: Options) -> list[Problem]:
     if failure := reconciled.failure:
         remedy = REMEDIES.get(failure.code, "")
         message = f"Cannot crawl {options.start_url}: {failure}.{remedy} Earlier results are unchanged."
-        return [Problem(SiteError.__name__, message)]
-    messages = [
-        f"The default {limit} cut the crawl short. Set {limit} yourself, to raise it or to accept it."
+        return [Problem(SiteError.__name__, message, f"Cannot crawl {options.start_url}: {failure.cause}.")]
+    problems = [
+        _incomplete(f"The default {limit} cut the crawl short.", f"Set {limit} yourself, to raise it or to accept it.")
         for limit in (Code.MAX_PAGES, Code.MAX_PDFS, Code.MAX_TIME)
         if any(reason.code is limit for reason in reconciled.limits) and limit not in options.model_fields_set
     ]
     if reconciled.is_held_back:
-        messages.append(
+        cause = (
             f"{reconciled.damaged} pages would be removed or lose over half of their text. That is over 30% of the "
-            "site, so they stay as they were. If the report shows that the site means it, run again with force."
+            "site, so they stay as they were."
         )
+        problems.append(_incomplete(cause, "If the report shows that the site means it, run again with force."))
     if reconciled.mostly_failed:
-        messages.append(
-            f"{reconciled.failed.total():,} of the stored pages could not be read, and keep their last good text: "
-            f"{_causes(reconciled.failed)}. Check the site and any login. If the site means it, run again with force."
+        cause = f"{reconciled.failed.total():,} of the stored pages could not be read, and keep their last good text"
+        message = (
+            f"{cause}: {_causes(reconciled.failed)}. "
+            "Check the site and any login. If the site means it, run again with force."
         )
-    return [Problem(IncompleteError.__name__, message) for message in messages]
+        problems.append(Problem(IncompleteError.__name__, message, f"{cause}."))
+    return problems
+
+
+def _incomplete(cause: str, advice: str) -> Problem:
+    return Problem(IncompleteError.__name__, f"{cause} {advice}", cause)
 
 
 def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts: Counter[str]) -> list[str]:

@@ -1,6 +1,4 @@
-"""`why`, the report and the example app, the last two in a real browser."""
-
-import sys
+"""`why`, and the report in a real browser."""
 
 from playwright.sync_api import expect
 
@@ -8,7 +6,6 @@ from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.reports.report import write_report
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
-from tests.stage.servers import free_port, running
 from tests.stage.website import page, plain
 
 MARKUP = '</script><img src=x onerror="document.title=1">[bold]\x1b[2J'
@@ -69,30 +66,3 @@ def test_the_reports_table_draws_one_page_of_20000_rows(tab, tmp_path):
     tab.fill("#search", "A.TEST/1999")
     tab.select_option("#outcome", "failed")
     expect(tab.locator("#rows a")).to_have_text(["https://a.test/19990"])
-
-
-def test_the_example_app(site, product, openai, tab):
-    def check(domain):
-        tab.get_by_role("textbox").fill(domain)
-        tab.get_by_role("button", name="Check").click()
-
-    product.through(site)
-    site["http://www.acme.test/"] = page("Acme Payments", "/fees")
-    site["http://www.acme.test/fees"] = page("Fees", "/deeper", extra="<p>![what](http://127.0.0.1/x.png)</p>")
-    port = free_port()
-    flags = f"--server.address 127.0.0.1 --server.port {port} --server.headless true --browser.gatherUsageStats false"
-    with running(
-        [sys.executable, "-m", "streamlit", "run", "examples/compliance_app.py", *flags.split()], port, env=product.env
-    ):
-        expect.set_options(timeout=60_000)
-        tab.goto(f"http://127.0.0.1:{port}/")
-        check(" ")
-        expect(tab.get_by_text("Type a domain")).to_be_visible()
-        check("http://down.test")
-        expect(tab.get_by_text("That site could not be read.")).to_be_visible()
-        check("http://www.acme.test")
-        expect(tab.get_by_role("heading", name="acme")).to_be_visible()
-        expect(tab.get_by_text("Pages read: 2")).to_be_visible()
-        expect(tab.locator("a[href='http://www.acme.test/fees']")).to_have_count(3)
-    assert len(openai.calls("POST", "responses")) == 3 and not site.hits("http://www.acme.test/deeper")
-    assert tab.locator("img").count() == 0

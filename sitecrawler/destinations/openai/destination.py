@@ -105,7 +105,7 @@ class OpenAIDestination:
         except CallFailed as error:
             summary.problems.append(Problem(StoreError.__name__, f"The sync stopped: {error}. Run again to finish it."))
         except StoreError as error:
-            summary.problems.append(Problem(StoreError.__name__, str(error)))
+            summary.problems.append(Problem(StoreError.__name__, str(error), error.cause))
         summary.files = sum(file.state == "completed" for file in sync.journal.all().values())
         summary.uploaded, summary.deleted, summary.upload_failures = sync.uploaded, sync.deleted, sync.failures
         if failures := sorted(sync.failures.items()):
@@ -201,10 +201,8 @@ def _check_not_shrunk(text: str, unjudged: set[str], journal: Journal) -> None:
     """The cap on mass damage, for a whole site's file whose pages the ledger does not have."""
     before = max((file.unread_bytes for file in journal.all().values()), default=0)
     if unjudged or len(text.encode()) < 0.7 * before:
-        raise StoreError(
-            "The site's file in the store holds much that this run did not find, so it stays as it is. "
-            "If the site means it, run again with force."
-        )
+        cause = "The site's file in the store holds much that this run did not find, so it stays as it is."
+        raise StoreError(f"{cause} If the site means it, run again with force.", cause=cause)
 
 
 def _remove_all(sync: Sync, files: list[StoreFile]) -> None:

@@ -77,7 +77,8 @@ class Store:
         if not hasattr(found, "file_counts"):
             raise StoreError("The server does not answer as OpenAI's API does. Check OPENAI_BASE_URL.")
         if found.status == "expired":
-            raise StoreGone(f"The vector store {self.id} has expired. Name a new one in vector_store.")
+            cause = f"The vector store {self.id} has expired."
+            raise StoreGone(f"{cause} Name a new one in vector_store.", cause=cause)
         return found.file_counts.total
 
     def check_files(self) -> None:

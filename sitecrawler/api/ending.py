@@ -1,0 +1,40 @@
+"""What `CrawlResult` needs of a finished job, in a form that JSON can carry from the child process."""
+
+import hashlib
+import json
+from typing import Any
+
+from sitecrawler.crawling.job import Job
+from sitecrawler.discovery.secrets import without_secrets
+from sitecrawler.model.records import PageRecord
+from sitecrawler.reports.report import heading, rows, shown_url
+from sitecrawler.state.codec import pack
+
+
+def ending_of(job: Job) -> dict[str, Any]:
+    """Empty if the run has no results. `job` must be open."""
+    summary = job.run.summary
+    if not summary or summary.site_failed:
+        return {}
+    # A worker on another machine may have had the lead.
+    records = job.finisher.records or job.ledger.records()
+    pages = sorted(
+        (one.url, one.version.sha256, one.version.title) for one in records.values() if one.version and one.is_document
+    )
+    content = json.dumps([pages, summary.vector_store, summary.files, sorted(summary.upload_failures)])
+    ending = {
+        "summary": pack(summary).decode(),
+        "reused": job.reused,
+        "unread": dict(sorted((shown_url(one), why) for one in records.values() if (why := _why_unread(one)))),
+        "fingerprint": hashlib.sha256(content.encode()).hexdigest(),
+    }
+    if summary.dry_run:
+        return ending | {"report": heading(summary) | {"urls": list(rows(summary, job.finisher.records or {}))}}
+    job.finisher.copy_here(summary)
+    return ending
+
+
+def _why_unread(record: PageRecord) -> str | None:
+    if record.reason and record.outcome in ("failed", "kept", "skipped", "empty", "removed"):
+        return without_secrets(record.reason.cause) if record.held_back or record.reason.code.hides_page else None
+    return None
