@@ -3,7 +3,7 @@
 pip install ".[example]"
 OPENAI_API_KEY=… streamlit run examples/compliance_app.py --server.address 127.0.0.1
 
-Each site's answers are saved in the data folder, as answers/SITE.json.
+Each site's answers are saved in the data folder, as apps/SITE/answers.json, which `sitecrawler forget` removes.
 """
 
 import json
@@ -20,7 +20,7 @@ import streamlit as st
 import sitecrawler
 
 STORE = os.environ.get("SITECRAWLER_VECTOR_STORE") or "Company sites"
-SAVED = Path(os.environ.get("SITECRAWLER_DATA_DIR") or "data").expanduser() / "answers"
+APPS = Path(os.environ.get("SITECRAWLER_DATA_DIR") or "data").expanduser() / "apps"
 QUESTIONS = {
     "Regulations": "From what {company} does and where, summarise the financial regulations that bear on it.",
     "Red flags": "List any compliance red flags in what the site of {company} says, quoting it for each.",
@@ -121,7 +121,7 @@ st.query_params["domain"] = domain
 
 status = st.empty()
 try:
-    path = SAVED / f"{sitecrawler.site_name(domain)}.json"
+    path = APPS / sitecrawler.site_name(domain) / "answers.json"
     saved, refresh = json.loads(path.read_bytes()) if path.exists() else {}, False
     if saved:
         st.header(sitecrawler.company_name(domain).replace("_", " "), anchor=False)
@@ -133,8 +133,8 @@ try:
         with status.container():
             found = check(domain, saved, refresh)
             # Saved before the next Streamlit call, at which a reload would end this run.
-            SAVED.mkdir(parents=True, exist_ok=True)
-            draft = SAVED / f"{uuid4()}.tmp"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(f"{uuid4()}.tmp")
             draft.write_text(json.dumps(found))
             draft.replace(path)
         st.rerun()

@@ -1,5 +1,6 @@
 """`cleanup` and `forget`: taking files and sites away on purpose."""
 
+import shutil
 from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
@@ -79,6 +80,10 @@ def forget(
                     yield from destination.remove()
             yield from Dumps(environment.data_dir, ledger, dry_run=dry_run).remove()
             yield from LocalIndex(environment, ledger, dry_run=dry_run).remove()
+            if (app_files := environment.data_dir / "apps" / ledger.site).exists():
+                if not dry_run:
+                    shutil.rmtree(app_files)
+                yield Removal(str(app_files))
             if not dry_run:
                 for batch in batches(redis.scan_iter(ledger.keys.everything, count=1000), 500):
                     redis.unlink(*batch)

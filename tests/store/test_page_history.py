@@ -140,6 +140,8 @@ def test_the_commands_and_that_forget_leaves_nothing_on_the_disk(site, other, pr
     assert json.loads(product.command("why", f"{site.url}/telling", "--json"))["found_on"] == [f"{site.url}/"]
     product.crawl(other.url)
     product.command("search", "plan")
+    (own := product.data / "apps" / sitecrawler.site_name(site.url)).mkdir(parents=True)
+    (own / "answers.json").write_text("telling")
     product.command("forget", site.url)
     traces = b"telling", site.url.rpartition(":")[2].encode().join((b"127.0.0.1_", b""))
     assert not [
