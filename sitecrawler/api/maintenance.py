@@ -11,6 +11,7 @@ from sitecrawler.destinations.local.destination import LocalIndex
 from sitecrawler.errors import StateError, StoreError
 from sitecrawler.model.records import StoreFile
 from sitecrawler.model.results import Removal, Spared
+from sitecrawler.reports.report import write_page
 from sitecrawler.state import keys
 from sitecrawler.state.compaction import compact
 from sitecrawler.state.connection import connect, now
@@ -131,4 +132,6 @@ def _expire(
     dumps = Dumps(environment.data_dir, ledger, heartbeat.check_lead)
     if stale and dumps.files.json.exists():
         dumps.write(SiteView(ledger, records))
+    if stale and dumps.files.report_folder.exists() and (summary := ledger.last_run()):
+        write_page(dumps.files, ledger, summary, records)
     LocalIndex(environment, ledger).sync(SiteView(ledger, records))

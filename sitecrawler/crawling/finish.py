@@ -107,7 +107,7 @@ class Finisher:
         if not has_report_of(self._folder, summary):
             self.records = self.records or self._ledger.records()
             Dumps(self._folder, self._ledger).write(SiteView(self._ledger, self.records))
-            write_report(self._folder, summary, self.records)
+            write_report(self._folder, self._ledger, summary, self.records)
 
     def is_here(self, summary: Summary) -> bool:
         """Whether that run wrote its files in this data folder."""
@@ -226,7 +226,7 @@ class Finisher:
                 ledger.note(needs_compaction="")
             if self._run.store:
                 ledger.note_ending(self._run.store, summary)
-            write_report(self._folder, summary, records)
+            write_report(self._folder, ledger, summary, records)
             if summary.problems or summary.uploaded or summary.deleted:
                 ledger.mark_stale()
             if not (summary.problems or summary.model_misses):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -62,6 +63,10 @@ class Dumps:
             if not self._dry_run:
                 path.unlink()
             yield Removal(str(path))
+        if self.files.report_folder.exists():
+            if not self._dry_run:
+                shutil.rmtree(self.files.report_folder)
+            yield Removal(str(self.files.report_folder))
 
     def write(self, site: SiteView) -> None:
         files, opening = self.files, "[\n"

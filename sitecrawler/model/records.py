@@ -127,10 +127,15 @@ class PageVersion:
         """What sets it apart from a page with the same text. A model's infos do not, since they come from that text."""
         return repr(self.infos) if self.infos and (self.scraped or self.edited_by) else ""
 
+    @property
+    def cuts(self) -> list[int]:
+        """Where each piece of boilerplate starts and ends in the whole text."""
+        return [edge for part in self.surroundings if part.key in self.taken_out for edge in (part.start, part.end)]
+
     def as_stored(self, whole: str) -> str:
         if not self.whole_sha256:
             return whole
-        edges = [edge for part in self.surroundings if part.key in self.taken_out for edge in (part.start, part.end)]
+        edges = self.cuts
         kept = (whole[start:end] for start, end in zip([0, *edges[1::2]], [*edges[::2], len(whole)], strict=True))
         return "\n\n".join(filter(None, (piece.strip("\n") for piece in (*kept, self.appendix))))
 
@@ -195,6 +200,7 @@ class PageRecord:
     depth: int | None = None
     via: str | None = None
     linked_from: list[str] | None = None  # for a broken link
+    more_referrers: int = 0  # the pages that have it, beyond those in `linked_from`
     successor: str | None = None  # the key of the page that has its text now
     first_seen: int = 0
     checked_at: int = 0

@@ -24,6 +24,11 @@ class Files:
     def of(cls, folder: Path, site: str) -> Self:
         return cls(*(folder / f"{site}.{end}" for end in ("json", "jsonl", "txt", "report.json", "report.html")))
 
+    @property
+    def report_folder(self) -> Path:
+        """The texts and differences that `report_html` loads."""
+        return self.report_html.with_name(f"{self.report_html.stem}_files")
+
 
 @dataclass(frozen=True)
 class CrawlResult:

@@ -10,7 +10,7 @@ from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import FetchResult, PageRecord
 
 SITEMAP = "sitemap:"
-MAX_REFERRERS = 20
+MAX_REFERRERS = 20  # that a record names
 
 LinkLists = Callable[[list[str]], Iterable[list[str]]]
 
@@ -23,7 +23,7 @@ class Discovered:
     depth: int
     via: str | None
     refusal: Reason | None = None
-    linked_from: list[str] | None = None
+    linked_from: dict[str, None] | None = None  # the pages that have a broken link, in the order met
     in_passing: bool = False  # only a temporary redirect leads to it
 
 
@@ -72,7 +72,7 @@ class _Walker:
         self._scope = scope
         self._link_lists = link_lists
         self._spellings: set[str] = set()
-        self._broken: dict[str, list[str]] = {}  # each spelling of a broken link, with the pages that have it
+        self._broken: dict[str, dict[str, None]] = {}  # each spelling of a broken link, with the pages that have it
 
     def spread(self, level: list[str], depth: int) -> None:
         while level:
@@ -108,9 +108,8 @@ class _Walker:
         self._spellings.update(new)
         keys = [key for link in new if (key := self._meet_one(link, depth, via, is_link=True))]
         for link in self._broken.keys() & links if self._broken else ():
-            referrers = self._broken[link]
-            if via and via not in referrers and len(referrers) < MAX_REFERRERS:
-                referrers.append(via)
+            if via:
+                self._broken[link][via] = None
         return keys
 
     def _meet_one(self, link: str, depth: int, via: str | None, is_link: bool = False) -> str | None:
@@ -129,5 +128,5 @@ class _Walker:
         end = self._results.get(landing(self._results, key) or key)
         if end and end.verdict in ("gone", "failed"):
             met = self.graph.met[key]
-            met.linked_from = self._broken[link] = [] if met.linked_from is None else met.linked_from
+            met.linked_from = self._broken[link] = {} if met.linked_from is None else met.linked_from
         return key if is_new else None

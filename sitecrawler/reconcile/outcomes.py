@@ -11,7 +11,7 @@ from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter
 from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
 from sitecrawler.reconcile.findings import RESTING, Finding, Weight, weigh
-from sitecrawler.reconcile.graph import SITEMAP
+from sitecrawler.reconcile.graph import MAX_REFERRERS, SITEMAP
 
 _FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
 _UNTRUSTED = Finding(
@@ -117,7 +117,10 @@ class _Ledger:
         data = self._data
         old, met, result = data.known.get(key), data.met.get(key), data.results.get(key)
         if met:
-            record = PageRecord(met.url, "skipped", depth=met.depth, via=met.via, linked_from=met.linked_from or None)
+            record = PageRecord(met.url, "skipped", depth=met.depth, via=met.via)
+            if met.linked_from:
+                record.linked_from = list(met.linked_from)[:MAX_REFERRERS]
+                record.more_referrers = len(met.linked_from) - len(record.linked_from)
         else:
             record = PageRecord(result.url if result else old.url if old else "", "skipped")
             record.depth = old.depth if old else None

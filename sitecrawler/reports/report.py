@@ -1,20 +1,24 @@
 """SITE.report.json and SITE.report.html."""
 
 import json
+import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from importlib.resources import files as package_files
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files
+from sitecrawler.reconcile.summarise import holdings
+from sitecrawler.reports.shards import updating
+from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
 
-_CHANGES = ("removed", "changed", "added")
-_LISTED = 50
+_SOURCES = ("report.html", "report.css", "elements.js", "search.js", "page.js", "overview.js")
 
 
 def heading(summary: Summary) -> dict[str, Any]:
@@ -50,10 +54,10 @@ def rows(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[dict[s
         yield row
 
 
-def write_report(folder: Path, summary: Summary, records: Mapping[str, PageRecord]) -> None:
+def write_report(folder: Path, ledger: Ledger, summary: Summary, records: Mapping[str, PageRecord]) -> None:
     files = Files.of(folder, summary.site)
-    with replacing(files.report_html) as page:
-        page.writelines(_page(summary, records))
+    write_page(files, ledger, summary, records)
+    # Last, since `has_report_of` takes it as proof of the rest.
     with replacing(files.report_json) as report:
         report.write(json.dumps(heading(summary), ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "urls": [')
         encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -64,20 +68,42 @@ def write_report(folder: Path, summary: Summary, records: Mapping[str, PageRecor
 def has_report_of(folder: Path, summary: Summary) -> bool:
     """Whether the folder has all of that run's files."""
     files = Files.of(folder, summary.site)
-    if not all(path.exists() for path in vars(files).values()):
+    if not all(path.exists() for path in (*vars(files).values(), files.report_folder)):
         return False
     with files.report_json.open(encoding="utf-8") as report:
         return f'"run": "{summary.run}"' in report.read(10_000)
 
 
-def _page(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[str]:
-    from jinja2 import Environment, StrictUndefined
-
-    source = package_files(__package__).joinpath("report.html").read_text("utf-8")
-    template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(source)
-    table, broken = [], []
-    for row in rows(summary, records):
-        table.append((row["url"], row["outcome"], row["detail"]))
-        broken += [row] * ("linked_from" in row)
-    changes = [row for outcome in _CHANGES for row in table if row[1] == outcome]
-    return template.generate(run=heading(summary), table=table, changes=changes, broken=broken, listed=_LISTED)
+def write_page(files: Files, ledger: Ledger, summary: Summary, records: Mapping[str, PageRecord]) -> None:
+    """SITE.report.html, with its folder. The page is the same for every site, and draws itself from the JSON in it."""
+    with updating(files.report_folder) as shards:
+        texts, diffs = shards.put_texts(ledger, records), shards.put_diffs(ledger, records)
+        table = []
+        for key, row in zip(sorted(records), rows(summary, records), strict=True):
+            record = records[key]
+            extras = {
+                "title": record.version and record.is_document and record.version.title,
+                "more": record.more_referrers,
+                "text": texts.get(key),
+                "diff": diffs.get(key),
+            }
+            table.append(row | {name: value for name, value in extras.items() if value})
+        data = {
+            "run": heading(summary),
+            "holdings": holdings(summary),
+            "site_failed": summary.site_failed,
+            "folder": files.report_folder.name,
+            "rows": table,
+        }
+        source = package_files(__package__)
+        html, style, *scripts = (source.joinpath(name).read_text("utf-8") for name in _SOURCES)
+        with replacing(files.report_html) as page:
+            page.write(
+                Template(html).substitute(
+                    nonce=secrets.token_hex(16),
+                    style=style,
+                    script="\n".join(scripts),
+                    # With no < in it, nothing that a site wrote can end the element.
+                    data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+                )
+            )

@@ -1,0 +1,146 @@
+// The run: its notes, its list of URLs, its broken links, and moving between them.
+
+const ROWS = 50;  // on a page of the list
+const MANY = 5;  // a broken link on so many pages is likely in a template, and is listed once
+const OUTCOMES = ["changed", "removed", "added", "failed", "kept", "empty", "unchanged", "duplicate", "redirected", "skipped"];
+
+function grouped(items, keysOf) {
+  const groups = new Map();
+  for (const item of items) {
+    for (const key of keysOf(item)) (groups.get(key) ?? groups.set(key, []).get(key)).push(item);
+  }
+  return [...groups].sort(([, one], [, other]) => other.length - one.length);
+}
+
+// URLs that differ only in a secret are shown alike, so each row has an id of its own.
+for (const [url, alike] of grouped(rows, row => [row.url])) alike.forEach((row, n) => { row.id = n ? `${url} ${n}` : url; });
+rows.sort((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome));
+const broken = rows.filter(row => row.linked_from);
+const wasRead = !siteFailed && rows.some(row => row.text || row.outcome === "empty" || row.linked_from);
+
+function drawNotes() {
+  const isCut = !run.complete && !siteFailed;
+  const causes = [...run.cut_by.map(limit => `It was cut short by ${limit}.`), ...run.warnings];
+  by("notes").append(element("div", {},
+    run.problems.map(problem => element("p.note.failed", {}, problem)),
+    isCut ? element("div.note.kept", {id: "incomplete"},
+      element("b", {}, "This run is not complete, "), "so pages may be missing or out of date.",
+      element("ul", {}, causes.map(cause => element("li", {}, cause.replace(/^Not complete: /, "")))),
+    ) : causes.map(cause => element("p.note.kept", {}, cause))));
+}
+
+// Its body is drawn when it is first opened, since there may be thousands.
+function disclosure(summary, body, open) {
+  const details = element("details", {open}, element("summary", {}, summary));
+  details.addEventListener("toggle", () => details.append(body()), {once: true});
+  return details;
+}
+
+function drawBroken() {
+  const pagesWith = row => row.linked_from.length + (row.more ?? 0);
+  const common = broken.filter(row => pagesWith(row) >= MANY).sort((one, other) => pagesWith(other) - pagesWith(one));
+  const pages = grouped(broken.filter(row => pagesWith(row) < MANY), row => row.linked_from);
+  const line = row => element("li", {}, outLink(row.url), element("span.soft", {}, ` · ${row.detail}`));
+  const skipped = rows.filter(row => row.outcome === "skipped").length;
+  by("broken").append(element("div", {},
+    element("h2", {}, !wasRead ? "Links were not checked" : broken.length ? plural(broken.length, "broken link") : "No broken links found"),
+    element("p.soft", {}, !wasRead ? "This run read no page." : "Links to other sites were not checked." +
+      (skipped ? ` Those to ${plural(skipped, "skipped URL")} may not have been.` : "")),
+    common.length > 0 && element("h3", {}, "On many pages"),
+    common.map(row => disclosure(
+      [element("b", {}, short(row.url)), ` is linked from ${plural(pagesWith(row), "page")} · ${row.detail}`],
+      () => referrers(row), common.length === 1)),
+    pages.length > 0 && element("h3", {}, common.length ? "The others, by page" : "By page"),
+    pages.map(([url, some]) => disclosure(
+      [element("b", {}, short(url)), ` has ${plural(some.length, "broken link")}`],
+      () => element("div", {}, element("ul", {}, some.map(line)), outLink(url, "Open the page")), broken.length <= 10))));
+}
+
+function drawBoilerplate() {
+  by("boilerplate").append(element("div", {},
+    element("p.soft", {}, "The site repeats these around its content. Text is stored once, with the start page, and links nowhere."),
+    run.boilerplate.flatMap(found => [
+      element("h3", {}, `${found.is_links ? "Links" : "Text"} on ${plural(found.pages, "page")}`),
+      element("div.text", {}, found.text)])));
+}
+
+function drawList({q = "", outcome, from}) {
+  const {found, ignored} = search(q), counts = new Map(grouped(found, row => [row.outcome]));
+  const shown = outcome ? counts.get(outcome) ?? [] : found, others = found.length - shown.length;
+  const first = from > 0 && from < shown.length ? Math.floor(from) : 0, last = Math.min(first + ROWS, shown.length);
+  const chip = (name, count) => element(name ? `button.tag.${name}` : "button",
+    {id: `only-${name ?? "all"}`, ariaPressed: name === outcome, onclick: () => go({q, outcome: name === outcome ? "" : name})},
+    `${name ?? "all"} `, element("b", {}, figure(count)));
+  by("outcomes").replaceChildren(chip(undefined, found.length),
+    ...OUTCOMES.filter(name => counts.has(name) || name === outcome).map(name => chip(name, counts.get(name)?.length ?? 0)));
+  by("hints").replaceChildren(element("div", {},
+    q && others > 0 && element("p.note.changed", {}, `The filter “${outcome}” hides ${plural(others, "result")}. `,
+      element("a", {href: address({q})}, "Show every outcome")),
+    ignored.length > 0 && element("p.soft", {}, `Searched without ${ignored.join(", ")}, which no URL of the site has.`)));
+  by("rows").replaceChildren(...shown.slice(first, last).map(row => element("a.row",
+    {href: address({q, outcome, from: first, page: row.id})},
+    element(`span.tag.${row.outcome}`, {}, row.outcome),
+    element("span.url", {}, short(row.url)),
+    element("span.soft", {}, readable(row.detail) || row.title))));
+  by("position").textContent = last ? `${figure(first + 1)} to ${figure(last)} of ${figure(shown.length)}` : others ? "" : "No match";
+  for (const [id, to, disabled] of [["previous", first - ROWS, !first], ["next", last, last === shown.length]]) {
+    Object.assign(by(id), {disabled, hidden: shown.length <= ROWS, onclick() {
+      go({q, outcome, from: Math.max(to, 0)});
+      by("tabs").scrollIntoView();
+      by("rows").firstChild.focus({preventScroll: true});
+    }});
+  }
+}
+
+let left;  // the list that a page was opened from: its address, how far down it was, and the row
+
+function draw() {
+  const {page, ...list} = state(), row = page && rows.find(one => one.id === page), focused = document.activeElement.id;
+  const tabs = {urls: "URLs", broken: `Broken links (${wasRead ? figure(broken.length) : "not checked"})`};
+  if (run.boilerplate.length) tabs.boilerplate = "Boilerplate";
+  const tab = Object.hasOwn(tabs, list.tab) ? list.tab : "urls";
+  if (row && !by("overview").hidden) left = {address: address(list), top: scrollY, href: location.href};
+  if (by("search").value !== (list.q ?? "")) by("search").value = list.q ?? "";
+  by("overview").hidden = Boolean(row);
+  by("page").hidden = !row;
+  if (row) {
+    drawPage(row, address(list));
+    scrollTo(0, 0);
+    return by("page").querySelector("h2").focus({preventScroll: true});
+  }
+  by("notes").hidden = Boolean(list.q);  // so that the results are next to the search box
+  by("tabs").replaceChildren(...Object.entries(tabs).map(([name, label]) => element("a",
+    {id: `to-${name}`, href: address({...list, tab: name}), ariaCurrent: name === tab}, label)));
+  for (const name of ["urls", "broken", "boilerplate"]) by(name).hidden = name !== tab;
+  if (tab === "urls") drawList(list);
+  else if (!by(tab).firstChild) (tab === "broken" ? drawBroken : drawBoilerplate)();
+  if (focused) by(focused)?.focus({preventScroll: true});
+  if (left?.address === address(list)) {
+    [...by("rows").children].find(link => link.href === left.href)?.focus({preventScroll: true});
+    scrollTo(0, left.top);
+  }
+  left = undefined;
+}
+
+function go(wanted, how = "pushState") {
+  history[how](null, "", address(wanted));
+  draw();
+}
+
+document.title = `${run.site}: crawl report`;
+by("site").textContent = run.site;
+by("facts").append(element("span", {},
+  outLink(run.url, readable(run.url)), ` · ${run.finished_at.replace("T", " ").slice(0, 16)} UTC · `,
+  element(`span.tag.${run.complete ? "added" : "kept"}`, {}, run.complete ? "complete" : "not complete"),
+  element("br", {}), `Holds ${holdings}`,
+  run.vector_store && ` · ${plural(run.files, "file")} in ${run.vector_store} (${figure(run.uploaded)} uploaded, ${figure(run.deleted)} deleted)`));
+// One step of the browser's history for a search, not one for each letter.
+by("search").oninput = ({target}) => {
+  const {q, outcome, page} = state();
+  go({q: target.value, outcome}, q && !page ? "replaceState" : "pushState");
+};
+history.scrollRestoration = "manual";
+addEventListener("hashchange", draw);
+drawNotes();
+draw();
+load("present").catch(error => Object.assign(by("no-folder"), {hidden: false, textContent: error.message}));

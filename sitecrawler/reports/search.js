@@ -1,0 +1,37 @@
+// Finds rows by words, or by a URL in whatever spelling it was pasted.
+
+const fold = text => readable(text).replace(/%[2-7][0-9a-f]/gi, decodeURIComponent).normalize().toLowerCase();
+const bare = url => url.replace(/^(https?:\/\/)?(www\.)?/, "");
+const nameOf = pair => pair.split("=")[0];
+let parameters;  // the names of those that some URL of the site has
+
+function index() {
+  parameters = new Set();
+  for (const row of rows) {
+    const url = fold(row.url);
+    row.bare = bare(url).replace(/\/$/, "");
+    row.words = `${url} ${fold(`${row.title ?? ""} ${row.detail}`)}`;
+    for (const pair of url.split("?")[1]?.split("&") ?? []) parameters.add(nameOf(pair));
+  }
+}
+
+// The pieces that a row must have to match a word. A crawl drops tracking parameters, so no row has those.
+function pieces(word, ignored) {
+  if (!/[./]|\?.*=/.test(word)) return [fold(word)];
+  try { if (/^https?:\/\//i.test(word)) word = new URL(word).href; } catch { /* half typed */ }
+  const [path, ...query] = word.replace(/#(?![/!][^/]).*/, "").split(/[?&]/).map(fold);
+  const known = query.filter(pair => !path || !pair.includes("=") || parameters.has(nameOf(pair)));
+  ignored.push(...query.filter(pair => !known.includes(pair)).map(nameOf));
+  return [bare(path).replace(/(?<=.)\/$/, ""), ...known];
+}
+
+function search(query) {
+  const ignored = [], words = query.split(/\s+/).filter(Boolean);
+  if (!words.length) return {found: rows, ignored};
+  if (!parameters) index();
+  const wanted = words.flatMap(word => pieces(word, ignored));
+  const found = rows.filter(row => wanted.every(piece => row.words.includes(piece)));
+  const [path, ...pairs] = wanted, whole = pairs.length ? `${path}?${pairs.join("&")}` : path;
+  const isExact = row => row.bare === whole || row.bare.replace(/^[^/]*/, "") === whole;
+  return {found: found.sort((one, other) => isExact(other) - isExact(one)), ignored};
+}

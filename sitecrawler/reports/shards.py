@@ -1,0 +1,115 @@
+"""SITE.report_files: the texts and differences that the report loads when a row is opened.
+
+They are scripts, since a page that was opened from the disk may load nothing else. Each is named by a hash of what it
+holds. So one that exists need not be written, and a report can never show a text from another run.
+"""
+
+import hashlib
+import json
+import zlib
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock
+
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.secrets import without_secrets
+from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.state.history import History
+from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.system.atomic import drafting
+from sitecrawler.text.diff import marked
+
+Place = tuple[str, int]  # a shard's name, and a position in it
+
+_PAGES = 64  # in a shard, at most, on average
+_DIFFS = 50  # in a shard
+_MOST_DIFFS = 500  # or a site with a clock on every page would pay for thousands in each run
+_LOCK = ".lock"
+
+
+class Shards:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.wanted = {_LOCK}
+
+    def put_texts(self, ledger: Ledger, records: Mapping[str, PageRecord]) -> dict[str, Place]:
+        held = ledger.text_hashes()
+        versions = {
+            key: version
+            for key, record in sorted(records.items())
+            if (version := record.version) and record.is_document and (version.text_key in held or not version.sha256)
+        }
+        # A power of two, so that pages stay in their shards until the site doubles or halves.
+        count = 1 << (len(versions) // _PAGES).bit_length()
+        groups = defaultdict(list)
+        for key in versions:
+            groups[zlib.crc32(key.encode()) % count].append(key)
+        places: dict[str, Place] = {}
+        for keys in groups.values():
+            group = [versions[key] for key in keys]
+            name = _hash([(version.sha256, version.text_key, version.infos) for version in group])
+            self.put(name, partial(_texts, ledger, group))
+            places |= {key: (name, position) for position, key in enumerate(keys)}
+        return places
+
+    def put_diffs(self, ledger: Ledger, records: Mapping[str, PageRecord]) -> dict[str, Place]:
+        # History names a page by its URL less any secret, which several may share. It gives them in their keys' order.
+        waiting = defaultdict(list)
+        for key in sorted(key for key, record in records.items() if record.outcome in ("changed", "removed")):
+            waiting[urls.key(without_secrets(records[key].url))].append(key)
+        changes = History(ledger).changes(with_diff=("changed", "removed")) if waiting else ()
+        found = (
+            (keys.pop(0), {"lines": list(marked(change.diff)), "detail": change.detail})
+            for change in changes
+            if change.change != "added" and (keys := waiting.get(urls.key(change.url)))
+        )
+        places: dict[str, Place] = {}
+        for batch in batches(islice(found, _MOST_DIFFS), _DIFFS):
+            diffs = [diff for _, diff in batch]
+            self.put(name := _hash(diffs), diffs.copy)
+            places |= {key: (name, position) for position, (key, _) in enumerate(batch)}
+        return places
+
+    def put(self, name: str, entries: Callable[[], object]) -> None:
+        path = self._folder / f"{name}.js"
+        self.wanted.add(path.name)
+        if not path.exists():
+            with drafting(path) as file:
+                file.write(f"document.currentScript.entries = {json.dumps(entries(), separators=(',', ':'))};\n")
+
+
+@contextmanager
+def updating(folder: Path) -> Iterator[Shards]:
+    """Ends by deleting all that was not put, a killed run's drafts included. Until then the old report still works."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / _LOCK):  # several workers may copy one run to the same folder
+        shards = Shards(folder)
+        shards.put("present", list)  # by which the report knows that it has its folder
+        yield shards
+        for path in folder.iterdir():
+            if path.name not in shards.wanted and not path.is_dir():
+                path.unlink()
+
+
+def _texts(ledger: Ledger, versions: list[PageVersion]) -> list[dict[str, object]]:
+    """Compressed as Redis holds them. The browser inflates the one that is opened, and cuts its boilerplate out."""
+    blobs = ledger.redis.hmget(ledger.keys.texts, [version.text_key for version in versions])
+    return [
+        {
+            "zlib": b64encode(blob).decode() if isinstance(blob, bytes) and version.sha256 else "",
+            "cuts": version.cuts if version.whole_sha256 else None,
+            "appendix": version.appendix,
+            "infos": version.infos or [],
+        }
+        for version, blob in zip(versions, blobs, strict=True)
+    ]
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
