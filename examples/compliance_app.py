@@ -87,6 +87,9 @@ def show(found: Check) -> None:
         st.subheader(f"{heading} :red-badge[unreliable]" if is_weak else heading, anchor=False)
         st.text(answer["text"])
         sources = {source["url"]: source["title"] for source in answer["sources"] if source["url"]}
+        sources |= dict.fromkeys(
+            sources.keys() & unread.keys(), "Could not be read this time: an earlier copy was used."
+        )
         st.caption("Sources" if sources else "This answer cites no page.")
         links(sources)
     st.subheader(f"Pages read: {len(read)}", anchor=False)

@@ -119,6 +119,11 @@ class PageVersion:
         return self.whole_sha256 or self.sha256
 
     @property
+    def options(self) -> str:
+        """The part of its recipe that stands for the user's options."""
+        return self.recipe[:8]
+
+    @property
     def is_chosen(self) -> bool:
         """Whether the user said what its content is."""
         return self.scraped or bool(self.selected)

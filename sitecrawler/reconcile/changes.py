@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sitecrawler.items import Document
@@ -12,7 +12,6 @@ from sitecrawler.reconcile.outcomes import differs
 
 # `user`: a rule that can take text out. `reading`: any other new option, or a new extractor.
 Cause = Literal["site", "reading", "user"]
-_OPTIONS = 8  # characters at the beginning of a recipe, which stand for the user's options
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +23,15 @@ class Difference:
     new: PageRecord | None
 
 
-def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
+def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> list[Difference]:
+    found = list(_compared(old, new))
+    # A page that goes in the same run may well have what the user's new rules take out of the others.
+    if any(one.kind == "changed" and one.cause == "user" for one in found):
+        return [replace(one, cause="user") if one.kind == "removed" else one for one in found]
+    return found
+
+
+def _compared(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
     for key in {**old, **new}:
         before, after = old.get(key), new.get(key)
         was, now = (record.version if record and record.stored else None for record in (before, after))
@@ -39,9 +46,7 @@ def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) ->
 
 
 def _cause(was: PageVersion, now: PageVersion) -> Cause:
-    is_read_alike = was.recipe == now.recipe or (
-        was.kind != now.kind and was.recipe[:_OPTIONS] == now.recipe[:_OPTIONS]
-    )
+    is_read_alike = was.recipe == now.recipe or (was.kind != now.kind and was.options == now.options)
     has_new_edits = was.pipelines != now.pipelines and now.edited_by
     has_new_choice = now.selectors not in ("", was.selectors) or now.scraped
     if was.login != now.login or has_new_edits or (has_new_choice and not is_read_alike):

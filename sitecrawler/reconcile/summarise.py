@@ -138,6 +138,17 @@ def _warnings(data: RunData, reconciled: Reconciled, options: Options, pdf_hosts
     edited = sum(bool(version.edited_by) for version in data.stored.values())
     if edited and not any(record.version and record.version.edited_by for record in reconciled.records.values()):
         warnings.append(f"Pipelines had edited {plural(edited, 'page')}, and in this run edited none.")
+    current = {version.options for version in data.fresh.values()} if options.select or options.remove else None
+    kept = (
+        one
+        for one in reconciled.records.values()
+        if one.outcome == "kept" and one.version and one.version.lane == "page"
+    )
+    if current and (behind := sorted(one.url for one in kept if one.version and one.version.options not in current)):
+        warnings.append(
+            f"select and remove may not have been applied to {plural(len(behind), 'kept page')}, "
+            f"read under other options, such as {behind[0]}."
+        )
     if unmatched := sum(version.selected is False for version in data.fresh.values()):
         warnings.append(f"select ({options.select}) matched no text on {plural(unmatched, 'page')}, read as usual.")
     if pdf_hosts:

@@ -15,7 +15,8 @@ function grouped(items, keysOf) {
 // URLs that differ only in a secret are shown alike, so each row has an id of its own.
 for (const [url, alike] of grouped(rows, row => [row.url])) alike.forEach((row, n) => { row.id = n ? `${url} ${n}` : url; });
 rows.sort((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome));
-const broken = rows.filter(row => row.linked_from);
+// A page that was refused or is down may well be there.
+const failing = rows.filter(row => row.linked_from), broken = failing.filter(row => /^(http\/not_found|soft_error\/not_found|redirect\/)/.test(row.reason));
 const wasRead = !siteFailed && rows.some(row => row.text || row.outcome === "empty" || row.linked_from);
 
 function drawNotes() {
@@ -40,15 +41,18 @@ function drawBroken() {
   const pagesWith = row => row.linked_from.length + (row.more ?? 0);
   const common = broken.filter(row => pagesWith(row) >= MANY).sort((one, other) => pagesWith(other) - pagesWith(one));
   const pages = grouped(broken.filter(row => pagesWith(row) < MANY), row => row.linked_from);
-  const line = row => element("li", {}, outLink(row.url), element("span.soft", {}, ` · ${row.detail}`));
+  const why = row => row.outcome === "redirected" ? `${row.detail}, which could not be read` : row.detail;
+  const line = row => element("li", {}, outLink(row.url), element("span.soft", {}, ` · ${why(row)}`));
+  const unchecked = failing.length - broken.length;
   const skipped = rows.filter(row => row.outcome === "skipped").length;
   by("broken").append(element("div", {},
     element("h2", {}, !wasRead ? "Links were not checked" : broken.length ? plural(broken.length, "broken link") : "No broken links found"),
     element("p.soft", {}, !wasRead ? "This run read no page." : "Links to other sites were not checked." +
-      (skipped ? ` Those to ${plural(skipped, "skipped URL")} may not have been.` : "")),
+      (skipped ? ` Those to ${plural(skipped, "skipped URL")} may not have been.` : "") +
+      (unchecked ? ` ${plural(unchecked, "more link")} got an error or a refusal, so may or may not be broken: see the URLs.` : "")),
     common.length > 0 && element("h3", {}, "On many pages"),
     common.map(row => disclosure(
-      [element("b", {}, short(row.url)), ` is linked from ${plural(pagesWith(row), "page")} · ${row.detail}`],
+      [element("b", {}, short(row.url)), ` is linked from ${plural(pagesWith(row), "page")} · ${why(row)}`],
       () => referrers(row), common.length === 1)),
     pages.length > 0 && element("h3", {}, common.length ? "The others, by page" : "By page"),
     pages.map(([url, some]) => disclosure(

@@ -3,15 +3,18 @@
 const fold = text => readable(text).replace(/%[2-7][0-9a-f]/gi, decodeURIComponent).normalize().toLowerCase();
 const bare = url => url.replace(/^(https?:\/\/)?(www\.)?/, "");
 const nameOf = pair => pair.split("=")[0];
-let parameters;  // the names of those that some URL of the site has
+let parameters, masked, hasRoutes;  // the names of those that some URL of the site has, and of those that are secrets
 
 function index() {
-  parameters = new Set();
+  [parameters, masked, hasRoutes] = [new Set(), new Set(), rows.some(row => row.url.includes("#"))];
   for (const row of rows) {
     const url = fold(row.url);
     row.bare = bare(url).replace(/\/$/, "");
     row.words = `${url} ${fold(`${row.title ?? ""} ${row.detail}`)}`;
-    for (const pair of url.split("?")[1]?.split("&") ?? []) parameters.add(nameOf(pair));
+    for (const pair of url.split("?")[1]?.split("&") ?? []) {
+      parameters.add(nameOf(pair));
+      if (pair.endsWith("=…")) masked.add(nameOf(pair));
+    }
   }
 }
 
@@ -19,10 +22,10 @@ function index() {
 function pieces(word, ignored) {
   if (!/[./]|\?.*=/.test(word)) return [fold(word)];
   try { if (/^https?:\/\//i.test(word)) word = new URL(word).href; } catch { /* half typed */ }
-  const [path, ...query] = word.replace(/#(?![/!][^/]).*/, "").split(/[?&]/).map(fold);
+  const [path, ...query] = word.replace(hasRoutes ? /#(?![/!][^/]).*/ : /#.*/, "").split(/[?&]/).map(fold);
   const known = query.filter(pair => !path || !pair.includes("=") || parameters.has(nameOf(pair)));
   ignored.push(...query.filter(pair => !known.includes(pair)).map(nameOf));
-  return [bare(path).replace(/(?<=.)\/$/, ""), ...known];
+  return [bare(path).replace(/(?<=.)\/$/, ""), ...known.map(pair => masked.has(nameOf(pair)) ? `${nameOf(pair)}=` : pair)];
 }
 
 function search(query) {

@@ -108,6 +108,9 @@ def test_an_owner_reads_the_report(site, product, tab, tmp_path):
     tab.get_by_text("Show every outcome").click()
     expect(tab.locator(".row .url")).to_have_text(["/prices"])
 
+    tab.fill("#search", f"{site.url}/prices#/plans")
+    expect(tab.locator(".row .url")).to_have_text(["/prices"])
+
     # Back gives the same results, at the same place. Next gives the top of the next page.
     tab.fill("#search", "dead")
     tab.locator(".row").last.click()
@@ -123,7 +126,8 @@ def test_an_owner_reads_the_report(site, product, tab, tmp_path):
 
     # Broken links are counted and grouped, and the report says which were not checked.
     tab.click("#to-broken")
-    expect(tab.locator("#broken h2")).to_have_text("44 broken links")
+    expect(tab.locator("#broken h2")).to_have_text("43 broken links")
+    expect(tab.locator("#broken")).to_contain_text("1 more link got an error or a refusal")
     expect(tab.locator("#broken")).to_contain_text("Links to other sites were not checked")
     common = tab.locator("details", has_text="/lost is linked from 30 pages")
     expect(common.locator("a")).to_have_count(20)

@@ -115,6 +115,14 @@ def test_what_the_user_takes_out_goes_from_history_and_other_pages_keep_theirs(r
         sitecrawler.changes("shop.test")
 
 
+def test_pages_that_a_new_rule_cannot_reach_leave_no_text_or_are_named(run, redis, product):
+    pages = {name: priced(name, '<p class="staff">Call Robin.</p>') for name in "abc"}
+    run(pages)
+    run(pages | {"b": 410, "c": 503}, remove=".staff")
+    warnings = json.loads((product.data / "shop.test.report.json").read_text())["warnings"]
+    assert not past_texts(redis) and f"1 kept page, read under other options, such as {ROOT}c" in str(warnings)
+
+
 def test_a_run_that_dies_before_its_commit_leaves_no_event(run, redis, monkeypatch):
     run({"a": priced(1)})
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
