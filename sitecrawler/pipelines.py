@@ -24,7 +24,7 @@ from sitecrawler.system.terminal import escape_controls
 
 logger = logging.getLogger(__name__)
 
-_GATHERING = 0.01  # seconds
+_GATHERING = 0.02  # seconds
 
 
 class _Pipeline:

@@ -44,6 +44,7 @@ def run_job(
     # All that the imports made lives to the end, and the collector would go through it again and again.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
     loop, patience = crawl.get_loop(), settings.getfloat("SITECRAWLER_STALL_TIMEOUT")
     with _stopping(job, loop, last_words) as stop, watching(job, loop, patience, stop):
         process.start(install_signal_handlers=False)

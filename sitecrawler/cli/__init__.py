@@ -1,5 +1,6 @@
 """The `sitecrawler` command. Each subcommand imports what it needs when it runs, so that all of them start quickly."""
 
+import gc
 import io
 import json
 import sys
@@ -17,6 +18,7 @@ from sitecrawler.cli.url_list import read_url_list
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options, duration
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.parser_pool.processes import start_ahead
 from sitecrawler.system.processes import unwind_on_sigterm
 from sitecrawler.system.terminal import escape_controls, say
 
@@ -54,9 +56,11 @@ def crawl(starts: tuple[str, ...], urls_from: tuple[BinaryIO, ...], settings: tu
     if not (listed := [*starts, *(url for file in urls_from for url in read_url_list(file))]):
         raise click.UsageError("Give a URL, or a file of them with --urls-from.")
     arguments |= {"url": listed[0], "urls": listed[1:]} if listed[1:] else {"url": listed[0]}
-    Options.parse(arguments)  # so that a mistake is named before Scrapy is imported
+    options = Options.parse(arguments)  # so that a mistake is named before Scrapy is imported
     if malformed := [pair for pair in settings if "=" not in pair]:
         raise OptionError(f"Bad --set {malformed[0]!r}: expected NAME=VALUE.")
+    start_ahead(0 if options.max_age else 1 if options.depth == 0 else 2)
+    gc.disable()  # imports leave the collector nothing to find; `run_job` turns it on again
     from sitecrawler.runner import run_command
     from sitecrawler.spiders.configure import make_job, project_settings
 

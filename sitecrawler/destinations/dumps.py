@@ -16,6 +16,7 @@ from sitecrawler.model.results import Files, Removal
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
 
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _HEAD = re.compile(r"(?:\A|(?<=\n\n\n))(https?://\S+)\n(=+)\n\n")
 
 
@@ -72,9 +73,11 @@ class Dumps:
         files, opening = self.files, "[\n"
         with replacing(files.json) as pairs, replacing(files.jsonl) as lines, replacing(files.txt) as plain:
             for document in site.documents():
-                lines.write(json_line(document.as_dict()) + "\n")
+                # The text is most of the work, so it is encoded once for both files.
+                encoded, rest = json_line(document.text), json_line(document.as_dict() | {"text": 0})
+                lines.write(rest.replace('"text": 0', f'"text": {encoded}', 1) + "\n")
                 if document.text:
-                    pairs.write(opening + json_line([document.text, document.url]))
+                    pairs.write(f"{opening}[{encoded}, {json_line(document.url)}]")
                     plain.write(as_text(document))
                     opening = ",\n"
             pairs.write("[]\n" if opening == "[\n" else "\n]\n")
@@ -83,5 +86,5 @@ class Dumps:
 
 def json_line(value: object) -> str:
     # These three end a line for str.splitlines(), with which people read JSON Lines.
-    encoded = json.dumps(value, ensure_ascii=False)
+    encoded = _encode(value)
     return encoded.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")

@@ -15,6 +15,7 @@ _ADDRESS_OR_ID = re.compile(
     r"(?:https?(?:://|%3A)|(?<!\w)(?:/|%2F))\S*|(?<![\w:.-])(?=[\w:.-]{6})[\w:.-]*?\d[\w:.-]*"
     r"|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{4,5}\b"
 )
+_MAY_HOLD_ONE = re.compile(r"(?<!\S)[^\s\d/%]*+\S++")  # a word with a digit or a slash; far quicker to find
 _RUNS = re.compile(r"\d+|[^\W\d]+")
 _WORDS = re.compile(r"[^\W\d]+")
 _OPENING, _OPENING_WORDS = 400, 16  # characters that are looked at, and words that count
@@ -39,7 +40,7 @@ def opening(text: str, titles: Iterable[str | None]) -> str:
 
 
 def _without_names(text: str, titles: Iterable[str | None]) -> str:
-    text = _ADDRESS_OR_ID.sub("", text)
+    text = _MAY_HOLD_ONE.sub(lambda word: _ADDRESS_OR_ID.sub("", word[0]), text)
     for title in sorted(filter(None, titles), key=len, reverse=True):
         text = text.replace(_ADDRESS_OR_ID.sub("", title).strip(), "")
     return text

@@ -1,19 +1,17 @@
 """The worker processes, seen from the crawl."""
 
 import asyncio
-import os
 import pickle
-from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from subprocess import Popen
 from typing import Any, TypeVar
 
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.extraction.document import MAX_SCANS
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
-from sitecrawler.parser_pool.worker import HEADER, WARM, frame, parse_body
-from sitecrawler.system.processes import python_command
+from sitecrawler.parser_pool.processes import WARM, most_workers, start_worker
+from sitecrawler.parser_pool.worker import HEADER, frame, parse_body
 
 T = TypeVar("T")
 PAGE_SECONDS = 30.0
@@ -23,14 +21,21 @@ class ParserBroke(Exception):
     """A parser hung, crashed or raised. The message is the reason, worded for the report."""
 
 
+@dataclass(eq=False)
+class _Worker:
+    process: Popen[bytes]
+    answers: asyncio.StreamReader = field(default_factory=lambda: asyncio.StreamReader(limit=1 << 20))
+    reading: asyncio.ReadTransport | None = None
+    calls: asyncio.WriteTransport | None = None
+
+
 class Pool:
     def __init__(self, seconds: float = PAGE_SECONDS) -> None:
         self._seconds = seconds
-        self._started: set[Process] = set()
+        self._started: set[_Worker] = set()
         # None is room for a worker. Last in, first out, so that another starts only when all are busy.
-        self._idle: asyncio.LifoQueue[Process | None] = asyncio.LifoQueue()
-        # Two at least, so that one hang does not stop the crawl.
-        for _ in range(min(max(os.cpu_count() or 1, 2), 4)):
+        self._idle: asyncio.LifoQueue[_Worker | None] = asyncio.LifoQueue()
+        for _ in range(most_workers()):
             self._idle.put_nowait(None)
 
     async def warm_up(self) -> None:
@@ -57,13 +62,15 @@ class Pool:
         seconds = seconds or self._seconds
         worker, healthy = await self._idle.get(), False
         try:
-            if worker is None or worker.returncode is not None:
-                worker = await self._start()
-            assert worker.stdin and worker.stdout
+            if worker and worker.answers.at_eof():  # it died while it was idle
+                self._end(worker)
+                worker = None
+            worker = worker or await self._start()
+            assert worker.calls
             async with asyncio.timeout(seconds):
-                worker.stdin.write(frame((function, arguments, seconds)))
-                size = int.from_bytes(await worker.stdout.readexactly(HEADER))
-                status, value = pickle.loads(await worker.stdout.readexactly(size))
+                worker.calls.write(frame((function, arguments, seconds)))
+                size = int.from_bytes(await worker.answers.readexactly(HEADER))
+                status, value = pickle.loads(await worker.answers.readexactly(size))
             healthy = status != "broke"
         except TimeoutError:
             raise ParserBroke(f"the parser did not finish in {seconds:.0f} s") from None
@@ -71,7 +78,7 @@ class Pool:
             raise ParserBroke("the parser crashed") from None
         finally:
             if worker and not healthy:
-                _kill(worker)
+                self._end(worker)
             self._idle.put_nowait(worker if healthy else None)
         if status != "value":
             raise value if status == "unreadable" else ParserBroke(value)
@@ -82,23 +89,28 @@ class Pool:
         """Ends the idle workers. Others start if there is more to do."""
         for worker in [self._idle.get_nowait() for _ in range(self._idle.qsize())]:
             if worker:
-                _kill(worker)
+                self._end(worker)
             self._idle.put_nowait(None)
 
     async def close(self) -> None:
-        for worker in self._started:
-            _kill(worker)
-        await asyncio.gather(*(worker.wait() for worker in self._started))
+        for worker in list(self._started):
+            self._end(worker)
+        await asyncio.sleep(0)  # the pipes close in the loop's next turn
 
-    async def _start(self, *flags: str) -> Process:
-        command = python_command("sitecrawler.parser_pool.worker")
-        worker = await asyncio.create_subprocess_exec(*command, *flags, stdin=PIPE, stdout=PIPE, limit=1 << 20)
-        self._started = {worker, *(other for other in self._started if other.returncode is None)}
+    async def _start(self, *flags: str) -> _Worker:
+        loop, worker = asyncio.get_running_loop(), _Worker(start_worker(*flags))
+        self._started.add(worker)
+        worker.reading, _ = await loop.connect_read_pipe(
+            lambda: asyncio.StreamReaderProtocol(worker.answers), worker.process.stdout
+        )
+        worker.calls, _ = await loop.connect_write_pipe(asyncio.Protocol, worker.process.stdin)
         return worker
 
-
-def _kill(worker: Process) -> None:
-    if worker.stdin:
-        worker.stdin.close()
-    with suppress(ProcessLookupError):
-        worker.kill()
+    def _end(self, worker: _Worker) -> None:
+        self._started.discard(worker)
+        worker.process.kill()
+        worker.process.wait()
+        if worker.calls and not worker.calls.is_closing():
+            worker.calls.abort()
+        if worker.reading:
+            worker.reading.close()

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
+from sitecrawler.parser_pool.processes import WARM
 
 HEADER = 8
-WARM = "--warm"  # load the HTML parser at once, while the first page is still on its way
 MEMORY_LIMIT = 2 << 30
 
 
@@ -76,6 +76,9 @@ def _confine() -> None:
         limit = MEMORY_LIMIT if ceiling == resource.RLIM_INFINITY else min(ceiling, MEMORY_LIMIT)
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        # A worker that is woken would otherwise take the core from the crawl's own process, which feeds all of them.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _widen(pipe: int) -> None:
