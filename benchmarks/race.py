@@ -23,6 +23,7 @@ def race(site: str, work: Path, repeats: int) -> None:
     with nginx(manual(site)) as url:
         peers = {
             "Scrapy, a known list (the floor)": [PEERS / "with_scrapy.py", url, dump, known],
+            "crawlberg": [PEERS / "with_crawlberg.py", url, dump],
             "Crawlee": [PEERS / "with_crawlee.py", url, dump],
             "Crawl4AI": [PEERS / "with_crawl4ai.py", url, dump],
             "Scrapy with trafilatura": [PEERS / "with_scrapy.py", url, dump],

@@ -5,13 +5,12 @@ every item. The others act when the run ends, on the ledger, because only that h
 a resumed run.
 """
 
-import asyncio
 import hashlib
 import logging
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
-from redis import Redis, RedisError
+from redis import Redis
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy_redis.dupefilter import RFPDupeFilter
@@ -19,6 +18,7 @@ from scrapy_redis.dupefilter import RFPDupeFilter
 from sitecrawler.crawling.draft import Drafts, url_of
 from sitecrawler.crawling.job import Job
 from sitecrawler.destinations.local.destination import LocalIndex
+from sitecrawler.system.batching import Batcher
 from sitecrawler.system.services import require
 from sitecrawler.system.terminal import escape_controls
 
@@ -66,33 +66,17 @@ class RecordPipeline(_Pipeline):
 
 
 class TextFilter(RFPDupeFilter):  # type: ignore[misc]
-    """scrapy-redis's set of fingerprints, for the hashes of texts.
-
-    Questions that come close together share a round trip. One for each page made a fast crawl a tenth slower.
-    """
+    """scrapy-redis's set of fingerprints, for the hashes of texts."""
 
     def __init__(self, server: Redis, key: str) -> None:
         super().__init__(server, key)
-        self._asked: list[tuple[str, asyncio.Future[bool]]] = []
+        self.seen = Batcher(self._seen, _GATHERING).ask
 
-    def seen(self, text_hash: str) -> asyncio.Future[bool]:
-        loop = asyncio.get_running_loop()
-        if not self._asked:
-            loop.call_later(_GATHERING, self._ask)
-        self._asked.append((text_hash[:20], answer := loop.create_future()))
-        return answer
-
-    def _ask(self) -> None:
-        asked, self._asked = self._asked, []
+    def _seen(self, hashes: list[str]) -> list[bool]:
         pipeline = self.server.pipeline(transaction=False)
-        for fingerprint, _ in asked:
-            pipeline.sadd(self.key, fingerprint)
-        try:
-            for (_, answer), added in zip(asked, pipeline.execute(), strict=True):
-                answer.set_result(not added)
-        except RedisError as error:
-            for _, answer in asked:
-                answer.set_exception(error)
+        for text_hash in hashes:
+            pipeline.sadd(self.key, text_hash[:20])
+        return [not added for added in pipeline.execute()]
 
 
 class DedupePipeline(_Pipeline):

@@ -16,6 +16,7 @@ from sitecrawler.extraction import formats
 from sitecrawler.model.records import Kind, PageRecord, PageVersion
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.run import Run
+from sitecrawler.system.batching import Batcher
 from sitecrawler.system.sources import short_hash
 
 # Of all that decides what a run finds, these bear on how one response is read.
@@ -32,12 +33,14 @@ _READING = (
     "ocr_languages",
     "components",
 )
+_GATHERING = 0.002  # seconds
 
 
 class ConditionalGet:
     def __init__(self, run: Run, registry: Registry, content: dict[str, Any], enabled: bool) -> None:
         self._run = run
         self._registry = registry
+        self._copies = Batcher(run.recall, _GATHERING)
         self._enabled = enabled and not run.options.force
         # Under focus the stored links are the model's picks, which all the content options bear on.
         shaping = {name: content[name] for name in (content.keys() - {"login"} if run.options.focus else _READING)}
@@ -53,7 +56,7 @@ class ConditionalGet:
             return None
         return copy if self._is_read_alike(known.url, copy, is_start) else None
 
-    def same_file(self, records: list[PageRecord], source: str, is_start: bool) -> ParseResult | None:
+    async def same_file(self, records: list[PageRecord], source: str, is_start: bool) -> ParseResult | None:
         """The ledger's copy of a file whose bytes are as they were. Reading it again could take minutes of OCR."""
         for record in () if self._run.options.force else records:
             copy = record.version
@@ -64,7 +67,7 @@ class ConditionalGet:
                 and self._is_read_alike(record.url, copy, is_start)
             ):
                 now = int(time.time())
-                return self._recalled(replace(copy, fetched_at=now, whole_at=now, etag=None, modified=None))
+                return await self._recalled(replace(copy, fetched_at=now, whole_at=now, etag=None, modified=None))
         return None
 
     def is_recent(self, known: PageRecord | None, copy: PageVersion) -> bool:
@@ -72,11 +75,13 @@ class ConditionalGet:
         is_good = known is not None and known.version is copy and known.outcome != "kept" and not copy.edited_by
         return is_good and copy.fetched_at >= self._run.reuse_since
 
-    def recall(self, response: Response) -> ParseResult | None:
+    async def recall(self, response: Response) -> ParseResult | None:
         """The copy that a 304 stands for. None if it cannot be used, and the page must be fetched whole."""
         held: PageVersion = response.meta["held"]
         fetched_at = held.fetched_at if response.meta.get("is_recent") else int(time.time())
-        return None if "X-Robots-Tag" in response.headers else self._recalled(replace(held, fetched_at=fetched_at))
+        return (
+            None if "X-Robots-Tag" in response.headers else await self._recalled(replace(held, fetched_at=fetched_at))
+        )
 
     def keep_validators(self, parsed: ParseResult, response: Response, is_start: bool) -> None:
         version = parsed.version
@@ -92,9 +97,9 @@ class ConditionalGet:
         # A date counts whole seconds, so one from this very second would hide a further edit within it.
         version.modified = modified if _is_sendable(modified) and modified != header(response, "Date") else None
 
-    def _recalled(self, copy: PageVersion) -> ParseResult | None:
+    async def _recalled(self, copy: PageVersion) -> ParseResult | None:
         copy = copy.with_boilerplate()
-        text, links = self._run.recall(copy.sha256, copy.links)
+        text, links = await self._copies.ask(copy)
         is_lost = (copy.sha256 and text is None and not copy.noindex) or (copy.links and not links)
         return None if is_lost else ParseResult(copy, text or "", links=links)
 

@@ -67,7 +67,7 @@ class PageFetch:
         # The pages behind one that is down are still there.
         if verdict == "failed" and known and known.version and self._task.role in ("link", "known"):
             result.links = known.version.links
-            links = self._context.run.recall("", result.links)[1]
+            links = next(self._context.run.links([result.links]))
             rules = PageVersion(nofollow=known.version.nofollow, view_links=known.version.view_links)
             self._follow(rules, links, self._context.scope)
 
@@ -110,7 +110,7 @@ class PageFetch:
             return await self._read_list(response, scope)
         if held:
             self._charge(held.lane, scope)
-            if not (parsed := context.conditional.recall(response)):
+            if not (parsed := await context.conditional.recall(response)):
                 return await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
         else:
             parsed = await self._extract(response, scope)
@@ -133,7 +133,7 @@ class PageFetch:
         is_file = bool(body_format and body_format.is_file)
         self._charge("file" if is_file else "page", scope)
         source = source_hash(response) if is_file else ""
-        if not (parsed := source and context.conditional.same_file(self._chain.records, source, self._is_start)):
+        if not (parsed := source and await context.conditional.same_file(self._chain.records, source, self._is_start)):
             title, language = (
                 known.version.title if known and known.version else None,
                 None if self._is_start else context.profile.language,

@@ -15,7 +15,7 @@ from typing import Any
 from sitecrawler.config.options import Options
 from sitecrawler.errors import OptionError, StateError
 from sitecrawler.model.reasons import Reason
-from sitecrawler.model.records import FetchResult, Lane, PageRecord, QueuedRequest, SiteProfile, Summary
+from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile, Summary
 from sitecrawler.reconcile.views import view
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
@@ -131,13 +131,13 @@ class Run:
         if packed:
             self._unsent.append(("links", links_id, packed))
 
-    def recall(self, sha256: str, links_id: str) -> tuple[str | None, list[str]]:
-        """A text and a list of links from the ledger."""
+    def recall(self, versions: list[PageVersion]) -> Iterator[tuple[str | None, list[str]]]:
+        """The whole text and the links of each, from the ledger."""
         pipeline = self._redis.pipeline(transaction=False)
-        pipeline.hget(self.ledger.keys.texts, sha256)
-        pipeline.hget(self.ledger.keys.links, links_id)
-        content, links = map(inflate, pipeline.execute())
-        return content, (links or "").split()
+        pipeline.hmget(self.ledger.keys.texts, [version.text_key for version in versions])
+        pipeline.hmget(self.ledger.keys.links, [version.links for version in versions])
+        texts, links = pipeline.execute()
+        return zip(map(inflate, texts), ((inflate(one) or "").split() for one in links), strict=True)
 
     def links(self, ids: Iterable[str]) -> Iterator[list[str]]:
         for batch in batches(ids, 200):

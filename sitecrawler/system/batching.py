@@ -1,0 +1,33 @@
+"""Lets questions that come close together share a round trip. One for each page makes a fast crawl a tenth slower."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
+
+
+class Batcher(Generic[Question, Answer]):
+    def __init__(self, answer_all: Callable[[list[Question]], Iterable[Answer]], wait: float) -> None:
+        """`wait` is the seconds for which a batch stays open."""
+        self._answer_all, self._wait = answer_all, wait
+        self._asked: list[tuple[Question, asyncio.Future[Answer]]] = []
+
+    def ask(self, question: Question) -> asyncio.Future[Answer]:
+        loop = asyncio.get_running_loop()
+        if not self._asked:
+            loop.call_later(self._wait, self._send)
+        self._asked.append((question, future := loop.create_future()))
+        return future
+
+    def _send(self) -> None:
+        asked, self._asked = [pair for pair in self._asked if not pair[1].cancelled()], []
+        try:
+            answers = list(self._answer_all([question for question, _ in asked])) if asked else []
+        except Exception as error:  # noqa: BLE001 - it is raised to each that asked
+            for _, future in asked:
+                future.set_exception(error)
+            return
+        for (_, future), answer in zip(asked, answers, strict=True):
+            future.set_result(answer)
