@@ -19,7 +19,7 @@ from sitecrawler.state.keys import SiteKeys
 from tests.stage.http import Reply
 from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
 from tests.stage.servers import redis_server
-from tests.stage.website import Website, html, page, prose
+from tests.stage.website import Website, page
 
 
 def fresh_crawl(url: str, data: Path, pages: int, *options: str, **env: str) -> Cost:
@@ -96,11 +96,3 @@ def two_workers(work: Path, repeats: int) -> None:
     print(
         f"600 pages at 200 ms, 4 connections a worker: one worker {one:.1f} s, two {two:.1f} s, {two / one:.2f} of it"
     )
-
-
-def browser(work: Path, repeats: int) -> None:
-    script = "<div id='root'></div><script>window.kept = Array(1e6).fill(1); root.innerHTML = '<p>{}</p>'</script>"
-    for count in (30, 300):
-        with closing(Website()) as site:
-            site.routes |= {path: html(script.format(prose(path))) for path in site.hub(count)}
-            print(f"{count:3} pages that need JavaScript: {fresh_crawl(site.url, work / 'data', count + 1, *FAST)}")

@@ -48,14 +48,15 @@ def report_of(data: Path) -> dict:
     return json.loads((data / "site.report.json").read_bytes())
 
 
-def measure(command: list, env: dict[str, str]) -> Cost:
+def measure(command: list, env: dict[str, str], *, shared_once: bool = False) -> Cost:
+    """`shared_once` takes proportional set sizes, which cost more to read, and so are read only once a second."""
     # A process that outlives its parent is then ours to wait for, so its CPU time is counted too.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
     peaks, seen, ended = [0.0] * 4, set(), threading.Event()
 
     def watch() -> None:
-        while not ended.wait(0.1):
-            sizes = _family(process.pid)
+        while not ended.wait(1 if shared_once else 0.1):
+            sizes = _family(process.pid, shared_once)
             seen.update(sizes)
             total = sum(size for _, size in sizes.values())
             redis = sum(size for name, size in sizes.values() if name.startswith("valkey"))
@@ -81,14 +82,17 @@ def measure(command: list, env: dict[str, str]) -> Cost:
     )
 
 
-def _family(pid: int) -> dict[int, tuple[str, float]]:
+def _family(pid: int, shared_once: bool) -> dict[int, tuple[str, float]]:
     """The name and resident MB of a process and its descendants."""
     found = {}
-    with suppress(OSError):
+    with suppress(OSError, IndexError):  # it may end at any moment
         folder = Path("/proc", str(pid))
-        pages = int((folder / "statm").read_text().split()[1])
-        found[pid] = (folder / "comm").read_text(), pages * os.sysconf("SC_PAGESIZE") / 1e6
+        if shared_once:
+            size = 1024 * int((folder / "smaps_rollup").read_text().partition("Pss:")[2].split()[0])
+        else:
+            size = int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+        found[pid] = (folder / "comm").read_text(), size / 1e6
         for children in folder.glob("task/*/children"):
             for child in children.read_text().split():
-                found |= _family(int(child))
+                found |= _family(int(child), shared_once)
     return found

@@ -5,11 +5,15 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
-from urllib.parse import urldefrag
+from urllib.parse import urldefrag, urlsplit
 
 from benchmarks.measure import Cost, crawl_command, environment, measure, report_of
 from benchmarks.sites import CACHE, manual, nginx
+from sitecrawler.config.chromium import find_browser
+from sitecrawler.download.browser import PAGES_AT_ONCE
+from tests.stage.website import Website, html, prose
 
 PEERS = Path(__file__).parent / "peers"
 FAST = ("--delay", "0", "--concurrency", "16")
@@ -47,6 +51,25 @@ def race(site: str, work: Path, repeats: int) -> None:
         if name.startswith("sitecrawler again"):
             ratio = f"{cost.wall / Cost.median(costs[next(iter(peers))]).wall:5.2f} times the floor's"
         print(f"  {name:34}{cost}  {misses.get(name, ratio)}")
+
+
+def race_rendered(work: Path, repeats: int) -> None:
+    python, data, dump, count = _peers_python(), work / "data", work / "peer.json", 60
+    script = "<div id='root'></div><script>window.kept = Array(1e6).fill(1); root.innerHTML = '<p>{}</p>'</script>"
+    costs = defaultdict(list)
+    with closing(Website()) as site:
+        site.routes |= {path: html(script.format(prose(path))) for path in site.hub(count)}
+        peer = [python, PEERS / "with_crawlee_browser.py", f"{site.url}/", dump, find_browser(None), str(PAGES_AT_ONCE)]
+        for _ in range(repeats):
+            shutil.rmtree(data, ignore_errors=True)
+            costs["sitecrawler"].append(measure(crawl_command(site.url, *FAST), environment(data), shared_once=True))
+            costs["Crawlee's PlaywrightCrawler"].append(measure(peer, environment(data), shared_once=True))
+            for pages in (data / "site.json", dump):
+                if sum(prose(urlsplit(url).path) in text for text, url in json.loads(pages.read_bytes())) != count:
+                    raise SystemExit(f"{pages} lacks the text of some pages.")
+    print(f"{count} pages that need JavaScript, {PAGES_AT_ONCE} at once, medians of {repeats}")
+    for name, runs in costs.items():
+        print(f"  {name:34}{Cost.median(runs)}")
 
 
 def _peers_python() -> Path:

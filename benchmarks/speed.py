@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import alone
-from benchmarks.race import race
+from benchmarks.race import race, race_rendered
 
 BENCHMARKS = {
     "python": partial(race, "python"),
@@ -17,7 +17,7 @@ BENCHMARKS = {
     "small": alone.small_site,
     "pdfs": alone.pdfs,
     "workers": alone.two_workers,
-    "browser": alone.browser,
+    "browser": race_rendered,
 }
 
 if __name__ == "__main__":

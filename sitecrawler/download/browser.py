@@ -27,7 +27,7 @@ _FLAGS = (
     "--no-first-run",
 )
 _NO_SOCKETS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
-_PAGES_AT_ONCE = 3
+PAGES_AT_ONCE = 3
 _PATIENCE = 120.0  # seconds for a page to load
 
 
@@ -40,7 +40,7 @@ class Renderer:
         self._stack = AsyncExitStack()
         self._browser: Browser | None = None
         self._starting = asyncio.Lock()
-        self._room = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._room = asyncio.Semaphore(PAGES_AT_ONCE)
 
     async def render(self, rendering: Rendering) -> None:
         from playwright.async_api import Error

@@ -80,7 +80,7 @@ class Focus:
         version, before = parsed.version, known.version if known else None
         version.etag = version.modified = None
         if had_choice:
-            followed = set(self._run.recall("", before.links)[1]) if before else set()
+            followed = set(next(self._run.links([before.links]))) if before else set()
             parsed.set_links([link for link in parsed.links if link in followed])
         if before and before.identity == version.identity and not before.edited_by:
             version.infos = version.infos or before.infos
