@@ -1,4 +1,4 @@
-"""Learns what a site repeats around its content. docs/extraction.md has the same rules in words."""
+"""Learns what a site repeats around its content. docs/extraction-rules.md has the same rules in words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
