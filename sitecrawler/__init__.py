@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from sitecrawler.items import Document
     from sitecrawler.model.results import Answer, Change, Chunk, CrawlResult, Passage, Source
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer",
     "Change",
