@@ -58,7 +58,7 @@ def measure(command: list, env: dict[str, str]) -> Cost:
             sizes = _family(process.pid)
             seen.update(sizes)
             total = sum(size for _, size in sizes.values())
-            redis = sum(size for name, size in sizes.values() if name.startswith("valkey"))
+            redis = sum(size for name, size in sizes.values() if name.startswith(("valkey", "redis")))
             children = [size for pid, (_, size) in sizes.items() if pid != process.pid]
             peaks[:] = map(max, peaks, (total, redis, total - redis, max(children, default=0)))
 

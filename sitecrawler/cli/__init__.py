@@ -17,6 +17,7 @@ from sitecrawler.cli.url_list import read_url_list
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options, duration
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.system.extras import EXTRAS, install_command
 from sitecrawler.system.processes import unwind_on_sigterm
 from sitecrawler.system.terminal import escape_controls, say
 
@@ -173,7 +174,7 @@ def ask(question: str, vector_store: str | None, site: str | None, local: bool, 
 def mcp() -> None:
     """Serve the crawled sites to an agent, over MCP on standard input and output."""
     if not find_spec("mcp"):
-        raise OptionError('The MCP server needs the mcp extra: pip install ".[mcp]" in the checkout.')
+        raise OptionError(f"The MCP server needs the mcp extra: {install_command(*EXTRAS['mcp'])}")
     from sitecrawler.mcp_server import serve
 
     serve()

@@ -3,8 +3,10 @@
 import shutil
 from importlib.util import find_spec
 
+from sitecrawler.system.extras import EXTRAS, install_command
+
 HOW_TO_INSTALL = (
-    'install the browser extra (pip install ".[browser]" in the checkout) and Chromium, '
+    f"install the browser extra (`{install_command(*EXTRAS['browser'])}`) and Chromium, "
     "on PATH or named in SITECRAWLER_BROWSER"
 )
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")

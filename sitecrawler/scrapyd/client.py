@@ -3,8 +3,10 @@
 import base64
 import json
 import os
+from http import HTTPStatus
 from http.client import HTTPException
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -39,6 +41,12 @@ class Scrapyd:
             with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
                 answer = json.load(response)
         except (OSError, HTTPException, ValueError) as error:
+            if isinstance(error, HTTPError) and error.code == HTTPStatus.UNAUTHORIZED:
+                problem = f"refused the login of {user!r}" if user else "asks for a login"
+                raise ScrapydError(
+                    f"scrapyd at {self.address} {problem} (HTTP 401). "
+                    "Set SCRAPYD_USERNAME and SCRAPYD_PASSWORD to those that it was started with."
+                ) from None
             raise ScrapydError(f"scrapyd at {self.address} does not answer: {error}. Is it running?") from None
         if answer.get("status") != "ok":
             reason = (str(answer.get("message", "")).strip().splitlines() or ["no reason"])[-1]

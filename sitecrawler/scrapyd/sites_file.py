@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -85,7 +86,9 @@ def _checked(table: dict[str, Any]) -> SitesFile:
     cleanup = duration("cleanup", table["cleanup"]) if "cleanup" in table else None
     if cleanup and (slow := [name for name, site in sites.items() if site.every >= cleanup]):
         raise OptionError(f"site {slow[0]}: its every is not shorter than cleanup, which would remove it between runs.")
-    return SitesFile(_addresses(table.get("scrapyd", "http://127.0.0.1:6800")), project, cleanup, list(sites.values()))
+    # In a container, scrapyd has another address than the one that the same file gives on the host.
+    scrapyd = os.environ.get("SITECRAWLER_SCRAPYD") or table.get("scrapyd", "http://127.0.0.1:6800")
+    return SitesFile(_addresses(scrapyd), project, cleanup, list(sites.values()))
 
 
 def _site(values: dict[str, Any]) -> Listed:

@@ -1,16 +1,21 @@
 """The package as it is installed, and as scrapyd runs it."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
 import time
+import tomllib
 import zipfile
+from base64 import b64encode
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+import yaml
 
+from sitecrawler.system.extras import EXTRAS, install_command
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
 from tests.stage.product import wait_for
@@ -24,6 +29,12 @@ def where(html, url):
 
 custom_scraper_map["127.0.0.1"] = where
 """
+
+
+def package_files():
+    """The code, and the data beside it: run.lua, model.json, the report's files."""
+    files = (path for path in Path("sitecrawler").rglob("[!.]*") if path.is_file())
+    return {path.as_posix() for path in files if "__pycache__" not in path.parts}
 
 
 @pytest.fixture
@@ -41,7 +52,7 @@ def test_a_wheel_crawls_outside_the_checkout_with_the_guides_scraper(checkout, s
     )
     with zipfile.ZipFile(next(checkout.glob("dist/*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
-        assert "sitecrawler/py.typed" in wheel.namelist()
+        assert package_files() <= set(wheel.namelist())
     example = Path("examples/my_scrapers.py").absolute()
     assert example.read_text() in Path("docs/custom-scrapers.md").read_text()
     monkeypatch.chdir(tmp_path)
@@ -61,7 +72,10 @@ def test_a_wheel_crawls_outside_the_checkout_with_the_guides_scraper(checkout, s
 
 def test_scrapyd_runs_the_egg_on_a_schedule(checkout, site, other, product, openai, redis, tmp_path):
     def call(path, form=None):
-        with build_opener(ProxyHandler({})).open(f"{address}/{path}", form and form.encode()) as response:
+        login = {"Authorization": f"Basic {b64encode(b'me:100% s3cret$').decode()}"}
+        with build_opener(ProxyHandler({})).open(
+            Request(f"{address}/{path}", form and form.encode(), login)
+        ) as response:
             return json.load(response)
 
     def finished(count):
@@ -77,7 +91,7 @@ def test_scrapyd_runs_the_egg_on_a_schedule(checkout, site, other, product, open
     site["/"], site["/where"], site["/t.pdf"] = page("home", "/where", "/t.pdf"), page("where"), pdf("Terms.")
     other.hub(2)
     other["/p1"] = Reply(page("p1"), delay=600)
-    (sites := tmp_path / "sites.toml").write_text(f"""scrapyd = "{address}"
+    (sites := tmp_path / "sites.toml").write_text(f"""scrapyd = "{other.url}"
         [defaults]
         every = "6h"
         delay = 0
@@ -91,10 +105,19 @@ def test_scrapyd_runs_the_egg_on_a_schedule(checkout, site, other, product, open
         url = "{other.url}"
         name = "second"
         """)
+    # As in compose.yaml, there is a login, and the environment's address takes the place of the file's.
+    login = {"SCRAPYD_USERNAME": "me", "SCRAPYD_PASSWORD": "100% s3cret$"}
+    product.env |= {"SITECRAWLER_SCRAPYD": address, **login}
     # This checkout, on PYTHONPATH, stands for an installed copy that would shadow the egg.
     environment = {**product.env, "PYTHONPATH": str(Path.cwd())}
     with running([BIN / "scrapyd", "--pidfile="], port, cwd=home, env=environment):
         subprocess.run([BIN / "scrapyd-deploy"], cwd=checkout, env=product.env, check=True, capture_output=True)
+        with zipfile.ZipFile(next(home.rglob("*.egg"))) as egg:
+            assert package_files() <= set(egg.namelist())
+        for name, problem in ("SCRAPYD_USERNAME", "asks for a login"), ("SCRAPYD_PASSWORD", "refused the login"):
+            product.env[name] = ""
+            assert problem in product.command("schedule", sites, expect=1)
+            product.env |= login
         assert product.command("schedule", sites).count("submitted") == 3
         finished(2), wait_for(lambda: other.hits("/p1"))
         again = product.command("schedule", sites)
@@ -124,3 +147,19 @@ def test_several_scrapyd_machines_need_redis_url(site, other, product, tmp_path)
         f'scrapyd = ["{site.url}", "{other.url}"]\n[[sites]]\nurl = "a.test"\nevery = "1d"'
     )
     assert "REDIS_URL" in product.command("schedule", sites, expect=2) and not site.log
+
+
+def test_compose_gives_scrapyd_a_login_and_the_schedule_its_own_network():
+    services = yaml.safe_load(Path("deploy/compose.yaml").read_text())["services"]
+    for name in "SCRAPYD_USERNAME", "SCRAPYD_PASSWORD":
+        assert all(services[one]["environment"][name].startswith(f"${{{name}:?") for one in ("scrapyd", "schedule"))
+    assert [port for one in services.values() for port in one.get("ports", [])] == ["127.0.0.1:6800:6800"]
+    assert not any("network_mode" in one for one in services.values())
+    assert "BIND_ADDRESS" not in Path("deploy/Dockerfile").read_text()
+
+
+def test_a_message_installs_what_its_extra_declares_into_this_python():
+    declared = tomllib.loads(Path("pyproject.toml").read_text())["project"]["optional-dependencies"]
+    for extra, requirements in EXTRAS.items():
+        words = shlex.split(install_command(*requirements))
+        assert sys.executable in words and words[-len(requirements) :] == declared[extra]

@@ -115,4 +115,4 @@ def test_a_signal_stops_it_while_its_input_is_open(product):
 
 def test_without_the_extra_the_error_says_what_to_install(product):
     program = "import sys; sys.modules['mcp'] = None; from sitecrawler.cli import main; main()"
-    assert 'pip install ".[mcp]"' in product.python("-c", program, "mcp", expect=2)
+    assert ' "mcp>=' in product.python("-c", program, "mcp", expect=2)

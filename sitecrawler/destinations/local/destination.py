@@ -13,12 +13,13 @@ from sitecrawler.errors import OptionError
 from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Removal
 from sitecrawler.state.ledger import Ledger
+from sitecrawler.system.extras import EXTRAS, install_command
 
 
 def require_semantic(model: str) -> None:
     """Raises unless the model can be used. The first use downloads it."""
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise OptionError('Vectors need the semantic extra: pip install ".[semantic]" in the checkout.')
+        raise OptionError(f"Vectors need the semantic extra: {install_command(*EXTRAS['semantic'])}")
     from sitecrawler.destinations.local.model import load_model
 
     load_model(model)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import openai
 
 from sitecrawler.errors import StoreError
+from sitecrawler.system.extras import install_command
 from sitecrawler.system.http_time import retry_after
 
 T = TypeVar("T")
@@ -76,7 +77,7 @@ class Api:
             # The error may quote the proxy's password.
             raise StoreError(
                 f"OpenAI's client cannot use the proxy in all_proxy, https_proxy or http_proxy "
-                f"({type(error).__name__}). Name an HTTP proxy there, or for a SOCKS one: pip install socksio"
+                f"({type(error).__name__}). Name an HTTP proxy there, or for a SOCKS one: {install_command('socksio')}"
             ) from None
         self.backoff = backoff
         self.patience = 0.0  # seconds for which a server that fails is tried again, beyond the usual few tries
