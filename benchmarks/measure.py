@@ -59,7 +59,7 @@ def measure(command: list, env: dict[str, str], *, shared_once: bool = False) ->
             sizes = _family(process.pid, shared_once)
             seen.update(sizes)
             total = sum(size for _, size in sizes.values())
-            redis = sum(size for name, size in sizes.values() if name.startswith("valkey"))
+            redis = sum(size for name, size in sizes.values() if name.startswith(("valkey", "redis")))
             children = [size for pid, (_, size) in sizes.items() if pid != process.pid]
             peaks[:] = map(max, peaks, (total, redis, total - redis, max(children, default=0)))
 
