@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -15,11 +16,19 @@ from benchmarks.sites import generate, manual, nginx
 from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.openai.store import UPLOADS
 from sitecrawler.state.connection import connect
-from sitecrawler.state.keys import SiteKeys
+from sitecrawler.state.keys import SiteKeys, listing
 from tests.stage.http import Reply
 from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
 from tests.stage.servers import redis_server
 from tests.stage.website import Website, html, page, prose
+
+# The command, without the waits that keep it inside OpenAI's limits. They would make 100,000 uploads take 100 minutes.
+UNPACED = """
+from sitecrawler.cli import main
+from sitecrawler.destinations.openai import store
+store.UPLOADS = store.ATTACHMENTS = store.WRITES = 10**9
+main()
+"""
 
 
 def fresh_crawl(url: str, data: Path, pages: int, *options: str, **env: str) -> Cost:
@@ -30,13 +39,17 @@ def fresh_crawl(url: str, data: Path, pages: int, *options: str, **env: str) -> 
     return cost
 
 
-def scale(work: Path, repeats: int) -> None:
-    small, large, each = 10_000, 100_000, []
+def scale(work: Path, repeats: int, small: int = 10_000, large: int = 100_000) -> None:
+    each = []
     costs: dict[int, list[Cost]] = {small: [], large: []}
     with nginx(generate(work / "small", small)) as small_url, nginx(generate(work / "large", large)) as large_url:
         # In turn, since a shared machine's speed drifts over the minutes that the large site takes.
         for count, url in [(small, small_url), (large, large_url)] * repeats + [(small, small_url)]:
             costs[count].append(fresh_crawl(url, work / str(count), count, *FAST, "--max-pages", "200000"))
+        stored = {
+            count: _with_store(url, work / f"{count}-store", count)
+            for count, url in [(small, small_url), (large, large_url)]
+        }
     print(f"a generated site, medians of {repeats + 1} and {repeats}")
     for count, runs in costs.items():
         data, cost = work / str(count), Cost.median(runs)
@@ -48,6 +61,25 @@ def scale(work: Path, repeats: int) -> None:
         print(f"  {count:7,} pages {cost}  {each[-1] * 1000:.2f} ms a page; {cost.own_memory:.0f} MB without Redis;")
         print(f"{'':16}Redis keeps {overhead:.0f} bytes a page beyond {blobs / count:.0f} of compressed text and links")
     print(f"  time a page grows by {each[1] / each[0] - 1:+.0%}")
+    print("with a store, one run each")
+    for count, (first, again) in stored.items():
+        print(f"  {count:7,} pages: a first crawl, its uploads not paced, {first.own_memory:.0f} MB without Redis;")
+        print(f"{'':16}unchanged {again}  {again.wall / count * 1000:.2f} ms a page; ", end="")
+        print(f"{again.own_memory:.0f} MB without Redis")
+
+
+def _with_store(url: str, data: Path, count: int) -> tuple[Cost, Cost]:
+    """A first crawl, whose time means nothing, and an unchanged one by the plain command."""
+    with closing(OpenAIStandIn()) as openai:
+        env = environment(data, OPENAI_API_KEY=API_KEY, OPENAI_BASE_URL=f"{openai.url}/v1")
+        command = crawl_command(url, *FAST, "--max-pages", "200000", "--vector-store", STORE)
+        first = measure([sys.executable, "-c", UNPACED, *command[command.index("crawl") :]], env)
+        with connect(Environment(data)) as redis:
+            redis.unlink(listing(STORE))  # as a day later, when the whole store is listed again
+        again = measure(command, env)
+        if not report_of(data)["counts"]["unchanged"] == report_of(data)["files"] == openai.uploads == count:
+            raise SystemExit("The second crawl did not find the site and the store unchanged.")
+    return first, again
 
 
 def first_sync(work: Path, repeats: int) -> None:

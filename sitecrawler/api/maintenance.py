@@ -37,7 +37,7 @@ def cleanup(
     troubles = []
     with connect(environment) as redis:
         cutoff = now(redis) - older_than
-        for site in sorted(owners(redis, cutoff)):
+        for site, stores in sorted(owners(redis, cutoff).items()):
             ledger = Ledger(redis, site)
             # Its runs hold these pages back, or cannot see them, and say so. Time must not do what they refuse to.
             endings = filter(None, [ledger.last_run(), *map(ledger.failed_run, ledger.stores())])
@@ -49,10 +49,10 @@ def cleanup(
                     # An unfinished run has seen pages whose times it has yet to renew.
                     if site in spare or ledger.has_unfinished_run():
                         raise Busy(site)
-                    # Asked again under the lock: a run may have renewed them meanwhile.
-                    for store, ids in owners(redis, cutoff).get(site, {}).items():
-                        files = [file for file in Journal(ledger, store).all().values() if file.id in ids]
-                        if not dry_run:
+                    for store in sorted(stores):
+                        # Asked again under the lock: a run may have renewed them meanwhile.
+                        files = Journal(ledger, store).stale(cutoff)
+                        if files and not dry_run:
                             _expire(ledger, heartbeat, environment, store, files, cutoff)
                         yield from (Removal(file.id, store, file.url) for file in sorted(files, key=lambda f: f.url))
             except Busy:

@@ -6,6 +6,7 @@ Each step can be done again, so a worker that takes the lead from a dead one sta
 import math
 import socket
 import time
+from collections import ChainMap
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
@@ -136,10 +137,11 @@ class Finisher:
 
     def _reconcile(self) -> tuple[dict[str, PageRecord], Summary]:
         run, options, profile = self._run, self._options, self._run.profile()
-        results, unfetched, cut = run.results(), run.capped(), run.cut_by()
+        unfetched, cut = run.capped(), run.cut_by()
         for lane in get_args(Lane):
             unfetched |= dict.fromkeys(run.waiting(lane), cut or limit(_LANE_LIMITS[lane]))
         old, self._loaded = self._ledger.records() if self._loaded is None else self._loaded, None
+        results = run.results(old)
         known, scope = run.known(old, results) | self._recovered, self._scope()
         graph = walk(results, scope, run.links, known)
         rehome_downloads(results, graph.met, known, urls.key(scope.start))
@@ -152,7 +154,6 @@ class Finisher:
         )
         summarise(summary, data, reconciled, options, graph.other_pdf_hosts)
         summary.model_calls, summary.model_tokens = int(run.get("model_calls") or 0), int(run.get("model_tokens") or 0)
-        changed = differences(old | self._recovered, reconciled.records)
         if options.dry_run:
             summary.diffs = self._history.preview(differences(known, reconciled.records))
         else:
@@ -169,6 +170,7 @@ class Finisher:
             run.heartbeat.check_lead()
             for store, records in shelves.items():
                 self._ledger.shelve(store, records)
+            changed = differences(ChainMap(self._recovered, old), reconciled.records)
             self._history.stage(changed, summary, data.now, has_older_pages=bool(old or self._recovered))
             run.commit(reconciled.records, summary)
         return reconciled.records, summary

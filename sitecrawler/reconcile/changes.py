@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 from sitecrawler.items import Document
@@ -23,16 +24,20 @@ class Difference:
     new: PageRecord | None
 
 
-def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> list[Difference]:
-    found = list(_compared(old, new))
+def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
     # A page that goes in the same run may well have what the user's new rules take out of the others.
-    if any(one.kind == "changed" and one.cause == "user" for one in found):
-        return [replace(one, cause="user") if one.kind == "removed" else one for one in found]
-    return found
+    removed, has_new_rules = [], False
+    for one in _compared(old, new):
+        has_new_rules |= one.kind == "changed" and one.cause == "user"
+        if one.kind == "removed":
+            removed.append(one)
+        else:
+            yield one
+    yield from (replace(one, cause="user") if has_new_rules else one for one in removed)
 
 
 def _compared(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
-    for key in {**old, **new}:
+    for key in chain(old, (key for key in new if key not in old)):
         before, after = old.get(key), new.get(key)
         was, now = (record.version if record and record.stored else None for record in (before, after))
         if was and now and after and differs(after.url, was, now):

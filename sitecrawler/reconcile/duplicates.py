@@ -10,7 +10,8 @@ def duplicates(records: Mapping[str, PageRecord], data: RunData, by: str) -> dic
     """For each record whose text belongs to another, that other's key. `by` names the hash that is compared."""
 
     def hash_of(version: PageVersion) -> str:
-        return f"{getattr(version, by)}{version.own_infos}"
+        text_hash: str = getattr(version, by)
+        return text_hash + version.own_infos
 
     first: dict[str, str] = {}
     groups: dict[str, dict[str, PageVersion]] = {}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from sys import intern
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import OTHER_PDF_HOST, OTHER_SITE, Scope, looks_like_file
@@ -122,7 +123,9 @@ class _Walker:
             if refusal in (OTHER_SITE, OTHER_PDF_HOST):
                 return None
             url = result.url if result and result.pinned else self._scope.respell(link)
-            self.graph.met[key] = Discovered(url, depth, via, refusal)
+            # Interned, as the records' and the results' are, so that each URL is in memory once.
+            key = intern(key)
+            self.graph.met[key] = Discovered(intern(url), depth, via, refusal)
         elif is_link:
             self.graph.met[key].in_passing = False
         end = self._results.get(landing(self._results, key) or key)

@@ -228,7 +228,8 @@ class _Ledger:
             return ()
         had = old.stores if old and old.stored else ()
         others = [store for store in had if store != data.store] if old and _is_alike(old, record) else []
-        return (*others, data.store) if data.store and self._is_ours(key, record) else tuple(others)
+        stores = (*others, data.store) if data.store and self._is_ours(key, record) else tuple(others)
+        return had if stores == had else stores  # the old records share theirs
 
     def _is_ours(self, key: str, record: PageRecord) -> bool:
         data, old = self._data, self._data.known.get(key)

@@ -15,7 +15,7 @@ from sitecrawler.model.records import PageRecord, Summary
 from sitecrawler.model.results import Files
 from sitecrawler.reconcile.summarise import holdings
 from sitecrawler.reports.shards import updating
-from sitecrawler.state.ledger import Ledger
+from sitecrawler.state.ledger import Ledger, batches
 from sitecrawler.system.atomic import replacing
 
 _SOURCES = ("report.html", "report.css", "elements.js", "search.js", "page.js", "overview.js")
@@ -78,32 +78,35 @@ def write_page(files: Files, ledger: Ledger, summary: Summary, records: Mapping[
     """SITE.report.html, with its folder. The page is the same for every site, and draws itself from the JSON in it."""
     with updating(files.report_folder) as shards:
         texts, diffs = shards.put_texts(ledger, records), shards.put_diffs(ledger, records)
-        table = []
-        for key, row in zip(sorted(records), rows(summary, records), strict=True):
-            record = records[key]
-            extras = {
-                "title": record.version and record.is_document and record.version.title,
-                "more": record.more_referrers,
-                "text": texts.get(key),
-                "diff": diffs.get(key),
-            }
-            table.append(row | {name: value for name, value in extras.items() if value})
+
+        def table() -> Iterator[dict[str, Any]]:
+            for key, row in zip(sorted(records), rows(summary, records), strict=True):
+                record = records[key]
+                extras = {
+                    "title": record.version and record.is_document and record.version.title,
+                    "more": record.more_referrers,
+                    "text": texts.get(key),
+                    "diff": diffs.get(key),
+                }
+                yield row | {name: value for name, value in extras.items() if value}
+
         data = {
             "run": heading(summary),
             "holdings": holdings(summary),
             "site_failed": summary.site_failed,
             "folder": files.report_folder.name,
-            "rows": table,
         }
         source = package_files(__package__)
         html, style, *scripts = (source.joinpath(name).read_text("utf-8") for name in _SOURCES)
+        parts = {"nonce": secrets.token_hex(16), "style": style, "script": "\n".join(scripts)}
+        before, after = (Template(half).substitute(parts) for half in html.split("$data"))
         with replacing(files.report_html) as page:
-            page.write(
-                Template(html).substitute(
-                    nonce=secrets.token_hex(16),
-                    style=style,
-                    script="\n".join(scripts),
-                    # With no < in it, nothing that a site wrote can end the element.
-                    data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
-                )
-            )
+            page.write(f'{before}{_embedded(data).removesuffix("}")},"rows":[')
+            # A few rows at a time: the whole table would take as much memory as the records.
+            page.writelines("," * bool(n) + _embedded(some)[1:-1] for n, some in enumerate(batches(table(), 500)))
+            page.write(f"]}}{after}")
+
+
+def _embedded(value: object) -> str:
+    """With no < in it, nothing that a site wrote can end the element."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")

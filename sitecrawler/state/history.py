@@ -19,7 +19,7 @@ from sitecrawler.model.results import Change
 from sitecrawler.reconcile.changes import Difference, has_lost_words
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
-from sitecrawler.state.ledger import Ledger, batches, inflate
+from sitecrawler.state.ledger import Ledger, batches, inflate, scan
 from sitecrawler.text.diff import page_diff
 
 _DAY = 86400
@@ -141,8 +141,11 @@ class History:
 
     def _all(self) -> Iterator[tuple[str, PageHistory]]:
         # A scan may give a field twice.
-        held = dict(self._redis.hscan_iter(self._keys.history, count=2000))
-        return ((text(key), unpack(PageHistory, data)) for key, data in held.items())
+        given = set()
+        for key, page in scan(self._redis, self._keys.history, PageHistory):
+            if key not in given:
+                given.add(key)
+                yield key, page
 
     def _current(self, key: str) -> Document | None:
         return self._ledger.document(record) if (record := self._ledger.record(key)) and record.stored else None

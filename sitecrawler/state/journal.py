@@ -1,17 +1,20 @@
 """The journal of one site's files in one store, and the public keys that other programs read."""
 
 import json
-import zlib
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from sys import intern
 from typing import Any
 
 from redis import Redis
+from redis.client import Pipeline
 
 from sitecrawler.model.records import PageRecord, StoreFile
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack
 from sitecrawler.state.connection import now, text
-from sitecrawler.state.ledger import Ledger, batches, read_all
+from sitecrawler.state.ledger import Ledger, batches, scan
 
 WHOLE_SITE = ""  # the key of the one file of upload=site
 _DAY = 86400
@@ -48,32 +51,51 @@ redis.call('EXPIRE', KEYS[4], 2 * 86400)
 """
 
 
-def owners(redis: Redis, older_than: float) -> dict[str, dict[str, set[str]]]:
-    """Our files that `vs_files` last confirmed before `older_than`, by site and store."""
-    found: dict[str, dict[str, set[str]]] = {}
+def owners(redis: Redis, older_than: float) -> dict[str, set[str]]:
+    """The stores of each site in which it has files that `vs_files` last confirmed before `older_than`."""
+    found: dict[str, set[str]] = {}
     for batch in batches(map(text, redis.zrangebyscore(keys.VS_FILES, "-inf", f"({older_than}")), 1000):
-        for file_id, owner in zip(batch, redis.hmget(keys.OWNED_FILES, batch), strict=True):
-            if owner:
-                site, _, store = text(owner).partition(" ")
-                found.setdefault(site, {}).setdefault(store, set()).add(file_id)
+        for owner in filter(None, redis.hmget(keys.OWNED_FILES, batch)):
+            site, _, store = text(owner).partition(" ")
+            found.setdefault(site, set()).add(store)
     return found
 
 
 class Journal:
+    """It is read once, and then kept in step with each write. Redis counts the writes, so another worker's show."""
+
     def __init__(self, ledger: Ledger, store: str) -> None:
         self.store = store
         self._redis = ledger.redis
         self._keys = ledger.keys
         self._announce = self._redis.register_script(_ANNOUNCE)
-        self._retract = self._redis.register_script(_RETRACT)
+        self._counter = f"journal_writes:{store}"
+        self._lock = threading.Lock()
+        self._files: dict[str, StoreFile] | None = None
+        self._writes = 0  # that `_files` has seen
 
     def all(self) -> dict[str, StoreFile]:
-        return read_all(self._redis, self._keys.files(self.store), StoreFile)
+        """The files are the journal's own: `put` any that you change."""
+        with self._lock:
+            writes = int(self._redis.hget(self._keys.meta, self._counter) or 0)
+            if self._files is None or writes != self._writes:
+                self._files = {file.id: file for file in self._read()}
+                self._writes = writes
+            return dict(self._files)
 
     def put(self, files: Iterable[StoreFile]) -> None:
         for batch in batches(files, 1000):
-            self._touch()
-            self._redis.hset(self._keys.files(self.store), mapping={file.id: pack(file) for file in batch})
+            with self._writing(put=batch) as pipeline:
+                pipeline.hset(self._keys.files(self.store), mapping={file.id: pack(file) for file in batch})
+
+    def stale(self, older_than: float) -> list[StoreFile]:
+        """The files that `vs_files` last confirmed before that time."""
+        return [
+            file
+            for batch in batches(self.all().values(), 1000)
+            for file, at in zip(batch, self._confirmed_at(batch), strict=True)
+            if at is not None and at < older_than
+        ]
 
     def complete(self, files: list[StoreFile]) -> None:
         """Records files that the store has indexed, and makes them the ones that their URLs name."""
@@ -100,9 +122,9 @@ class Journal:
 
     def remove(self, file: StoreFile) -> None:
         """Forgets a file that is gone from the store and from file storage."""
-        self._touch()
         names = [keys.OWNED_FILES, keys.VS_FILES, self._keys.files(self.store), self._keys.deleted(self.store)]
-        self._retract(names, [file.id, file.url, *file.aliases])
+        with self._writing(removed=file.id) as pipeline:
+            pipeline.eval(_RETRACT, len(names), *names, file.id, file.url, *file.aliases)
 
     def deleted(self) -> set[str]:
         """Files removed lately, which a store may go on listing for a while."""
@@ -125,23 +147,44 @@ class Journal:
     def touched_at(self) -> float:
         return self._redis.zscore(self._keys.stores, self.store) or 0.0
 
-    def save_listing(self, began: float, by_owner: Mapping[str, list[dict[str, Any]]]) -> None:
+    def save_listing(self, began: float, by_owner: Mapping[str, bytes]) -> None:
         """Keeps a listing of the whole store, so that the other sites in it need not make their own."""
-        parts = {owner: zlib.compress(json.dumps(files).encode()) for owner, files in by_owner.items()}
         key, pipeline = keys.listing(self.store), self._redis.pipeline()
         pipeline.unlink(key)
-        pipeline.hset(key, "began", began, mapping=dict(parts.items()))
+        pipeline.hset(key, "listed_at", began, mapping=dict(by_owner.items()))
         pipeline.expire(key, _DAY)
         pipeline.execute()
 
-    def listing(self, owner: str) -> tuple[float, list[dict[str, Any]]] | None:
+    def listing(self, owner: str) -> tuple[float, bytes] | None:
         """When the store was last listed, if within a day, and the files of `owner` that it showed."""
-        began, part = self._redis.hmget(keys.listing(self.store), ["began", owner])
+        began, part = self._redis.hmget(keys.listing(self.store), ["listed_at", owner])
         blob: Any = part
-        return (float(began), json.loads(zlib.decompress(blob)) if blob else []) if began else None
+        return (float(began), blob or b"") if began else None
 
     def drop_listing(self, owner: str) -> None:
         self._redis.hdel(keys.listing(self.store), owner)
+
+    def _read(self) -> Iterator[StoreFile]:
+        for _, file in scan(self._redis, self._keys.files(self.store), StoreFile):
+            file.key, file.url = intern(file.key), intern(file.url)  # the ledger's records have the same
+            yield file
+
+    def _confirmed_at(self, files: list[StoreFile]) -> Any:
+        return self._redis.zmscore(keys.VS_FILES, [file.id for file in files])
+
+    @contextmanager
+    def _writing(self, put: Iterable[StoreFile] = (), removed: str = "") -> Iterator[Pipeline]:
+        """One counted write, which the copy in memory follows once Redis has it."""
+        self._touch()
+        pipeline = self._redis.pipeline()
+        pipeline.hincrby(self._keys.meta, self._counter)
+        yield pipeline
+        pipeline.execute()
+        with self._lock:
+            self._writes += 1
+            if self._files is not None:
+                self._files.update((file.id, file) for file in put)
+                self._files.pop(removed, None)
 
     def _touch(self) -> None:
         self._redis.zadd(self._keys.stores, {self.store: now(self._redis)})

@@ -9,6 +9,7 @@ import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from sys import intern
 from typing import Any, TypeVar
 
 from redis import Redis
@@ -20,6 +21,7 @@ from sitecrawler.model.records import PageRecord, PageVersion, Summary
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import now, text
+from sitecrawler.state.sharing import Sharing
 
 T = TypeVar("T")
 
@@ -34,8 +36,9 @@ def inflate(blob: Any) -> str | None:
     return None if blob is None else zlib.decompress(blob).decode()
 
 
-def read_all(redis: Redis, key: str, kind: type[T]) -> dict[str, T]:
-    return {text(name): unpack(kind, data) for name, data in redis.hscan_iter(key, count=2000)}
+def scan(redis: Redis, key: str, kind: type[T]) -> Iterator[tuple[str, T]]:
+    """A hash's records, a few at a time. One may come twice."""
+    return ((text(name), unpack(kind, data)) for name, data in redis.hscan_iter(key, count=500))
 
 
 def site_names(redis: Redis) -> list[str]:
@@ -49,7 +52,7 @@ class Ledger:
         self.keys = keys.SiteKeys(site)
 
     def records(self) -> dict[str, PageRecord]:
-        return read_all(self.redis, self.keys.pages, PageRecord)
+        return self._read(self.keys.pages)
 
     def record(self, key: str) -> PageRecord | None:
         data = self.redis.hget(self.keys.pages, key)
@@ -81,7 +84,7 @@ class Ledger:
 
     def shelf(self, store: str) -> dict[str, PageRecord]:
         """A store's own records, where they differ from the ledger's. See reconcile/views.py."""
-        return read_all(self.redis, self.keys.shelf(store), PageRecord)
+        return self._read(self.keys.shelf(store))
 
     def shelve(self, store: str, records: Mapping[str, PageRecord]) -> None:
         if records:
@@ -173,6 +176,10 @@ class Ledger:
 
     def mark_stale(self) -> None:
         self.redis.delete(self.keys.fresh)
+
+    def _read(self, name: str) -> dict[str, PageRecord]:
+        sharing = Sharing()
+        return {intern(key): sharing.record(record) for key, record in scan(self.redis, name, PageRecord)}
 
     def _revise(self) -> None:
         self.redis.hset(self.keys.meta, "revision", secrets.token_hex(8))

@@ -10,6 +10,7 @@ import json
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from sys import intern
 from typing import Any
 
 from sitecrawler.config.options import Options
@@ -20,7 +21,8 @@ from sitecrawler.reconcile.views import view
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
 from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
-from sitecrawler.state.ledger import Ledger, batches, inflate, read_all
+from sitecrawler.state.ledger import Ledger, batches, inflate, scan
+from sitecrawler.state.sharing import Sharing
 
 MAX_SITEMAPS = 1000
 _BLOBS_A_CALL = 200
@@ -189,11 +191,13 @@ class Run:
     def waiting(self, lane: str) -> set[str]:
         return set(map(text, self._redis.zrange(f"{self.heartbeat.prefix}:{lane}", 0, -1)))
 
-    def results(self) -> dict[str, FetchResult]:
-        return read_all(self._redis, f"{self.heartbeat.prefix}:results", FetchResult)
+    def results(self, old: Mapping[str, PageRecord]) -> dict[str, FetchResult]:
+        """Each shares its unchanged values with its `old` record."""
+        sharing, found = Sharing(), scan(self._redis, f"{self.heartbeat.prefix}:results", FetchResult)
+        return {intern(key): sharing.result(result, old.get(key)) for key, result in found}
 
     def capped(self) -> dict[str, Reason]:
-        return read_all(self._redis, f"{self.heartbeat.prefix}:capped", Reason)
+        return dict(scan(self._redis, f"{self.heartbeat.prefix}:capped", Reason))
 
     def begin_recheck(self) -> None:
         self._as_leader("rechecking")

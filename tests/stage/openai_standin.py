@@ -35,7 +35,7 @@ class OpenAIStandIn(Server):
         self.contents: dict[str, bytes] = {}
         self.stores: dict[str, dict] = {STORE: {"name": "stand-in", "metadata": {}}}
         self.entries: dict[str, dict[str, dict]] = {STORE: {}}
-        self.batches: dict[str, list[str]] = {}
+        self.batches: dict[str, set[str]] = {}
         self.uploads = 0
         self.indexing_seconds = 0.05
         self.latency = 0.0
@@ -204,7 +204,7 @@ class OpenAIStandIn(Server):
         if not 1 <= len(specs) <= 500 or (body.get("files") and body.get("file_ids")):
             raise Refusal(400, "Give 1 to 500 of either files or file_ids.")
         batch = f"vsfb_{next(self._ids):06}"
-        self.batches[batch] = [self._attach(store, spec)["id"] for spec in specs]
+        self.batches[batch] = {self._attach(store, spec)["id"] for spec in specs}
         return self._batch(store, batch)
 
     def _settled(self, store: str) -> list[dict]:

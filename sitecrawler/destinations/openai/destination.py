@@ -39,7 +39,7 @@ class OpenAIDestination:
     def __post_init__(self) -> None:
         self._sync: Sync | None = None  # None where the store is missing, and a dry run may not create it
         self._unjudged: set[str] = set()
-        self._surveyed: dict[str, StoreFile] | None = None
+        self._surveyed: list[StoreFile] | None = None  # the survey's corrections, which a dry run does not journal
         self._survey_error: StoreError | None = None
 
     @classmethod
@@ -79,7 +79,7 @@ class OpenAIDestination:
             # The dumps are still due, so this is reported by `sync`.
             self._survey_error = error
             return {}
-        self._surveyed = found.files
+        self._surveyed = found.corrected
         return records
 
     def sync(self, site: SiteView, summary: Summary) -> None:
@@ -167,7 +167,7 @@ class OpenAIDestination:
             _check_not_shrunk(whole, self._unjudged, journal)
         goal = Goal({key: file.sent_hash for key, file in wanted.items()}, stored)
         if self.dry_run:
-            files = list((self._surveyed or {}).values())
+            files = list((journal.all() | {file.id: file for file in self._surveyed or ()}).values())
             indexed = [StoreFile(key, key, "", goal.sent_hashes[key], "completed") for key in plan(goal, files).upload]
             sync.uploaded, sync.deleted = len(indexed), len(plan(goal, files + indexed).remove)
             return

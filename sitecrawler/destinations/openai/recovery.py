@@ -69,8 +69,7 @@ class Recovery:
         dump = self._text_of(file)
         if _sha256(dump) != self._attributes(file).get("sha256"):
             # Its pages cannot be told apart, so the sync can go only by its size.
-            file.unread_bytes = self._store.bytes_of(file.id)
-            self._found.corrected.append(file)
+            self._found.correct(replace(file, unread_bytes=self._store.bytes_of(file.id)))
             return
         for url, text in from_text(dump):
             version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=_sha256(text))

@@ -1,7 +1,11 @@
 """Looks at what a store really holds, to repair what a crash, a lost Redis or a hand in the dashboard left."""
 
+import gzip
+import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from io import BytesIO
 from typing import Any
 
 from sitecrawler.destinations.openai import naming
@@ -9,7 +13,7 @@ from sitecrawler.destinations.openai.store import Store
 from sitecrawler.model.records import StoreFile
 from sitecrawler.state.connection import now
 from sitecrawler.state.journal import Journal
-from sitecrawler.state.ledger import Ledger
+from sitecrawler.state.ledger import Ledger, batches
 
 SMALL_STORE = 1000
 _LATE_UPLOAD = 600  # seconds for which an upload that got no answer may still turn into a file
@@ -27,6 +31,10 @@ class Survey:
     corrected: list[StoreFile] = field(default_factory=list)
     attributes: dict[str, dict[str, Any]] = field(default_factory=dict)  # of the files that the journal lacked
 
+    def correct(self, file: StoreFile) -> None:
+        self.files[file.id] = file
+        self.corrected.append(file)
+
 
 def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = False) -> Survey:
     """The site's files as they really are. Nothing of the journal is changed."""
@@ -36,7 +44,7 @@ def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = Fa
         began, by_owner = now(ledger.redis), _list(store)
         if not dry_run:
             journal.save_listing(began, by_owner)
-        _compare(found, by_owner.get(owner, []), store, journal.deleted())
+        _compare(found, by_owner.get(owner, b""), store, journal.deleted())
     elif saved[0] > journal.touched_at():
         # Another site listed this large store since this one last wrote to it.
         _compare(found, saved[1], store, journal.deleted())
@@ -66,41 +74,54 @@ def _stray(file_id: str) -> StoreFile:
     return StoreFile(file_id, "?", "", "", "failed")
 
 
-def _list(store: Store) -> dict[str, list[Listed]]:
-    """The files of every site, by owner. Files first, so that none seems loose for having been attached meanwhile."""
+def _list(store: Store) -> dict[str, bytes]:
+    """The files of every site, by owner, as gzipped JSON lines. As objects they would take ten times the memory."""
+    parts: defaultdict[str, list[bytes]] = defaultdict(list)
+    for batch in batches(_owned(store), 1000):
+        lines = defaultdict(list)
+        for owner, item in batch:
+            lines[owner].append(f"{json.dumps(item)}\n")
+        for owner, its in lines.items():
+            parts[owner].append(gzip.compress("".join(its).encode(), 1))
+    return {owner: b"".join(its) for owner, its in parts.items()}
+
+
+def _owned(store: Store) -> Iterator[tuple[str, Listed]]:
+    """Files first, so that none seems loose for having been attached meanwhile."""
     uploaded = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
     unattached = dict(uploaded)
-    by_owner: defaultdict[str, list[Listed]] = defaultdict(list)
     for entry in store.entries():
         attributes, has_file = entry.attributes or {}, entry.id in uploaded
         unattached.pop(entry.id, None)
         # A file of ours is also known by its name, should its attributes have been edited away.
         if owner := uploaded.get(entry.id) or attributes.get("owner"):
-            listed = {"id": entry.id, "status": entry.status, "attributes": attributes, "has_file": has_file}
-            by_owner[str(owner)].append(listed)
-    for file_id, owner in unattached.items():
-        if owner:
-            by_owner[owner].append({"id": file_id, "status": "loose"})
-    return by_owner
+            yield str(owner), {"id": entry.id, "status": entry.status, "attributes": attributes, "has_file": has_file}
+    yield from ((owner, {"id": file_id, "status": "loose"}) for file_id, owner in unattached.items() if owner)
 
 
-def _compare(found: Survey, listing: list[Listed], store: Store, deleted: set[str]) -> None:
-    listed = {item["id"]: item for item in listing if item["id"] not in deleted}
-    for file in list(found.files.values()):
-        if file.state == "completed" and not _is_sound(file, listed.get(file.id), found.site):
-            _examine(found, file, store)
-    for item in listed.values():
-        if item["id"] not in found.files:
-            _adopt(found, item)
+def _compare(found: Survey, listing: bytes, store: Store, deleted: set[str]) -> None:
+    counts, unknown = Counter[str](), {}
+    unproven = {file.id: file for file in found.files.values() if file.state == "completed"}
+    for item in map(json.loads, gzip.GzipFile(fileobj=BytesIO(listing))):
+        counts[file_id := item["id"]] += 1
+        if file_id in deleted:
+            continue
+        if file_id not in found.files:
+            unknown[file_id] = item
+        elif _is_sound(found.files[file_id], item, found.site):
+            unproven.pop(file_id, None)
+    for file in unproven.values():
+        _examine(found, file, store)
+    for item in unknown.values():
+        _adopt(found, item)
     # An attach that was repeated made twins on some servers. The file is replaced, and each twin is detached.
-    for file_id, count in Counter(item["id"] for item in listing).items():
+    for file_id, count in counts.items():
         if count > 1 and (twin := found.files.get(file_id)):
-            twin.entries, twin.sent_hash = count, ""
-            found.corrected.append(twin)
+            found.correct(replace(twin, entries=count, sent_hash=""))
 
 
-def _is_sound(file: StoreFile, item: Listed | None, site: str) -> bool:
-    return item is not None and item["status"] == "completed" and file.sent_hash == _hash_of(file, item, site) != ""
+def _is_sound(file: StoreFile, item: Listed, site: str) -> bool:
+    return item["status"] == "completed" and file.sent_hash == _hash_of(file, item, site) != ""
 
 
 def _hash_of(file: StoreFile, item: Listed, site: str) -> str:
@@ -114,13 +135,11 @@ def _examine(found: Survey, file: StoreFile, store: Store) -> None:
     """A list can lag, so the file itself is asked before it is believed lost."""
     entry = store.entry(file.id)
     if entry is None or entry.status != "completed":
-        file.state = state_for(entry.status) if entry else "failed"
+        found.correct(replace(file, state=state_for(entry.status) if entry else "failed"))
     else:
         held = _hash_of(file, {"attributes": entry.attributes or {}, "has_file": store.has_file(file.id)}, found.site)
-        if held == file.sent_hash:
-            return
-        file.sent_hash = held
-    found.corrected.append(file)
+        if held != file.sent_hash:
+            found.correct(replace(file, sent_hash=held))
 
 
 def _adopt(found: Survey, item: Listed) -> None:
@@ -132,5 +151,4 @@ def _adopt(found: Survey, item: Listed) -> None:
             found.attributes[file.id] = attributes
     elif item["status"] == "completed":
         file.state = "doomed"
-    found.files[file.id] = file
-    found.corrected.append(file)
+    found.correct(file)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from sitecrawler.destinations.openai.api import CallFailed
 from sitecrawler.destinations.openai.indexing import Indexing
@@ -16,15 +17,24 @@ from sitecrawler.model.records import StoreFile
 from sitecrawler.state.journal import Journal
 from sitecrawler.state.ledger import Ledger, batches
 
+T = TypeVar("T")
+
 THREADS = 12
 # OpenAI takes 5 million tokens a file, and English has about four bytes a token.
 MAX_FILE_BYTES = 20_000_000
 TOO_LARGE = f"its text is over {MAX_FILE_BYTES // 10**6} MB, past OpenAI's limit of 5 million tokens a file"
 
 
+class _Threads(ThreadPoolExecutor):
+    def map(self, fn: Callable[..., T], *iterables: Iterable[Any], **options: Any) -> Iterator[T]:
+        """A few batches at a time, since a call that waits its turn takes more memory than its page's record."""
+        for batch in batches(zip(*iterables, strict=True), 2 * BATCH_SIZE):
+            yield from super().map(fn, *zip(*batch, strict=True), **options)
+
+
 @contextmanager
 def threads() -> Iterator[Executor]:
-    pool = ThreadPoolExecutor(THREADS)
+    pool = _Threads(THREADS)
     try:
         yield pool
     finally:
@@ -86,7 +96,8 @@ class Sync:
     def _learn_states(self, pool: Executor) -> None:
         """Asks after the files that an earlier sync left between attaching and a verdict."""
         unsure = [file for file in self.journal.all().values() if file.state == "attached"]
-        for file, entry in zip(unsure, pool.map(lambda file: self.store.entry(file.id), unsure), strict=True):
+        entries = list(pool.map(lambda file: self.store.entry(file.id), unsure))
+        for file, entry in zip(unsure, entries, strict=True):
             file.state = state_for(entry.status) if entry else "uploaded"
         self.journal.complete([file for file in unsure if file.state == "completed"])
         self.journal.put(unsure)
