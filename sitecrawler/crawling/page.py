@@ -7,19 +7,18 @@ from sitecrawler.crawling.conditional import source_hash
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
+from sitecrawler.crawling.start import StartPage
 from sitecrawler.discovery.scope import NOT_A_PAGE, Scope
-from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_login, is_soft_404
+from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.requests import header
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.formats import SNIFF, find_format
-from sitecrawler.extraction.sitemaps import is_sitemap, read_sitemap
+from sitecrawler.extraction.sitemaps import is_sitemap
 from sitecrawler.items import Document
 from sitecrawler.model.reasons import Code, Reason, http_error, limit
-from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile, Verdict
+from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, Verdict
 from sitecrawler.parser_pool.messages import ParseResult
-from sitecrawler.reconcile.failure import site_moved
-from sitecrawler.reconcile.summarise import plural
 from sitecrawler.reconcile.views import stands
 from sitecrawler.state.run import LeaseResult
 
@@ -27,6 +26,7 @@ from sitecrawler.state.run import LeaseResult
 class PageFetch:
     def __init__(self, context: CrawlContext, task: QueuedRequest, known: PageRecord | None) -> None:
         self._chain = RedirectChain(context, task, known)
+        self._start = StartPage(context, task, self._chain)
         self._context = context
         self._task = task
         self._is_start = task.role == "start"
@@ -81,11 +81,8 @@ class PageFetch:
                 draft.drop("dropped by a spider middleware")
             if draft.dropped_for:
                 result.version = draft.remains()
-        # The rest of a list is taken whatever became of its first page.
-        if self._is_start and self._is_answered and (scope := self._context.scope).listed:
-            if not self._context.run.profile():
-                self._context.share(SiteProfile(scope.start))
-            self._context.frontier.seed(list(scope.listed), 0, scope, self._chain.done)
+        if self._is_start and self._is_answered:
+            self._start.end()
         return self._chain.done if self._is_answered else None
 
     @property
@@ -107,7 +104,7 @@ class PageFetch:
             return self.fail("gone" if status in (404, 410) else "failed", http_error(status), status)
         scope = context.scope_at(chain.url) if self._is_start else context.scope
         if chain.is_given and not held and is_sitemap(response.body):
-            return await self._read_list(response, scope)
+            return await self._start.read_list(response, scope)
         if held:
             self._charge(held.lane, scope)
             if not (parsed := await context.conditional.recall(response)):
@@ -134,48 +131,12 @@ class PageFetch:
         self._charge("file" if is_file else "page", scope)
         source = source_hash(response) if is_file else ""
         if not (parsed := source and await context.conditional.same_file(self._chain.records, source, self._is_start)):
-            title, language = (
-                known.version.title if known and known.version else None,
-                None if self._is_start else context.profile.language,
-            )
+            title = known.version.title if known and known.version else None
+            language = None if self._is_start else context.profile.language
             parsed = await context.extractor.extract(response, scope, self._is_start, title, language)
         parsed.version.source = source
         context.conditional.keep_validators(parsed, response, self._is_start)
         return parsed
-
-    async def _read_list(self, response: Response, scope: Scope) -> None:
-        """A sitemap or a feed that the user gave. It has no text, and counts towards no limit."""
-        context, chain = self._context, self._chain
-        sitemap = await context.extractor.call(read_sitemap, response.body, response.url)
-        if self._is_start and scope.left_behind(scope.start):
-            # A feed is often served from another host, and that does not move the site.
-            scope = context.scope_at(next(filter(scope.left_behind, sitemap.entries), scope.root))
-        if self._is_start and (home := self._former_home(scope)):
-            return self.fail("failed", site_moved(scope.root, home))
-        result, chain.done.counts = chain.result("read"), False
-        result.is_list = True
-        context.listing.queue(sitemap, result, scope, chain.done)
-        if result.verdict == "read":
-            listed = plural(len(sitemap.entries), "sitemap" if sitemap.is_index else "page")
-            if not sitemap.is_index and sitemap.entries and all(map(scope.refusal, sitemap.entries)):
-                listed += f", all kept out ({scope.refusal(sitemap.entries[0])})"
-            no_text = Reason(Code.LIST, f"a list of {listed}")
-            result.version = PageVersion(links=result.links, no_text=no_text, login=context.run.login)
-            if self._is_start:
-                await self._begin(ParseResult(result.version), result, scope)
-                context.seeds.rotate(result, scope, chain.done)
-        return None
-
-    async def _begin(self, start: ParseResult, result: FetchResult, scope: Scope) -> None:
-        """Sets the crawl going from its start page."""
-        context, done = self._context, self._chain.done
-        follows = context.frontier.leads_on(self._task)
-        has_more = follows or result.is_list or bool(scope.listed)
-        missing = await context.seeds.probe(scope, start) if has_more else None
-        context.share(SiteProfile(scope.root, missing, start.version.language))
-        context.frontier.seed(list(scope.listed), 0, scope, done)
-        if follows and (context.options.sitemap if result.is_list else context.options.uses_sitemaps):
-            await context.seeds.find_sitemaps(scope, done)
 
     def _charge(self, lane: Lane, scope: Scope) -> None:
         """Counts the request towards the limit that its bytes, and not its URL, call for."""
@@ -192,20 +153,9 @@ class PageFetch:
         is_listing = parsed.links and not parsed.text
         if parsed.trouble and not is_listing and is_error_screen(parsed.text, held.length if held else 0):
             return Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}")
-        if self._is_start and is_login(scope.start, scope.root, parsed.text) and not self._context.options.force:
-            login = scope.root.partition("?")[0]
-            reason = Reason(Code.LOGIN_PAGE, f"it leads to a login page, {login}")
-            return reason.advising(": see SITECRAWLER_HEADERS, or if it is none, run with force")
-        if self._is_start and (home := self._former_home(scope)):
-            return site_moved(scope.root, home)
-        if self._is_start and not parsed.text and len(parsed.links) == 1 and not scope.on_site(parsed.links[0]):
-            return Reason(Code.NO_TEXT, f"it has no text, and leads only to {parsed.links[0]}: crawl that instead")
+        if self._is_start and (doubt := self._start.doubt(parsed, scope)):
+            return doubt
         return Reason(Code.SCRAPER_FAILED, parsed.error) if parsed.error and not parsed.links else None
-
-    def _former_home(self, scope: Scope) -> str | None:
-        """Where the stored pages are from, if the start URL no longer leads there."""
-        home = None if self._context.options.force else self._context.run.ledger.noted("home")
-        return home if home and not scope.on_site(f"http://{home}/") else None
 
     async def _accept(self, parsed: ParseResult, scope: Scope, fresh: bool) -> None:
         context, chain, version = self._context, self._chain, parsed.version
@@ -223,7 +173,7 @@ class PageFetch:
         result.links = "" if self._task.role == "recheck" else version.links
         result.is_list = chain.is_given and any(url.endswith("/llms.txt") for url in (self._task.url, chain.url))
         if self._is_start and (parsed.text or parsed.links or version.infos or version.identity or scope.listed):
-            await self._begin(parsed, result, scope)
+            await self._start.begin(parsed, result, scope)
         if result.is_list:
             context.frontier.seed(version.followed(parsed.links), 0, scope, chain.done)
         self._follow(version, parsed.links, scope)

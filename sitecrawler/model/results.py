@@ -49,7 +49,7 @@ class CrawlResult:
     _dry_report: dict[str, Any] | None = field(default=None, repr=False)
 
     def documents(self) -> Iterator[Document]:
-        """The site's pages and PDFs, read from SITE.jsonl one at a time. A dry run has none."""
+        """The site's pages and files, read from SITE.jsonl one at a time. A dry run has none."""
         if self._dry_report is None:
             with self.files.jsonl.open("rb") as lines:
                 yield from (Document(**json.loads(line)) for line in lines)
