@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.extraction.document import MAX_SCANS
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
-from sitecrawler.parser_pool.processes import WARM, most_workers, start_worker
+from sitecrawler.parser_pool.processes import WARM, end_unused, most_workers, start_worker
 from sitecrawler.parser_pool.worker import HEADER, frame, parse_body
 
 T = TypeVar("T")
@@ -87,12 +87,14 @@ class Pool:
 
     def rest(self) -> None:
         """Ends the idle workers. Others start if there is more to do."""
+        end_unused()
         for worker in [self._idle.get_nowait() for _ in range(self._idle.qsize())]:
             if worker:
                 self._end(worker)
             self._idle.put_nowait(None)
 
     async def close(self) -> None:
+        end_unused()
         for worker in list(self._started):
             self._end(worker)
         await asyncio.sleep(0)  # the pipes close in the loop's next turn

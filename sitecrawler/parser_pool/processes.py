@@ -1,18 +1,29 @@
 """Starts worker processes. It imports next to nothing, so that a command can start them before it imports Scrapy."""
 
+import math
 import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from subprocess import PIPE, Popen
 
 from sitecrawler.system.processes import python_command
 
 WARM = "--warm"  # load the HTML parser at once, while the first page is still on its way
 
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _ahead: list[Popen[bytes]] = []
 
 
 def most_workers() -> int:
     """One for each core that this process may use, and two at least, so that one hang does not stop the crawl."""
-    return max(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 2)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # a container sees all of its host's cores, and may have a quota
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return max(cores, 2)
 
 
 def start_ahead(count: int) -> None:
@@ -21,8 +32,32 @@ def start_ahead(count: int) -> None:
 
 
 def start_worker(*flags: str) -> Popen[bytes]:
-    return _ahead.pop(0) if _ahead else _start(*flags)
+    while _ahead:
+        if (process := _ahead.pop(0)).poll() is None:
+            return process
+        process.communicate()
+    return _start(*flags)
+
+
+def end_unused() -> None:
+    while _ahead:
+        (process := _ahead.pop()).kill()
+        process.communicate()
 
 
 def _start(*flags: str) -> Popen[bytes]:
-    return Popen([*python_command("sitecrawler.parser_pool.worker"), *flags], stdin=PIPE, stdout=PIPE, bufsize=0)
+    with _without_ctrl_c():
+        return Popen([*python_command("sitecrawler.parser_pool.worker"), *flags], stdin=PIPE, stdout=PIPE, bufsize=0)
+
+
+@contextmanager
+def _without_ctrl_c() -> Iterator[None]:
+    """A child inherits the mask, so it prints no traceback if Ctrl-C comes during its imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -75,7 +75,8 @@ def _is_running(folder: Path) -> bool:
 
 
 def _start(folder: Path) -> subprocess.Popen[bytes] | None:
-    """Tries each program until one answers. None if all exit, or if one stays silent."""
+    """Tries each program until one answers. None if none does."""
+    _refuse_if_cut_short(folder)
     _mend_log(folder)
     options = ["--port", "0", "--unixsocket", str(_new_socket(folder)), "--appendonly", "yes", "--save", ""]
     for command in candidates(folder):
@@ -89,10 +90,22 @@ def _start(folder: Path) -> subprocess.Popen[bytes] | None:
         if _answers(folder):
             remember(folder, command)
             return process
-        _reap(process)
+        # It has exited, or its socket is out of our reach, as that of a confined package is.
+        process.kill()
+        process.wait()
+        _refuse_if_cut_short(folder)
         if _is_running(folder):
             break
     return None
+
+
+def _refuse_if_cut_short(folder: Path) -> None:
+    """A server that finds its main file cut short trims it and exits. The next would load what is left as if whole."""
+    if (log := folder / "server.log").exists() and b"truncated file is not the last file" in log.read_bytes():
+        raise StateError(
+            f"The embedded Redis server's data in {folder} is cut short, as by a copy that did not finish. "
+            f"Restore the data folder, or delete {log} to go on with what is left."
+        )
 
 
 def _spawn(folder: Path, command: list[str]) -> subprocess.Popen[bytes]:

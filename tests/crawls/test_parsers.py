@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from sitecrawler.parser_pool import processes
 from sitecrawler.parser_pool.pool import ParserBroke, Pool
 from tests.stage.website import page, pdf, prose, redirect
 
@@ -64,3 +65,26 @@ def test_parse_prints_one_record_an_input_in_order(site, product, tmp_path):
     assert [record["error"] for record in records] == [False, False, False, True, True, False, True]
     assert records[5]["url"] == f"{site.url}/new" and "OCR" in records[2]["detail"] and "Bad url" in output
     assert not product.data.exists()
+
+
+def test_a_worker_that_died_before_its_first_use_fails_no_page():
+    async def run():
+        pool = Pool()
+        try:
+            return await pool.call(abs, -1)
+        finally:
+            await pool.close()
+
+    processes.start_ahead(3)
+    dead, *others = processes._ahead
+    dead.kill()
+    dead.wait()
+    assert asyncio.run(run()) == 1 and all(other.poll() is not None for other in others)
+
+
+@pytest.mark.parametrize("quota, workers", [("max 100000", 64), ("250000 100000", 3), ("50000 100000", 2)])
+def test_there_is_a_worker_for_each_core_within_a_containers_quota(monkeypatch, tmp_path, quota, workers):
+    (tmp_path / "cpu.max").write_text(quota)
+    monkeypatch.setattr(processes, "_CPU_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
+    assert processes.most_workers() == workers

@@ -85,3 +85,19 @@ def test_a_copied_folder_does_not_choose_the_program(product, monkeypatch, insta
     (folder := Environment(product.data).private_dir / "redis").mkdir(parents=True)
     (folder / "program").write_text(json.dumps([str(installed), 1]))
     assert visit(product, monkeypatch, tmp_path) == (1, get_binary_path())
+
+
+def test_a_main_file_that_is_cut_short_is_refused_every_time(product, monkeypatch, installed):
+    visit(product, monkeypatch, installed.parent)
+    [base] = product.data.rglob("*.base.aof")
+    base.write_bytes(base.read_bytes()[:-7])
+    for _ in range(2):
+        with pytest.raises(StateError, match="cut short"):
+            visit(product, monkeypatch, installed.parent)
+
+
+def test_a_server_that_cannot_be_reached_is_ended_and_passed_over(product, monkeypatch, installed):
+    (confined := installed.with_name("valkey-server")).write_text(f"#!/bin/sh\nexec {shutil.which('sleep')} 600")
+    confined.chmod(0o755)
+    monkeypatch.setattr("sitecrawler.state.embedded._PATIENCE", 2)
+    assert visit(product, monkeypatch, installed.parent) == (1, installed)
