@@ -7,18 +7,23 @@ from typing import Generic, TypeVar
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
 
+_FULL = 12  # each waiting question holds a lease, and a worker has few
+
 
 class Batcher(Generic[Question, Answer]):
     def __init__(self, answer_all: Callable[[list[Question]], Iterable[Answer]], wait: float) -> None:
-        """`wait` is the seconds for which a batch stays open."""
+        """`wait` is the seconds for which a batch stays open, unless it fills."""
         self._answer_all, self._wait = answer_all, wait
         self._asked: list[tuple[Question, asyncio.Future[Answer]]] = []
 
     def ask(self, question: Question) -> asyncio.Future[Answer]:
         loop = asyncio.get_running_loop()
         if not self._asked:
-            loop.call_later(self._wait, self._send)
+            self._timer = loop.call_later(self._wait, self._send)
         self._asked.append((question, future := loop.create_future()))
+        if len(self._asked) == _FULL:
+            self._timer.cancel()
+            loop.call_soon(self._send)
         return future
 
     def _send(self) -> None:
