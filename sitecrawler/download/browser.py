@@ -5,14 +5,14 @@ The browser has no network of its own: no name resolves in it. relay.py answers 
 
 import asyncio
 import os
-from contextlib import AsyncExitStack
-from functools import partial
+from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
 from sitecrawler.download.failures import NotFetched
 from sitecrawler.download.reading import Reader
-from sitecrawler.download.relay import Relay, Rendering, serve_moved_modules
+from sitecrawler.download.relay import Relay, Rendering
 from sitecrawler.download.requests import Fetch
+from sitecrawler.download.tab import Tab
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.system.interrupts import Interrupts
 
@@ -26,9 +26,9 @@ _FLAGS = (
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
     "--no-first-run",
 )
-_NO_SOCKETS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
 PAGES_AT_ONCE = 3
 _PATIENCE = 120.0  # seconds for a page to load
+_CLEARING = 5.0  # and to go
 
 
 class Renderer:
@@ -39,6 +39,7 @@ class Renderer:
         self._interrupts = interrupts
         self._stack = AsyncExitStack()
         self._browser: Browser | None = None
+        self._idle: list[Tab] = []
         self._starting = asyncio.Lock()
         self._room = asyncio.Semaphore(PAGES_AT_ONCE)
 
@@ -48,23 +49,22 @@ class Renderer:
         try:
             async with self._room:
                 self._interrupts.check()
-                # A context for each page: closing it frees all that the page held.
-                context = await (await self._start()).new_context(
-                    user_agent=self._user_agent, service_workers="block", accept_downloads=False
-                )
+                tab, is_clear = await self._tab(), False
                 try:
-                    await context.add_init_script(_NO_SOCKETS)
-                    await context.route("**/*", partial(self._relay.serve, rendering))
-                    page = await context.new_page()
-                    await serve_moved_modules(rendering, await context.new_cdp_session(page))
-                    reader = Reader(page, rendering)
+                    reader = Reader(tab.page, rendering)
                     with self._interrupts.timed_wait():
                         async with asyncio.timeout(_PATIENCE):
-                            await page.goto(rendering.response.url, wait_until="commit")
+                            await tab.show(rendering)
                             await reader.wait()
                         await reader.read_on()
+                        # The page has been read, so a tab that will not let go of it is only replaced.
+                        with suppress(TimeoutError, Error):
+                            is_clear = await asyncio.wait_for(tab.clear(), _CLEARING)
                 finally:
-                    await context.close()
+                    if is_clear:
+                        self._idle.append(tab)
+                    else:
+                        await tab.close()
         except TimeoutError:
             raise NotFetched(
                 Reason(Code.TIMEOUT, f"timeout: the browser did not finish in {_PATIENCE:.0f} s")
@@ -77,6 +77,11 @@ class Renderer:
 
     async def close(self) -> None:
         await self._stack.aclose()
+
+    async def _tab(self) -> Tab:
+        browser = await self._start()
+        self._idle = [tab for tab in self._idle if tab.page.context.browser is browser and not tab.page.is_closed()]
+        return self._idle.pop() if self._idle else await Tab.open(browser, self._user_agent, self._relay)
 
     async def _start(self) -> "Browser":
         from playwright.async_api import async_playwright

@@ -157,14 +157,14 @@ class Relay:
         raise NotFetched(REDIRECT_LOOP)
 
 
-async def serve_moved_modules(rendering: Rendering, session: "CDPSession") -> None:
+async def serve_moved_modules(shown: Callable[[], Rendering | None], session: "CDPSession") -> None:
     """Answers the request that follows a module's redirect, which Playwright does not offer to a route."""
     from playwright.async_api import Error
 
     async def answer(paused: dict[str, Any]) -> None:
         asked, reply = paused["request"], {"requestId": paused["requestId"]}
         with suppress(Error):
-            if not (response := rendering.moved.get(asked["url"])):
+            if not (response := rendering.moved.get(asked["url"]) if (rendering := shown()) else None):
                 await session.send("Fetch.continueRequest", reply)
                 return
             headers = {

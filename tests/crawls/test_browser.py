@@ -56,7 +56,7 @@ def test_without_a_browser_a_shell_is_empty_and_the_summary_says_how_to_get_one(
     site["/"], site["/app"] = page("home", "/app"), shell(TEXT.format(prose("app")))
     product.env["SITECRAWLER_BROWSER"] = "no-such-browser"
     result = product.crawl(site.url)
-    assert result.detail(f"{site.url}/app") == "empty: the page needs JavaScript" and "[browser]" in result.output
+    assert result.detail(f"{site.url}/app") == "empty: the page needs JavaScript" and "pip install" in result.output
     assert "[browser]" in product.crawl(site.url, expect=2, render="always").output
 
 
@@ -107,3 +107,21 @@ def test_what_applications_need_and_what_they_may_not_have(site, other, product,
     assert result.detail(f"{site.url}/down") == f"failed: the page needs {other.url}/api: HTTP 503"
     assert result.pages[f"{site.url}/short"] == "Closed today."
     assert other.hits("/private") and {request.headers["X-Token"] for request in other.log} == {None}
+
+
+def test_a_page_finds_nothing_of_those_that_its_tab_showed_before(site, product, chromium):
+    script = """const stores = [localStorage, sessionStorage];
+        indexedDB.databases().then(databases => {
+          const found = stores.map(store => store.length) + document.cookie + window.name + databases.length;
+          root.innerHTML = `<p>${location.pathname} found ${found} here. TEXT</p>`;
+          stores.forEach(store => store.seen = 1); document.cookie = "seen=1";
+          window.name = "seen"; indexedDB.open("a");
+          onpagehide = () => { localStorage.late = 1; fetch("/goodbye", {keepalive: true}); };
+        });"""
+    paths = site.hub(12)
+    site.routes |= {
+        path: html(f"<div id=root></div><script>{script.replace('TEXT', prose(path))}</script>") for path in paths
+    }
+    pages = product.crawl(site.url).pages
+    assert [path for path in paths if f"{path} found 0,00 here." not in pages[site.url + path]] == []
+    assert not site.hits("/goodbye")

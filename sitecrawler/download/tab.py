@@ -1,0 +1,67 @@
+"""A tab that renders one page after another. A new one for each page would cost a process, and most of a second."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Self
+
+from sitecrawler.discovery import urls
+from sitecrawler.download.relay import Relay, Rendering, serve_moved_modules
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, CDPSession, Page, Route
+
+_MOST_PAGES = 50  # then it is closed, which frees whatever they have left in its process
+# Runs before each page's own scripts. A tab's session storage and name would outlast the page that set them.
+_FRESH_START = """
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete window[name];
+  if (window == top) try { window.name = ""; sessionStorage.clear(); } catch { /* a blank page has no storage */ }
+"""
+
+
+class Tab:
+    def __init__(self, page: "Page", session: "CDPSession", relay: Relay) -> None:
+        self.page = page
+        self._session = session
+        self._relay = relay
+        self._rendering: Rendering | None = None
+        self._shown = 0
+
+    @classmethod
+    async def open(cls, browser: "Browser", user_agent: str, relay: Relay) -> Self:
+        context = await browser.new_context(user_agent=user_agent, service_workers="block", accept_downloads=False)
+        await context.add_init_script(_FRESH_START)
+        page = await context.new_page()
+        tab = cls(page, await context.new_cdp_session(page), relay)
+        await context.route("**/*", tab._serve)
+        await serve_moved_modules(lambda: tab._rendering, tab._session)
+        return tab
+
+    async def show(self, rendering: Rendering) -> None:
+        self._rendering, self._shown = rendering, self._shown + 1
+        await self.page.goto(rendering.response.url, wait_until="commit")
+
+    async def clear(self) -> bool:
+        """Leaves nothing of the page, so that the next reads as it would in a new tab. False if the tab is spent."""
+        rendering, self._rendering, context = self._rendering, None, self.page.context
+        if not rendering or self._shown >= _MOST_PAGES or len(context.pages) > 1:
+            return False
+        # By way of a blank page, since going from one route of an application to another would load nothing.
+        await self.page.goto("about:blank")
+        await context.clear_cookies()
+        origin = urls.origin(rendering.response.url)
+        await self._session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+        return True
+
+    async def close(self) -> None:
+        self._rendering = None
+        await self.page.context.close()
+
+    async def _serve(self, route: "Route") -> None:
+        from playwright.async_api import Error
+
+        # What the last page sends as it goes must not pass for the next one's first request, which is for itself.
+        rendering = self._rendering
+        if rendering and (rendering.requests or route.request.is_navigation_request()):
+            await self._relay.serve(rendering, route)
+        else:
+            with suppress(Error):
+                await route.abort()
