@@ -57,7 +57,7 @@ def test_without_a_browser_a_shell_is_empty_and_the_summary_says_how_to_get_one(
     product.env["SITECRAWLER_BROWSER"] = "no-such-browser"
     result = product.crawl(site.url)
     assert result.detail(f"{site.url}/app") == "empty: the page needs JavaScript" and "pip install" in result.output
-    assert "[browser]" in product.crawl(site.url, expect=2, render="always").output
+    assert "playwright" in product.crawl(site.url, expect=2, render="always").output
 
 
 def test_a_plain_site_starts_no_browser(site, product, tmp_path):
