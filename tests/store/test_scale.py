@@ -4,7 +4,7 @@ import pytest
 
 from sitecrawler.api.maintenance import cleanup
 from sitecrawler.config.environment import Environment
-from sitecrawler.destinations.openai.sync import threads
+from sitecrawler.destinations.openai.threads import threads
 from sitecrawler.model.records import FetchResult, PageRecord, PageVersion, StoreFile
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import Client, connect

@@ -10,7 +10,7 @@ from sitecrawler.destinations.openai import naming
 from sitecrawler.destinations.openai.api import Refused
 from sitecrawler.destinations.openai.store import Store
 from sitecrawler.destinations.openai.survey import Survey
-from sitecrawler.destinations.openai.sync import threads
+from sitecrawler.destinations.openai.threads import threads
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.model.reasons import Code, Reason

@@ -1,10 +1,8 @@
 """Applies the plan. Each write is in the journal before it is made, so a sync can be cut at any call and run again."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
 
 from sitecrawler.destinations.openai.api import CallFailed
 from sitecrawler.destinations.openai.indexing import Indexing
@@ -12,33 +10,15 @@ from sitecrawler.destinations.openai.naming import DesiredFile, owner_of
 from sitecrawler.destinations.openai.plan import Goal, plan
 from sitecrawler.destinations.openai.store import BATCH_SIZE, Store
 from sitecrawler.destinations.openai.survey import state_for, stray_uploads
+from sitecrawler.destinations.openai.threads import threads
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import StoreFile
 from sitecrawler.state.journal import Journal
 from sitecrawler.state.ledger import Ledger, batches
 
-T = TypeVar("T")
-
-THREADS = 12
 # OpenAI takes 5 million tokens a file, and English has about four bytes a token.
 MAX_FILE_BYTES = 20_000_000
 TOO_LARGE = f"its text is over {MAX_FILE_BYTES // 10**6} MB, past OpenAI's limit of 5 million tokens a file"
-
-
-class _Threads(ThreadPoolExecutor):
-    def map(self, fn: Callable[..., T], *iterables: Iterable[Any], **options: Any) -> Iterator[T]:
-        """A few batches at a time, since a call that waits its turn takes more memory than its page's record."""
-        for batch in batches(zip(*iterables, strict=True), 2 * BATCH_SIZE):
-            yield from super().map(fn, *zip(*batch, strict=True), **options)
-
-
-@contextmanager
-def threads() -> Iterator[Executor]:
-    pool = _Threads(THREADS)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @dataclass

@@ -10,8 +10,9 @@ from sitecrawler.extraction.pdf.fields import filled_fields, wide_string
 from sitecrawler.extraction.pdf.grids import grids_of
 from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
+from sitecrawler.extraction.pdf.pdfium_objects import image_area, page_objects
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
-from sitecrawler.extraction.pdf.rules import image_area, page_objects, page_rules
+from sitecrawler.extraction.pdf.rules import page_rules
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.extraction.pdf.sideways import take_sideways_tables
 from sitecrawler.extraction.pdf.watermarks import without_watermark

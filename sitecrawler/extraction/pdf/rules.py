@@ -4,9 +4,9 @@ import ctypes
 from collections import defaultdict
 from collections.abc import Iterator
 
-import pypdfium2
 from pypdfium2 import PdfMatrix, raw
 
+from sitecrawler.extraction.pdf.pdfium_objects import PageObject, matrix_of
 from sitecrawler.extraction.pdf.sheet import Box
 
 _THIN = 3  # points; no rule is thicker, or shorter
@@ -16,27 +16,7 @@ _WHITE = (255, 255, 255)
 _MAX_CURVE_POINTS = 12  # enough for four round corners; more is a letter or a picture
 
 
-def page_objects(page: pypdfium2.PdfPage) -> Iterator[tuple[int, object, PdfMatrix]]:
-    """Each object's type, handle and form's matrix. `PdfPage.get_objects` would build a wrapper for each."""
-    handle, identity = page.raw, PdfMatrix()
-    pending = [(raw.FPDFPage_GetObject(handle, index), identity) for index in range(raw.FPDFPage_CountObjects(handle))]
-    while pending:
-        item, outer = pending.pop()
-        kind = raw.FPDFPageObj_GetType(item)
-        if kind == raw.FPDF_PAGEOBJ_FORM:
-            inner = _matrix(item).multiply(outer)
-            pending += ((raw.FPDFFormObj_GetObject(item, n), inner) for n in range(raw.FPDFFormObj_CountObjects(item)))
-        else:
-            yield kind, item, outer
-
-
-def image_area(objects: list[tuple[int, object, PdfMatrix]]) -> float:
-    """An image is a unit square under its own matrix and those of the forms that hold it."""
-    matrices = (_matrix(item).multiply(outer) for kind, item, outer in objects if kind == raw.FPDF_PAGEOBJ_IMAGE)
-    return float(sum(abs(matrix.a * matrix.d - matrix.b * matrix.c) for matrix in matrices))
-
-
-def page_rules(objects: list[tuple[int, object, PdfMatrix]]) -> list[Box]:
+def page_rules(objects: list[PageObject]) -> list[Box]:
     """In the PDF's own coordinates."""
     paths = [(item, outer) for kind, item, outer in objects if kind == raw.FPDF_PAGEOBJ_PATH]
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
@@ -79,14 +59,8 @@ def _spanning(x0: float, y0: float, x1: float, y1: float) -> Box:
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
-def _matrix(item: object) -> PdfMatrix:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(item, matrix)
-    return PdfMatrix.from_raw(matrix)
-
-
 def _straight_sides(path: object, outer: PdfMatrix) -> list[Box]:
-    matrix, x, y = _matrix(path).multiply(outer), ctypes.c_float(), ctypes.c_float()
+    matrix, x, y = matrix_of(path).multiply(outer), ctypes.c_float(), ctypes.c_float()
     rules, curves = [], 0
     x0 = y0 = 0.0
     for index in range(min(raw.FPDFPath_CountSegments(path), _MAX_PATHS)):
