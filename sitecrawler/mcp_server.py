@@ -27,7 +27,7 @@ from sitecrawler.errors import OptionError, SitecrawlerError
 # In bytes of UTF-8, which follow a model's tokens across languages better than characters do.
 REPLY_BYTES = 24_000
 _TEXT_BYTES = 20_000  # the rest is for a page's URL and title, the frame and our own notes
-_SEAMS = ("\n\n#", "\n\n", "\n", " ")
+_SEPARATORS = ("\n\n#", "\n\n", "\n", " ")
 
 _INSTRUCTIONS = (
     "Stored copies of websites that sitecrawler has crawled. Use search to find passages, and read_page for the page "
@@ -68,7 +68,7 @@ def list_sites(part: _Part = None) -> str:
         parts = _parts("\n".join(map(_site_lines, status())))
         number = _checked(1 if part is None else part, parts)
         # A problem may quote what a site said.
-        return _reply(_place(number, parts), [parts[number - 1]])
+        return _reply(_part_note(number, parts), [parts[number - 1]])
 
 
 def search(
@@ -108,7 +108,7 @@ def read_page(
         number = _checked(at_anchor if part is None else part, parts)
     head = _head(URL=page.url, Title=page.title, Fetched=page.fetched_at)
     lost = " The anchor's place in the page is not known." * (offset is None and part is None and len(parts) > 1)
-    return _reply(_place(number, parts) + lost, [f"{head}\n\n{parts[number - 1]}"])
+    return _reply(_part_note(number, parts) + lost, [f"{head}\n\n{parts[number - 1]}"])
 
 
 def changes(
@@ -125,7 +125,7 @@ def changes(
         ]
         parts = _parts("\n\n".join(entries))
         number = _checked(1 if part is None else part, parts)
-    lead = " ".join(filter(None, [f"Changes: {len(entries):,}.", *notes, _place(number, parts)]))
+    lead = " ".join(filter(None, [f"Changes: {len(entries):,}.", *notes, _part_note(number, parts)]))
     return _reply(lead, [parts[number - 1]] if entries else [])
 
 
@@ -177,7 +177,11 @@ def _parts(text: str) -> list[str]:
     while start < len(text):
         part = text[start : start + len(_start_of(text[start : start + _TEXT_BYTES], _TEXT_BYTES))]
         if start + len(part) < len(text):
-            ends = (at + len(seam.rstrip("#")) for seam in _SEAMS if (at := part.rfind(seam, len(part) // 2)) > 0)
+            ends = (
+                at + len(separator.rstrip("#"))
+                for separator in _SEPARATORS
+                if (at := part.rfind(separator, len(part) // 2)) > 0
+            )
             part = part[: next(ends, None)]
         parts.append(part)
         start += len(part)
@@ -190,7 +194,7 @@ def _checked(number: int, parts: list[str]) -> int:
     return number
 
 
-def _place(number: int, parts: list[str]) -> str:
+def _part_note(number: int, parts: list[str]) -> str:
     more = f" Call again with part={number + 1} for the next." if number < len(parts) else ""
     return f"Part {number} of {len(parts)}.{more}" if parts[1:] else ""
 

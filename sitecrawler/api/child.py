@@ -30,12 +30,12 @@ def main() -> None:
             events.flush()
 
     unwind_on_sigterm()
-    order = json.loads(os.fdopen(os.dup(0), "rb").readline())
+    request = json.loads(os.fdopen(os.dup(0), "rb").readline())
     threading.Thread(target=_stop_with_caller, daemon=True).start()
     ending: dict[str, Any] = {}
     try:
-        settings = project_settings(order["settings"])
-        with make_job(order["options"], settings) as job:
+        settings = project_settings(request["settings"])
+        with make_job(request["options"], settings) as job:
 
             def tick(_: str) -> None:
                 send({"fraction": job.progress.fraction, "activity": job.progress.activity})

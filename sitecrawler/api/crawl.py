@@ -96,7 +96,7 @@ def _portable(name: str, value: Any) -> Any:
 def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[float, str], object]) -> dict[str, Any]:
     """The child's last event. See child.py."""
     command, pipe = python_command("sitecrawler.api.child"), subprocess.PIPE
-    order = {"options": options.model_dump(mode="json", exclude_unset=True), "settings": overrides}
+    request = {"options": options.model_dump(mode="json", exclude_unset=True), "settings": overrides}
     shows_log = "LOG_LEVEL" in overrides and not overrides.get("LOG_FILE")
     with (
         tempfile.TemporaryFile() as log,
@@ -104,7 +104,7 @@ def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[flo
     ):
         assert child.stdin and child.stdout
         try:
-            child.stdin.write(json.dumps(order).encode() + b"\n")
+            child.stdin.write(json.dumps(request).encode() + b"\n")
             child.stdin.flush()
             for line in child.stdout:
                 event: dict[str, Any] = json.loads(line)

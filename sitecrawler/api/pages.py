@@ -85,10 +85,10 @@ def opened(environment: Environment, url: str) -> tuple[Document, int | None] | 
         if not (found := _stored(redis, url)):
             return None
         anchor = url.strip().partition("#")[2]
-        return found[1], _place(anchor, *found) if anchor and "#" not in found[1].url else 0
+        return found[1], _anchor_offset(anchor, *found) if anchor and "#" not in found[1].url else 0
 
 
-def _place(anchor: str, view: SiteView, page: Document) -> int | None:
+def _anchor_offset(anchor: str, view: SiteView, page: Document) -> int | None:
     [outline] = view.ledger.outlines([record.version for record in view.records.values() if record.version])
     return place_of(anchor, page, outline or [])
 
@@ -106,7 +106,7 @@ def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
             return _stored(redis, typed)  # a crawl ended meanwhile, and swept the old text away
     # A heading's anchor, such as #/pets, can look like an application's route.
     if "#" in url and (found := _stored(redis, url.partition("#")[0])):
-        return None if _place(url.partition("#")[2], *found) is None else found
+        return None if _anchor_offset(url.partition("#")[2], *found) is None else found
     return None
 
 

@@ -35,7 +35,7 @@ def find_passages(
 ) -> list[Passage]:
     if not 1 <= limit <= 50:
         raise OptionError(f"Bad limit {limit}: expected 1 to 50.")
-    if isinstance(place := _place(query, site, vector_store, local, index.environment), list):
+    if isinstance(place := _where_to_search(query, site, vector_store, local, index.environment), list):
         return index.passages(place, query, limit)
     from sitecrawler.destinations.openai import retrieval  # the OpenAI SDK takes most of a second to import
 
@@ -45,7 +45,7 @@ def find_passages(
 def find_answer(
     question: str, site: str | None, vector_store: str | None, model: str | None, local: bool, index: LocalSearch
 ) -> Answer:
-    place = _place(question, site, vector_store, local, index.environment)
+    place = _where_to_search(question, site, vector_store, local, index.environment)
     from sitecrawler.destinations.openai import chat, retrieval
 
     model = model or index.environment.model
@@ -54,7 +54,7 @@ def find_answer(
     return retrieval.ask(question, site, place, model)
 
 
-def _place(
+def _where_to_search(
     words: str, site: str | None, vector_store: str | None, local: bool, environment: Environment
 ) -> str | list[catalog.Site]:
     """The store to look in, or else the sites whose local indexes to look in."""

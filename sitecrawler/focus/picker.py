@@ -60,7 +60,7 @@ class Focus:
         except NoAnswer as missed:
             self._fall_back(parsed, known, bool(offered))
             return missed.reason
-        found = question.believe(answer)
+        found = question.verify(answer)
         if offered:
             parsed.set_links(found.links)
         if wants_infos:

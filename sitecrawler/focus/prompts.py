@@ -75,7 +75,7 @@ class Question:
             },
         }
 
-    def believe(self, answer: ModelAnswer) -> Picks:
+    def verify(self, answer: ModelAnswer) -> Picks:
         """What is left of the answer once all that the page does not bear out is dropped."""
         picked = {number for number in answer.links if type(number) is int}
         author, day = (answer.author or "").strip(), answer.publish_date or ""

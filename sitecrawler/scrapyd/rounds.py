@@ -14,7 +14,7 @@ from sitecrawler.config.environment import Environment
 from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.reports.terminal import cleanup_lines
 from sitecrawler.scrapyd.client import Scrapyd, ScrapydError
-from sitecrawler.scrapyd.sites_file import Listed, SitesFile, read_sites
+from sitecrawler.scrapyd.sites_file import ScheduledSite, SitesFile, read_sites
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
 from sitecrawler.state.ledger import Ledger, site_names
@@ -93,7 +93,9 @@ def _is_queued(site: str, active: dict[Scrapyd, list[str]]) -> bool:
     return any(job.startswith(_prefix(site)) for jobs in active.values() for job in jobs)
 
 
-def _not_due(site: Listed, ledger: Ledger, environment: Environment, active: dict[Scrapyd, list[str]]) -> str | None:
+def _not_due(
+    site: ScheduledSite, ledger: Ledger, environment: Environment, active: dict[Scrapyd, list[str]]
+) -> str | None:
     if _is_queued(ledger.site, active) or Heartbeat(ledger.redis, ledger.site, environment.private_dir).others():
         return "already running"
     last, submitted = ledger.last_run(), float(ledger.notes().get("submitted_at", 0))
@@ -105,7 +107,7 @@ def _not_due(site: Listed, ledger: Ledger, environment: Environment, active: dic
     return f"not due for another {wait / 60:.0f} min" if wait > 0 else None
 
 
-def _submit(site: Listed, ledger: Ledger, active: dict[Scrapyd, list[str]]) -> Iterator[str]:
+def _submit(site: ScheduledSite, ledger: Ledger, active: dict[Scrapyd, list[str]]) -> Iterator[str]:
     for _ in range(site.workers):
         server, job_id = min(active, key=lambda one: len(active[one])), _prefix(ledger.site) + secrets.token_hex(4)
         server.submit(job_id, site.arguments)

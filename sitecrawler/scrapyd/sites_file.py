@@ -19,7 +19,7 @@ _MOST_WORKERS = 64
 
 
 @dataclass(frozen=True)
-class Listed:
+class ScheduledSite:
     options: Options
     every: float
     workers: int
@@ -36,7 +36,7 @@ class SitesFile:
     scrapyd: list[str]
     project: str
     cleanup: float | None
-    sites: list[Listed]
+    sites: list[ScheduledSite]
 
     def describe(self) -> Iterator[str]:
         yield f"Project {self.project} on {', '.join(self.scrapyd)}"
@@ -71,7 +71,7 @@ def _checked(table: dict[str, Any]) -> SitesFile:
         raise OptionError("It lists no sites. Begin each with the line [[sites]].")
     if not isinstance(defaults, dict) or not isinstance(project, str):
         raise OptionError("defaults must be a table, begun with the line [defaults], and project must be text.")
-    sites: dict[str, Listed] = {}
+    sites: dict[str, ScheduledSite] = {}
     mistakes = []
     for number, entry in enumerate(entries, 1):
         try:
@@ -91,14 +91,14 @@ def _checked(table: dict[str, Any]) -> SitesFile:
     return SitesFile(_addresses(scrapyd), project, cleanup, list(sites.values()))
 
 
-def _site(values: dict[str, Any]) -> Listed:
+def _site(values: dict[str, Any]) -> ScheduledSite:
     every, workers = values.pop("every", None), values.pop("workers", 1)
     options = Options.parse(values, also=("every", "workers"))
     if every is None:
         raise OptionError('The key every is required, as in every = "6h".')
     if not str(workers).isdecimal() or not 1 <= int(workers) <= _MOST_WORKERS:
         raise OptionError(f"Bad workers {workers!r}: expected a whole number from 1 to {_MOST_WORKERS}.")
-    return Listed(options, duration("every", every), int(workers))
+    return ScheduledSite(options, duration("every", every), int(workers))
 
 
 def _addresses(value: Any) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 
 from sitecrawler import OptionError
 from sitecrawler.config.options import Options
-from sitecrawler.scrapyd.sites_file import Listed, read_sites
+from sitecrawler.scrapyd.sites_file import ScheduledSite, read_sites
 
 GOOD = '[[sites]]\nurl = "example.com"\nevery = "6h"\nfocus = {fees = "Gebühren"}\nexclude = ["/a,b"]\n'
 
@@ -57,7 +57,7 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "max_model_calls": 3,
     }
     assert values.keys() == Options.model_fields.keys()
-    assert Options.parse(Listed(Options.parse(values), 1, 1).arguments) == Options.parse(values)
+    assert Options.parse(ScheduledSite(Options.parse(values), 1, 1).arguments) == Options.parse(values)
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_a_scrapers_candidates_are_picked_among_and_its_own_links_are_not(focuse
     ],
 )
 def test_a_date_must_appear_in_the_page(text, appears):
-    found = Question({}, "", text, {}).believe(ModelAnswer(links=[], infos=[], publish_date="2024-05-06"))
+    found = Question({}, "", text, {}).verify(ModelAnswer(links=[], infos=[], publish_date="2024-05-06"))
     assert bool(found.publish_date) == appears
 
 

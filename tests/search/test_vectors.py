@@ -41,9 +41,9 @@ def test_a_question_finds_a_passage_in_other_words_or_says_that_it_could_not(sit
 
 def test_embedding_resumes_and_is_done_once_for_a_chunk(product, redis, here, monkeypatch):
     here()
-    embedded, real = [], model.Model.embed
+    embedded, real = [], model.EmbeddingModel.embed
     model.load_model(DEFAULT_EMBEDDING_MODEL)
-    monkeypatch.setattr(model.Model, "embed", lambda self, text: embedded.append(text) or real(self, text))
+    monkeypatch.setattr(model.EmbeddingModel, "embed", lambda self, text: embedded.append(text) or real(self, text))
     monkeypatch.setattr(vectors, "_BATCH", 2)
 
     def sync(pages, stop_at=None):

@@ -30,7 +30,7 @@ class MarkdownFolder:
         for document in documents:
             wanted.add(path := self._path(document.url))
             old = self._exported(path)
-            if obstacle := self._false_folder(path) or (path if not old and os.path.lexists(path) else None):
+            if obstacle := self._blocking_parent(path) or (path if not old and os.path.lexists(path) else None):
                 obstacles.add(obstacle)
             elif (new := PageFile.of(document, (old.sites if old else frozenset()) | {self._site})) == old:
                 done["unchanged"] += 1
@@ -52,7 +52,7 @@ class MarkdownFolder:
         """Those below the root, the deepest first."""
         return [self._root / folder for folder in path.relative_to(self._root).parents[:-1]]
 
-    def _false_folder(self, path: Path) -> Path | None:
+    def _blocking_parent(self, path: Path) -> Path | None:
         """A file where a folder must be, or a link, which may lead out of the root."""
         for folder in reversed(self._folders_above(path)):
             if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
@@ -60,7 +60,7 @@ class MarkdownFolder:
         return None
 
     def _exported(self, path: Path) -> PageFile | None:
-        page = None if self._false_folder(path) else PageFile.read(path)
+        page = None if self._blocking_parent(path) else PageFile.read(path)
         return page if page and self._path(page.url) == path else None
 
     def _write(self, path: Path, page: PageFile) -> None:

@@ -14,7 +14,7 @@ from sitecrawler.system.atomic import replacing
 def write_llms_txt(folder: Path, site: str, start_url: str, documents: Iterable[Document]) -> int:
     """Returns the number of pages. If `documents` raises, neither file is replaced."""
     folder.mkdir(parents=True, exist_ok=True)
-    head = f"# {_inert(site)}\n\n> The pages and files of <{_target(start_url)}>.\n"
+    head = f"# {_escaped(site)}\n\n> The pages and files of <{_target(start_url)}>.\n"
     for path in (folder / "llms.txt", folder / "llms-full.txt"):
         if path.is_symlink() or (path.exists() and not _is_ours(path, site)):
             raise OptionError(
@@ -24,7 +24,7 @@ def write_llms_txt(folder: Path, site: str, start_url: str, documents: Iterable[
     with replacing(folder / "llms.txt") as index, replacing(folder / "llms-full.txt") as full:
         full.write(head)
         for document in documents:
-            title, url = _inert(document.title or "") or _inert(document.url), _target(document.url)
+            title, url = _escaped(document.title or "") or _escaped(document.url), _target(document.url)
             sections["Pages" if document.kind == "page" else "Files"].append(f"- [{title}]({url})\n")
             text = body(document).removeprefix(f"# {document.title}\n\n")
             full.write(f"\n---\n\n# {title}\n\nSource: <{url}>\n\n{text}\n")
@@ -34,12 +34,12 @@ def write_llms_txt(folder: Path, site: str, start_url: str, documents: Iterable[
 
 
 def _is_ours(path: Path, site: str) -> bool:
-    opening = f"# {_inert(site)}\n\n> The pages and files of <".encode()
+    opening = f"# {_escaped(site)}\n\n> The pages and files of <".encode()
     with path.open("rb") as file:
         return file.read(len(opening)) == opening
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
     escaped = re.sub(r"[\\`*<>~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)", r"\\\g<0>", line)
     # Many readers of llms.txt find links with a regular expression, which a backslash would not stop.

@@ -18,7 +18,7 @@ _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the
 _MOST_TOKENS = 256
 
 
-class Model:
+class EmbeddingModel:
     def __init__(self, name: str) -> None:
         self._tokenizer = Tokenizer.from_file(_file(name, ("tokenizer.json",)))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -40,9 +40,9 @@ class Model:
 
 
 @lru_cache(maxsize=2)
-def load_model(name: str) -> Model:
+def load_model(name: str) -> EmbeddingModel:
     try:
-        model = Model(name)
+        model = EmbeddingModel(name)
         model.embed("a first try")
     except Exception as error:  # noqa: BLE001 - both libraries raise plain Exception, and the hub raises many kinds
         raise OptionError(

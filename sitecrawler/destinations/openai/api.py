@@ -111,7 +111,7 @@ class Api:
                 reason = f"{self._server} sent broken JSON"
             except openai.APIError as error:
                 status, reason, asked = getattr(error, "status_code", 500), self._reason(error), _asked_wait(error)
-                self._refuse(error, status, reason)
+                self._raise_unless_retryable(error, status, reason)
                 if status == 429:
                     limited += 1
                     if limited >= _TRIES_WHEN_LIMITED or asked > _LONGEST_WAIT:
@@ -179,7 +179,7 @@ class Api:
         body = error.body if isinstance(error.body, dict) else {}
         return str(body.get("message") or error.message).replace(self._key, "[key]")[:300].rstrip(".")
 
-    def _refuse(self, error: openai.APIError, status: int, reason: str) -> None:
+    def _raise_unless_retryable(self, error: openai.APIError, status: int, reason: str) -> None:
         """Raises, unless the call is worth making again."""
         if status == 401:
             raise self.end(f"{self._server} refused the key: {reason}. Check OPENAI_API_KEY.", KeyRefused)

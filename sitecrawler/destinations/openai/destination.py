@@ -38,7 +38,7 @@ class OpenAIDestination:
 
     def __post_init__(self) -> None:
         self._sync: Sync | None = None  # None where the store is missing, and a dry run may not create it
-        self._unjudged: set[str] = set()
+        self._unchecked: set[str] = set()
         self._surveyed: list[StoreFile] | None = None  # the survey's corrections, which a dry run does not journal
         self._survey_error: StoreError | None = None
 
@@ -67,7 +67,7 @@ class OpenAIDestination:
         """Also corrects the journal by what the store really holds."""
         if not (sync := self._sync):
             return {}
-        self._be_patient()
+        self._retry_through_outages()
         try:
             found = survey(sync.store, self.ledger, sync.journal, dry_run=self.dry_run)
             records = Recovery(sync.store, self.ledger, found, self.dry_run).records(known)
@@ -97,7 +97,7 @@ class OpenAIDestination:
                 for key, record in site.records.items()
                 if record.outcome == "removed"
             }
-            self._unjudged = set(self.recover(site.records | removed))
+            self._unchecked = set(self.recover(site.records | removed))
         try:
             if self._survey_error:
                 raise self._survey_error
@@ -143,7 +143,7 @@ class OpenAIDestination:
         """Its name, for a store that a dry run may not create."""
         return self._sync.store.id if self._sync else self.name
 
-    def _be_patient(self) -> None:
+    def _retry_through_outages(self) -> None:
         """Before the crawl an outage fails the run at once. After it, there is work to lose."""
         self.api.patience = self.options.sync_timeout if self.options else 0
 
@@ -162,9 +162,9 @@ class OpenAIDestination:
         store = sync.store.id
         whole = desired.site_text(site, store, MAX_FILE_BYTES) if options.upload == "site" else None
         wanted = desired.page_files(site, store, summary) if whole is None else desired.site_file(whole, summary)
-        stored = {key for key, record in records.items() if store in record.stores} | self._unjudged
+        stored = {key for key, record in records.items() if store in record.stores} | self._unchecked
         if whole is not None and not self.force:
-            _check_not_shrunk(whole, self._unjudged, journal)
+            _check_not_shrunk(whole, self._unchecked, journal)
         goal = Goal({key: file.sent_hash for key, file in wanted.items()}, stored)
         if self.dry_run:
             files = list((journal.all() | {file.id: file for file in self._surveyed or ()}).values())
@@ -197,10 +197,10 @@ class OpenAIDestination:
         confirm()
 
 
-def _check_not_shrunk(text: str, unjudged: set[str], journal: Journal) -> None:
+def _check_not_shrunk(text: str, unchecked: set[str], journal: Journal) -> None:
     """The cap on mass damage, for a whole site's file whose pages the ledger does not have."""
     before = max((file.unread_bytes for file in journal.all().values()), default=0)
-    if unjudged or len(text.encode()) < 0.7 * before:
+    if unchecked or len(text.encode()) < 0.7 * before:
         cause = "The site's file in the store holds much that this run did not find, so it stays as it is."
         raise StoreError(f"{cause} If the site means it, run again with force.", cause=cause)
 

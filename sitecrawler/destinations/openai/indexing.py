@@ -77,7 +77,7 @@ class Indexing:
             except Refused:
                 self._singles += self._batches.pop(batch_id)
         entries = self._threads.map(lambda file: self._store.entry(file.id), self._singles)
-        self._singles = self._judge(list(zip(self._singles, entries, strict=True)), give_up)
+        self._singles = self._record_statuses(list(zip(self._singles, entries, strict=True)), give_up)
 
     def _poll_batch(self, batch_id: str, files: list[StoreFile], give_up: str | None) -> None:
         counts = self._store.batch(batch_id).file_counts
@@ -89,10 +89,12 @@ class Indexing:
         else:
             entries = {entry.id: entry for entry in self._store.batch_entries(batch_id)}
             self._singles += [file for file in files if file.id not in entries]
-            self._singles += self._judge([(file, entries[file.id]) for file in files if file.id in entries], give_up)
+            self._singles += self._record_statuses(
+                [(file, entries[file.id]) for file in files if file.id in entries], give_up
+            )
         del self._batches[batch_id]
 
-    def _judge(self, answers: list[tuple[StoreFile, Any]], give_up: str | None) -> list[StoreFile]:
+    def _record_statuses(self, answers: list[tuple[StoreFile, Any]], give_up: str | None) -> list[StoreFile]:
         """Records the verdicts, and gives the files that have none yet."""
         self._journal.complete([file for file, entry in answers if entry and entry.status == "completed"])
         waiting = []

@@ -55,13 +55,15 @@ class Recovery:
 
     def _of_page(self, file: StoreFile, other: PageRecord | None, held: set[str]) -> PageRecord | None:
         """`other` is what the ledger has of the page from runs that were not for this store."""
-        said = self._attributes(file)
-        if naming.key_in(said) != file.key:
+        attributes = self._attributes(file)
+        if naming.key_in(attributes) != file.key:
             return None
-        if other and other.stored and other.version and other.version.sha256 == said["sha256"]:
+        if other and other.stored and other.version and other.version.sha256 == attributes["sha256"]:
             return replace(other, stores=(*other.stores, self._store.id))
-        version = PageVersion(said["kind"] if said.get("kind") in get_args(Kind) else "page", sha256=said["sha256"])
-        version.title = str(said.get("title", ""))
+        version = PageVersion(
+            attributes["kind"] if attributes.get("kind") in get_args(Kind) else "page", sha256=attributes["sha256"]
+        )
+        version.title = str(attributes.get("title", ""))
         text = next(self._ledger.texts([version.sha256])) if version.sha256 in held else self._text_of(file)
         return self._record(file.url, version, text or "")
 

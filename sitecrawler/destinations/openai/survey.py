@@ -19,7 +19,7 @@ SMALL_STORE = 1000
 _LATE_UPLOAD = 600  # seconds for which an upload that got no answer may still turn into a file
 _CLOCK_SKEW = 3600
 
-Listed = dict[str, Any]  # id, status (`loose` for a file in no store), attributes, has_file
+ListedFile = dict[str, Any]  # id, status (`loose` for a file in no store), attributes, has_file
 
 
 @dataclass
@@ -86,7 +86,7 @@ def _list(store: Store) -> dict[str, bytes]:
     return {owner: b"".join(its) for owner, its in parts.items()}
 
 
-def _owned(store: Store) -> Iterator[tuple[str, Listed]]:
+def _owned(store: Store) -> Iterator[tuple[str, ListedFile]]:
     """Files first, so that none seems loose for having been attached meanwhile."""
     uploaded = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
     unattached = dict(uploaded)
@@ -108,7 +108,7 @@ def _compare(found: Survey, listing: bytes, store: Store, deleted: set[str]) -> 
             continue
         if file_id not in found.files:
             unknown[file_id] = item
-        elif _is_sound(found.files[file_id], item, found.site):
+        elif _is_intact(found.files[file_id], item, found.site):
             unproven.pop(file_id, None)
     for file in unproven.values():
         _examine(found, file, store)
@@ -120,15 +120,15 @@ def _compare(found: Survey, listing: bytes, store: Store, deleted: set[str]) -> 
             found.correct(replace(twin, entries=count, sent_hash=""))
 
 
-def _is_sound(file: StoreFile, item: Listed, site: str) -> bool:
+def _is_intact(file: StoreFile, item: ListedFile, site: str) -> bool:
     return item["status"] == "completed" and file.sent_hash == _hash_of(file, item, site) != ""
 
 
-def _hash_of(file: StoreFile, item: Listed, site: str) -> str:
+def _hash_of(file: StoreFile, item: ListedFile, site: str) -> str:
     """What the store says that the file holds. Empty if it is damaged: still searchable, and due to be replaced."""
-    said = item["attributes"]
-    is_whole = item["has_file"] and (naming.key_in(said), said.get("site")) == (file.key, site)
-    return naming.sent_hash_in(said) if is_whole else ""
+    attributes = item["attributes"]
+    is_whole = item["has_file"] and (naming.key_in(attributes), attributes.get("site")) == (file.key, site)
+    return naming.sent_hash_in(attributes) if is_whole else ""
 
 
 def _examine(found: Survey, file: StoreFile, store: Store) -> None:
@@ -142,7 +142,7 @@ def _examine(found: Survey, file: StoreFile, store: Store) -> None:
             found.correct(replace(file, sent_hash=held))
 
 
-def _adopt(found: Survey, item: Listed) -> None:
+def _adopt(found: Survey, item: ListedFile) -> None:
     attributes, file = item.get("attributes", {}), _stray(item["id"])
     if (key := naming.key_in(attributes)) is not None:
         sent_hash = naming.sent_hash_in(attributes) if item["has_file"] else ""

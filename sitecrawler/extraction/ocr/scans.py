@@ -52,7 +52,9 @@ class Scans:
             self.count = len(scans)
             self._unread[Code.SCANS_UNREAD] = list(scans)
             if self._ocr and scans:
-                self._choose(self._ocr, guess_language("\n".join(pages)), stated_language, self._ocr.site_language)
+                self._choose_language(
+                    self._ocr, guess_language("\n".join(pages)), stated_language, self._ocr.site_language
+                )
                 self._unread[Code.SCANS_PAST_LIMIT] = scans[MAX_SCANS:]
                 self._unread[Code.SCANS_UNREAD] = scans[:MAX_SCANS]
                 for index in scans[:MAX_SCANS]:
@@ -69,7 +71,7 @@ class Scans:
             return None
         return Reason(code, message if code is Code.PICTURES else f"partial: {message}")
 
-    def _choose(self, ocr: Ocr, *hints: str | None) -> None:
+    def _choose_language(self, ocr: Ocr, *hints: str | None) -> None:
         names = (tesseract_name(hint) for hint in hints if hint)
         self._language = next((name for name in names if name in ocr.installed), "eng")
 
@@ -88,7 +90,7 @@ class Scans:
         text = _markdown(found, typed)
         if found.is_unsure:
             self._unread[Code.SCANS_UNSURE].append(index)
-        elif not found.sound:
+        elif not found.legible:
             self._unread[Code.PICTURES].append(index)
         elif not ocr.languages and self._language not in ocr.installed:
             self._unread[Code.SCANS_LANGUAGE].append(index)

@@ -10,20 +10,20 @@ from sitecrawler.extraction.document import Unreadable
 
 SECONDS_A_PICTURE = 60
 # Mean confidence, of 100. A clean page has about 90, and one that is on its side under 45.
-_SOUND = 60
+_MIN_CONFIDENCE = 60
 _STRAY_WORDS, _STRAY_IN_A_PHOTOGRAPH = 3, 8  # a logo or a speck gives a few by chance
 
 
 @dataclass(slots=True)
 class Recognised:
-    paragraphs: list[list[str]] = field(default_factory=list)  # the lines of each that is sound
-    sound: int = 0  # words
-    unsound: int = 0
+    paragraphs: list[list[str]] = field(default_factory=list)  # the lines of each that is legible
+    legible: int = 0  # words
+    illegible: int = 0
 
     @property
     def is_unsure(self) -> bool:
         """Whether it seems to have text that could not be made out."""
-        return self.unsound > (_STRAY_WORDS if self.sound else _STRAY_IN_A_PHOTOGRAPH)
+        return self.illegible > (_STRAY_WORDS if self.legible else _STRAY_IN_A_PHOTOGRAPH)
 
     @property
     def text(self) -> str:
@@ -33,10 +33,10 @@ class Recognised:
 def recognise(picture: bytes, dpi: int, languages: str, can_turn: bool) -> Recognised:
     """Finding which way up a page is takes time and can go wrong, so it is tried only if the page reads badly."""
     found = _run(picture, dpi, languages, mode=3)
-    if can_turn and 4 * found.unsound > found.sound:
-        found = max(found, _run(picture, dpi, languages, mode=1), key=lambda one: one.sound)
+    if can_turn and 4 * found.illegible > found.legible:
+        found = max(found, _run(picture, dpi, languages, mode=1), key=lambda one: one.legible)
     # The few sure words of a page that is mostly noise are noise too.
-    return Recognised(unsound=found.sound + found.unsound) if found.unsound > 3 * found.sound else found
+    return Recognised(illegible=found.legible + found.illegible) if found.illegible > 3 * found.legible else found
 
 
 def _run(picture: bytes, dpi: int, languages: str, mode: int) -> Recognised:
@@ -52,13 +52,13 @@ def _run(picture: bytes, dpi: int, languages: str, mode: int) -> Recognised:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        return Recognised(unsound=_STRAY_IN_A_PHOTOGRAPH + 1)
+        return Recognised(illegible=_STRAY_IN_A_PHOTOGRAPH + 1)
     if done.returncode:
         raise Unreadable(f"Tesseract failed: {done.stderr.decode(errors='replace').strip()[-200:]}")
-    return _sorted_out(done.stdout.decode(errors="replace"))
+    return _parse_tsv(done.stdout.decode(errors="replace"))
 
 
-def _sorted_out(tsv: str) -> Recognised:
+def _parse_tsv(tsv: str) -> Recognised:
     paragraphs: defaultdict[tuple[str, str], list[tuple[str, float, str]]] = defaultdict(list)
     for row in tsv.split("\n")[1:]:
         if len(cells := row.split("\t")) == 12 and cells[11].strip(" |"):
@@ -68,12 +68,12 @@ def _sorted_out(tsv: str) -> Recognised:
     for words in paragraphs.values():
         # A table's rules and a few specks do not count against its words.
         confidences = [confidence for _, confidence, word in words if any(map(str.isalnum, word))]
-        if not (count := len(confidences)) or fmean(confidences) < _SOUND:
-            found.unsound += count
+        if not (count := len(confidences)) or fmean(confidences) < _MIN_CONFIDENCE:
+            found.illegible += count
             continue
         lines: defaultdict[str, list[str]] = defaultdict(list)
         for line, _, word in words:
             lines[line].append(word)
         found.paragraphs.append([" ".join(line) for line in lines.values()])
-        found.sound += count
+        found.legible += count
     return found

@@ -37,7 +37,7 @@ def extract_office(source: PageInput) -> Extracted:
     elif name == "ppt":
         body = legacy_slides.without_hidden_slides(body)
     elif name == "xlsx":  # any Excel file
-        sheet_names = _survey(body, count_cells=is_binary)
+        sheet_names = _visible_sheets(body, count_cells=is_binary)
     writer = Writer(_read(body), source.keep_links, source.max_size)
     match name:
         case "xlsx" | "ods":
@@ -79,7 +79,7 @@ def _read(body: bytes) -> anydoc.Document:
         raise Unreadable(f"the file is broken: {clean(str(error)):.200}") from None
 
 
-def _survey(body: bytes, count_cells: bool) -> list[str]:
+def _visible_sheets(body: bytes, count_cells: bool) -> list[str]:
     """The names of a workbook's visible sheets. calamine counts cells in a fraction of anydoc's time and memory."""
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(body)) as book:

@@ -19,7 +19,7 @@ _MAX_HEADING = 200  # characters
 def arranged(sheet: Sheet, regions: list[Region]) -> list[Line]:
     """The page's lines and tables in reading order. Headings have level 1, until the whole file is known."""
     pieces = [piece for line in sheet.lines for piece in line.pieces]
-    homes = {piece: _home(piece, regions) for piece in pieces}
+    homes = {piece: _region_of(piece, regions) for piece in pieces}
     titles = {piece for piece, home in homes.items() if home is not None and _is_heading(regions[home])}
     tables = _tables(sheet, regions, homes)
     table_with = {piece: table for table in tables for piece in table.parts}
@@ -73,7 +73,7 @@ def needs_layout(sheet: Sheet) -> bool:
     )
 
 
-def _home(piece: Line, regions: list[Region]) -> int | None:
+def _region_of(piece: Line, regions: list[Region]) -> int | None:
     x, y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
     around = [n for n, ((x0, y0, x1, y1), _, _, _) in enumerate(regions) if y0 <= y <= y1 and x0 <= x <= x1]
     if len(around) == 1 and piece.upright:

@@ -31,7 +31,7 @@ def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
     body = body[header_offset(body) or 0 :]
     with open_libraries(body) as libraries:
         pages, info = _read(libraries)
-        _refine(pages, libraries)
+        _reread_right_to_left(pages, libraries)
         _arrange(pages, libraries)
         bookmarks = libraries.bookmarks()
     usable = [sheet if sheet and sheet.garbage < _USELESS else None for sheet in pages]
@@ -72,14 +72,14 @@ def _read(libraries: Libraries) -> tuple[list[Sheet | None], dict[str, object]]:
             if _text_by_parser(pages):
                 continue
             pages = [None] * len(reader)
-        for index in _wanting(pages):
+        for index in _to_reread(pages):
             pages[index] = _better(pages[index], libraries.read(reader, index))
-        if not _wanting(pages):
+        if not _to_reread(pages):
             break
     return pages, info
 
 
-def _wanting(pages: list[Sheet | None]) -> list[int]:
+def _to_reread(pages: list[Sheet | None]) -> list[int]:
     """The pages that failed or gave garbage, and the blank ones if the whole file is blank."""
     has_text = any(sheet and (sheet.lines or sheet.fields) for sheet in pages)
     return [
@@ -97,7 +97,7 @@ def _better(old: Sheet | None, new: Sheet | None) -> Sheet | None:
     return old
 
 
-def _refine(pages: list[Sheet | None], libraries: Libraries) -> None:
+def _reread_right_to_left(pages: list[Sheet | None], libraries: Libraries) -> None:
     """Have pdfplumber read again the pages with right-to-left text, which PDFium puts out of order."""
     candidates = [
         (index, sheet)

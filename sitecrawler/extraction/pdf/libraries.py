@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.layout import Region, read_layouts
-from sitecrawler.extraction.pdf.sheet import Reader, Sheet
+from sitecrawler.extraction.pdf.sheet import Sheet, SheetReader
 
 if TYPE_CHECKING:
     from sitecrawler.extraction.pdf.pdfium_reader import PdfiumReader
@@ -33,18 +33,18 @@ class Libraries:
         return self._attempt(lambda: self._stack.enter_context(closing(PdfiumReader(self._body))))
 
     @cached_property
-    def plumber(self) -> Reader | None:
+    def plumber(self) -> SheetReader | None:
         from sitecrawler.extraction.pdf.plumber_reader import PlumberReader
 
         return self._attempt(lambda: PlumberReader(self._body))
 
     @cached_property
-    def pypdf2(self) -> Reader | None:
+    def pypdf2(self) -> SheetReader | None:
         from sitecrawler.extraction.pdf.pypdf2_reader import PyPDF2Reader
 
         return self._attempt(lambda: PyPDF2Reader(self._body))
 
-    def in_order(self) -> Iterator[Reader]:
+    def in_order(self) -> Iterator[SheetReader]:
         """Those that opened the file and found pages in it, the best first."""
         if self.pdfium:
             yield self.pdfium
@@ -53,10 +53,10 @@ class Libraries:
         if self.pypdf2:
             yield self.pypdf2
 
-    def read(self, reader: Reader, index: int) -> Sheet | None:
+    def read(self, reader: SheetReader, index: int) -> Sheet | None:
         return self._attempt(lambda: reader.read(index))
 
-    def info(self, reader: Reader) -> dict[str, object]:
+    def info(self, reader: SheetReader) -> dict[str, object]:
         return self._attempt(reader.info) or {}
 
     def bookmarks(self) -> list[Bookmark]:

@@ -36,7 +36,7 @@ _OUTER_NUMBERS = [re.compile(rf"^{_NUMBER} "), re.compile(rf" {_NUMBER}{_TOTAL}$
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
-class _Reading(NamedTuple):
+class _Candidate(NamedTuple):
     """One way to see a line as boilerplate. Lines with the same `level` and `mark` support each other."""
 
     level: int
@@ -59,25 +59,25 @@ def drop_running_lines(sheets: dict[int, Sheet]) -> None:
 def _boilerplate(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
     """By page number and by the identity of the line, its words."""
     marginal = [(number, line) for number, sheet in sheets.items() for line in _marginal_lines(sheet)]
-    readings = [(number, line, reading) for number, line in marginal for reading in _readings(line, number)]
+    candidates = [(number, line, candidate) for number, line in marginal for candidate in _candidates(line, number)]
     series = defaultdict(set)
-    for number, _, reading in readings:
-        if reading.convincing:
+    for number, _, candidate in candidates:
+        if candidate.convincing:
             for near in (-1, 0, 1):
-                series[reading.level + near, reading.mark].add(number)
+                series[candidate.level + near, candidate.mark].add(number)
     body_levels = Counter(_level(line) for sheet in sheets.values() for line in sheet.lines)
     body_levels.subtract(_level(line) for _, line in marginal)
 
     boilerplate: dict[int, dict[int, str]] = {}
-    for number, line, reading in readings:
-        pages = series[reading.level, reading.mark]
-        if isinstance(reading.mark, int):
-            runs = len(pages) >= (_MIN_PAGES if reading.words else 2)
+    for number, line, candidate in candidates:
+        pages = series[candidate.level, candidate.mark]
+        if isinstance(candidate.mark, int):
+            runs = len(pages) >= (_MIN_PAGES if candidate.words else 2)
         else:
             # In a long book one reference ends many pages by chance, but not in a row, and where other text ends too.
-            runs = _is_in_a_row(number, pages) and body_levels[reading.level] < len(pages)
+            runs = _is_in_a_row(number, pages) and body_levels[candidate.level] < len(pages)
         if runs:
-            boilerplate.setdefault(number, {}).setdefault(id(line), reading.words)
+            boilerplate.setdefault(number, {}).setdefault(id(line), candidate.words)
     return boilerplate
 
 
@@ -119,7 +119,7 @@ def _set_apart(spans: list[tuple[float, float, Line]], margin: float) -> list[Li
     return [line for _, _, line in spans[:count]]
 
 
-def _readings(line: Line, page: int) -> Iterator[_Reading]:
+def _candidates(line: Line, page: int) -> Iterator[_Candidate]:
     text, level = clean(line.text), _level(line)
     # Too wide for its letters: the number is at the other end of the line from the title.
     spread = line.right - line.left > 0.8 * line.height * len(text)
@@ -127,8 +127,8 @@ def _readings(line: Line, page: int) -> Iterator[_Reading]:
         for pattern in patterns:
             if match := pattern.search(text):
                 words = (text[: match.start()] + text[match.end() :]).strip(" |·•-–—")
-                yield _Reading(level, _value(match["number"]) - page, words, convincing)
-    yield _Reading(level, text, text, True)
+                yield _Candidate(level, _value(match["number"]) - page, words, convincing)
+    yield _Candidate(level, text, text, True)
 
 
 def _value(number: str) -> int:

@@ -94,7 +94,7 @@ class Sheet:
         return garbage_share(self.text)
 
 
-class Reader(Protocol):
+class SheetReader(Protocol):
     """An open PDF. Any method may raise anything on a damaged file."""
 
     def __len__(self) -> int: ...
