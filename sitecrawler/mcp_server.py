@@ -23,10 +23,11 @@ from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.local import catalog
 from sitecrawler.destinations.local.search import LocalSearch
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.items import Document
 
 # In bytes of UTF-8, which follow a model's tokens across languages better than characters do.
 REPLY_BYTES = 24_000
-_TEXT_BYTES = 20_000  # the rest is for a page's URL and title, the frame and our own notes
+_TEXT_BYTES = REPLY_BYTES - 4_000  # the rest is for a page's URL and title, the frame and our own notes
 _SEPARATORS = ("\n\n#", "\n\n", "\n", " ")
 
 _INSTRUCTIONS = (
@@ -96,7 +97,12 @@ def read_page(
 ) -> str:
     """Read a stored page or file as Markdown. A long one comes in parts: by default, the one with the URL's anchor."""
     with _crawled() as environment:
-        if not (found := (past := document(url, at=at)) and (past, 0) if at else opened(environment, url)):
+        found: tuple[Document, int | None] | None
+        if at:
+            found = (past, 0) if (past := document(url, at=at)) else None
+        else:
+            found = opened(environment, url)
+        if not found:
             raise OptionError(
                 f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched. Try search."
             )

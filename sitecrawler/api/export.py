@@ -14,9 +14,8 @@ def export_site(site: str, form: str, to: Path) -> str:
     """Returns a line that says what was done."""
     try:
         if to.exists() and not (to.is_file() if form == "chunks" else to.is_dir()):
-            raise OptionError(
-                f"Bad --to {str(to)!r}: --format {form} needs a {'regular file' if form == 'chunks' else 'folder'}."
-            )
+            needed = "regular file" if form == "chunks" else "folder"
+            raise OptionError(f"Bad --to {str(to)!r}: --format {form} needs a {needed}.")
         with snapshot(site) as stored:
             return _FORMATS[form](stored, to)
     except OSError as error:

@@ -76,15 +76,11 @@ async def _parse(source: str, options: Options, environment: Environment, pool: 
         parsed = ParseResult(PageVersion(), error=str(error).rstrip("."))
     version = parsed.version
     unmatched = f"select matched no text: {options.select}" if version.selected is False else None
+    partial = version.partial.message if version.partial else None
     return Parsed(
         document_of(PageRecord(url, "added", version=version, first_seen=int(time.time())), parsed.text),
         [link.replace(_NO_URL, "/") for link in parsed.links] if with_links or version.scraped else None,
-        parsed.error
-        or (
-            version.no_text.message
-            if version.no_text
-            else unmatched or (version.partial.message if version.partial else None)
-        ),
+        parsed.error or (version.no_text.message if version.no_text else unmatched or partial),
         bool(parsed.error),
     )
 

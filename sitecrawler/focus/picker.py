@@ -107,8 +107,9 @@ class Focus:
         except StoreError as error:
             code = Code.MODEL_UNUSABLE if isinstance(error, KeyRefused) else Code.MODEL_MISSED
             raise NoAnswer(f"the model failed: {str(error).rstrip('.')}", code) from None
-        run.spend("model_tokens", getattr(getattr(reply, "usage", None), "total_tokens", None) or 0)
-        if was_cut_short(request, getattr(getattr(reply, "usage", None), "prompt_tokens", None)):
+        usage = getattr(reply, "usage", None)
+        run.spend("model_tokens", getattr(usage, "total_tokens", None) or 0)
+        if was_cut_short(request, getattr(usage, "prompt_tokens", None)):
             raise NoAnswer("the server cut the prompt short: raise the model's context length")
         message = reply.choices[0].message if getattr(reply, "choices", None) else None
         if message and message.refusal:

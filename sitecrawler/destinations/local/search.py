@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from sitecrawler.config.environment import Environment
@@ -38,7 +38,7 @@ class _Hit:
 class LocalSearch:
     environment: Environment
     say: Callable[[str], None]  # is told what a search has had to do without
-    on_indexing: Callable[[str], None] = field(default=lambda site: None)
+    on_indexing: Callable[[str], None] = lambda site: None
 
     def passages(self, sites: list[Site], query: str, limit: int) -> list[Passage]:
         query = query.encode(errors="replace").decode()  # a shell can pass bytes that are no text

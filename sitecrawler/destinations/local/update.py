@@ -30,8 +30,7 @@ def _apply(db: sqlite3.Connection, site: SiteView) -> None:
     held = dict(db.execute("SELECT key, version FROM pages"))
     wanted = {key: _version_of(record) for key, record in site.records.items() if record.is_document}
     for key in held.keys() - wanted.keys():
-        _replace(db, key, [])
-        db.execute("DELETE FROM pages WHERE key = ?", [key])
+        _drop(db, key)
     changed = {key: site.records[key] for key, version in wanted.items() if held.get(key) != version}
     # One whose text Redis lacks, as after a recovery from a store, is not given again.
     unseen = set(changed)
@@ -40,8 +39,7 @@ def _apply(db: sqlite3.Connection, site: SiteView) -> None:
         db.execute("REPLACE INTO pages VALUES (?, ?)", [key, wanted[key]])
         unseen.remove(key)
     for key in unseen:
-        _replace(db, key, [])
-        db.execute("DELETE FROM pages WHERE key = ?", [key])
+        _drop(db, key)
     if changed or held.keys() - wanted.keys():
         db.execute("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE content = vectors.content)")
     # Deleted words stay in the full-text table's files until it is written anew. That takes time, so it is done only
@@ -65,6 +63,11 @@ def _version_of(record: PageRecord) -> str:
     version = record.version
     assert version
     return short_hash([record.url, version.sha256, version.outline, repr((version.title, version.infos))])
+
+
+def _drop(db: sqlite3.Connection, key: str) -> None:
+    _replace(db, key, [])
+    db.execute("DELETE FROM pages WHERE key = ?", [key])
 
 
 def _replace(db: sqlite3.Connection, key: str, chunks: list[Chunk]) -> None:

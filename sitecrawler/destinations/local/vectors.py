@@ -26,7 +26,7 @@ class _Matrix:
     vectors: Vectors
 
 
-_matrices: dict[str | None, _Matrix] = {}
+_matrices: dict[str, _Matrix] = {}
 
 
 def lacking(db: sqlite3.Connection, model: str) -> list[str]:

@@ -1,10 +1,8 @@
 """The files that a store should hold for a site."""
 
-import hashlib
-
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.destinations.dumps import as_text
-from sitecrawler.destinations.openai.naming import DesiredFile
+from sitecrawler.destinations.openai.naming import DesiredFile, sha256_of
 from sitecrawler.discovery import urls
 from sitecrawler.model.records import Summary
 from sitecrawler.state.journal import WHOLE_SITE
@@ -23,7 +21,7 @@ def page_files(site: SiteView, store: str, summary: Summary) -> dict[str, Desire
 
 
 def site_file(text: str, summary: Summary) -> dict[str, DesiredFile]:
-    sha256 = hashlib.sha256(text.encode()).hexdigest()
+    sha256 = sha256_of(text)
     return {WHOLE_SITE: DesiredFile(WHOLE_SITE, summary.url, "site", summary.site, sha256, summary.redirected_to)}
 
 

@@ -51,11 +51,8 @@ class OpenAIDestination:
     def check(self) -> None:
         api, name = self.api, self.name
         try:
-            if (
-                store_id := find_store(api, name)
-                if self.dry_run
-                else find_or_create_store(api, self.ledger.redis, name)
-            ):
+            store_id = find_store(api, name) if self.dry_run else find_or_create_store(api, self.ledger.redis, name)
+            if store_id:
                 self._sync = self._open(store_id)
                 self._sync.store.size()
                 self._sync.store.check_files()
@@ -84,10 +81,8 @@ class OpenAIDestination:
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         if not (sync := self._sync):
-            summary.vector_store, summary.uploaded = (
-                f"{self.name} (to be created)",
-                summary.pages + summary.pdfs + sum(summary.other_files.values()),
-            )
+            summary.vector_store = f"{self.name} (to be created)"
+            summary.uploaded = summary.pages + summary.pdfs + sum(summary.other_files.values())
             return
         summary.vector_store = sync.store.id
         if self._surveyed is None and not self._survey_error:

@@ -15,9 +15,13 @@ _OPENING = 1000  # characters, in which a text's own title is looked for
 _NAME = re.compile(r"\.([0-9a-f]{12})-[0-9a-f]{16}\.md$")
 
 
+def sha256_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def owner_of(store: str, site: str) -> str:
     """The mark of one site's files in one store."""
-    return hashlib.sha256(f"sitecrawler {store} {site}".encode()).hexdigest()[:12]
+    return sha256_of(f"sitecrawler {store} {site}")[:12]
 
 
 def owner_in_name(filename: str) -> str | None:
@@ -46,7 +50,7 @@ def sent_hash_in(attributes: Mapping[str, Any]) -> str:
 def text_in(content: str, sha256: str) -> str:
     """The page's text in a file's content. Its hash tells whether the title under the URL is the text's own."""
     below_url = content.partition("\n")[2].removesuffix("\n")
-    is_own = hashlib.sha256(below_url.encode()).hexdigest() == sha256
+    is_own = sha256_of(below_url) == sha256
     return below_url if is_own else content.partition("\n\n")[2].removesuffix("\n")
 
 

@@ -1,6 +1,5 @@
 """Rebuilds the ledger's records from a site's own files in a store."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, get_args
@@ -69,18 +68,18 @@ class Recovery:
 
     def _of_whole_site(self, file: StoreFile) -> Iterable[tuple[str, PageRecord]]:
         dump = self._text_of(file)
-        if _sha256(dump) != self._attributes(file).get("sha256"):
+        if naming.sha256_of(dump) != self._attributes(file).get("sha256"):
             # Its pages cannot be told apart, so the sync can go only by its size.
             self._found.correct(replace(file, unread_bytes=self._store.bytes_of(file.id)))
             return
         for url, text in from_text(dump):
-            version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=_sha256(text))
+            version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=naming.sha256_of(text))
             yield urls.key(url), self._record(url, version, text)
 
     def _record(self, url: str, version: PageVersion, text: str) -> PageRecord:
         """A server may give a file back only as it parsed it. That still tells the page's length."""
         version.length = len(text)
-        if _sha256(text) == version.sha256:
+        if naming.sha256_of(text) == version.sha256:
             version.masked = masked(text, [version.title])
             if not self._dry_run:
                 self._ledger.put_text(version.sha256, text)
@@ -96,7 +95,3 @@ class Recovery:
             return naming.text_in(self._store.content(file.id), str(self._attributes(file).get("sha256")))
         except Refused:
             return ""
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -111,16 +111,11 @@ class Store:
             return None
 
     def has_file(self, file_id: str) -> bool:
-        try:
-            return bool(self.api.call(lambda: self.api.client.files.retrieve(file_id)))
-        except Missing:
-            return False
+        return self._file(file_id) is not None
 
     def bytes_of(self, file_id: str) -> int:
-        try:
-            return self.api.call(lambda: self.api.client.files.retrieve(file_id)).bytes or 0
-        except Missing:
-            return 0
+        file = self._file(file_id)
+        return (file and file.bytes) or 0
 
     def content(self, file_id: str) -> str:
         page = self.api.call(lambda: self._stores.files.content(file_id, vector_store_id=self.id))
@@ -176,6 +171,12 @@ class Store:
                 self._write(detach, (self._writes, 1))
         with suppress(Missing):
             self.api.call(delete)
+
+    def _file(self, file_id: str) -> Any | None:
+        try:
+            return self.api.call(lambda: self.api.client.files.retrieve(file_id))
+        except Missing:
+            return None
 
     def _write(
         self, request: Callable[[], T], *costs: tuple[MinuteLimit, int], took_effect: Callable[[], Any] | None = None

@@ -27,7 +27,7 @@ class Sync:
     ledger: Ledger
     journal: Journal
     check_lead: Callable[[], None]
-    progress: Progress = field(default_factory=Progress)
+    progress: Progress
     uploaded: int = 0
     deleted: int = 0
     failures: dict[str, str] = field(default_factory=dict)  # by URL

@@ -58,7 +58,7 @@ def _table(cells: list[Box], pieces: list[Line], read: Read) -> Line | None:
     lengths = [sum(len(line.text) for line in lines) for lines in texts.values()]
     if len(texts) < max(3, _MIN_FILLED * len(cells)) or max(lengths) > _MAX_CELL:
         return None
-    grid = [[owners.get((row, column)) for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
+    grid = [[owners[row, column] for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
     rows = _distinct(zip(*_distinct(zip(*grid, strict=True), texts), strict=True), texts)
     # The frames of a page put few texts side by side.
     if len(rows) < 2 or 4 * sum(len(set(row) - {None}) > 1 for row in rows) < len(rows):
