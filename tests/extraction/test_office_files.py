@@ -1,5 +1,8 @@
 """Word, Excel, PowerPoint, OpenDocument, RTF and EPUB files."""
 
+import io
+import zipfile
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -148,6 +151,13 @@ def test_a_file_that_cannot_be_read_says_why(make, reason):
     body = make()
     with pytest.raises(Unreadable, match=reason):
         find_format(body, "").extract(PageInput(body, "", "", max_size=20_000_000))
+
+
+@pytest.mark.parametrize("name", ["docProps/core.xml", "word/styles.xml"])
+def test_a_zeroed_part_that_holds_no_text_does_not_cost_the_file(name):
+    with zipfile.ZipFile(io.BytesIO(docx(f"<w:p>{run('Hello')}</w:p>"))) as archive:
+        parts = {member: archive.read(member) for member in archive.namelist()}
+    assert read(zipped(parts | {name: bytes(64)}), "document").text == "Hello"
 
 
 def test_other_archives_are_not_taken():

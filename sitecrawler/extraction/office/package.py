@@ -47,7 +47,10 @@ class Package:
 
     def read(self, name: str) -> Element:
         """An empty element for a part that is missing or no XML. The reader judges whether the file can do without."""
-        root = etree.fromstring(self.parts.get(name) or b"<missing/>", _PARSER)
+        try:
+            root = etree.fromstring(self.parts.get(name) or b"<missing/>", _PARSER)
+        except etree.XMLSyntaxError:  # raised even by a recovering parser, for a part that begins with NUL bytes
+            root = None
         return etree.Element("missing") if root is None else root
 
     @contextmanager
