@@ -25,9 +25,9 @@ from sitecrawler.destinations.local.search import LocalSearch
 from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.items import Document
 
-# In bytes of UTF-8, which follow a model's tokens across languages better than characters do.
+# The limit on a reply, in bytes of UTF-8, which track a model's tokens across languages better than characters do.
 REPLY_BYTES = 24_000
-_TEXT_BYTES = REPLY_BYTES - 4_000  # the rest is for a page's URL and title, the frame and our own notes
+_TEXT_BYTES = REPLY_BYTES - 4_000  # the rest is for a page's URL and title, the enclosing tags and our notes
 _SEPARATORS = ("\n\n#", "\n\n", "\n", " ")
 
 _INSTRUCTIONS = (
@@ -45,7 +45,8 @@ def serve() -> None:
     """Serves until the client closes standard input, or a signal comes."""
 
     def stop(number: int, _: object) -> None:
-        # A usual exit would wait for the SDK's thread that reads the input. A call ends first, to stop its Redis.
+        # A normal exit would wait for the SDK's thread that reads stdin. The lock lets a running call finish first, so
+        # that it stops the embedded Redis that it started.
         with _in_a_call:
             os._exit(128 + number)
 
@@ -82,7 +83,7 @@ def search(
         notes: list[str] = []
         passages = find_passages(query, site, None, limit, True, LocalSearch(environment, notes.append))
     texts = [f"{_head(URL=one.url, Title=one.title, Section=one.section)}\n\n{one.text}" for one in passages]
-    # Each passage's frame takes up to 100 bytes.
+    # The tags around each passage take up to 100 bytes.
     shown = sum(size <= _TEXT_BYTES for size in accumulate(len(_bytes(text)) + 100 for text in texts))
     lead = f"Passages found: {len(texts)}, the best first." if texts else "No passage matches."
     if shown < len(texts):
@@ -137,7 +138,10 @@ def changes(
 
 @contextmanager
 def _crawled() -> Iterator[Environment]:
-    """Makes our errors the SDK's, since it keeps the message of any other from the client."""
+    """Runs one tool call at a time, and raises if no site has been crawled.
+
+    Our errors become `ToolError`, since the SDK hides the message of any other exception from the client.
+    """
     try:
         with _in_a_call:
             environment = Environment.read()
@@ -153,7 +157,7 @@ def _crawled() -> Iterator[Environment]:
 
 
 def _reply(lead: str, texts: list[str]) -> str:
-    """The tag is drawn after the texts were stored, so no page can hold the line that ends its frame."""
+    """Wraps each text in tags that mark it as untrusted. Their name is random, so no page can forge the closing tag."""
     if not texts:
         return lead
     tag = f"untrusted-{secrets.token_hex(8)}"
@@ -178,7 +182,10 @@ def _head(**fields: str | None) -> str:
 
 
 def _parts(text: str) -> list[str]:
-    """Cut before a heading if one is near, or else between paragraphs, lines or words. Joined, they are the text."""
+    """Splits a text into parts that each fit a reply, and lose nothing when joined.
+
+    A cut is made before a heading if one is near, or else between paragraphs, lines or words.
+    """
     parts, start = [], 0
     while start < len(text):
         part = text[start : start + len(_start_of(text[start : start + _TEXT_BYTES], _TEXT_BYTES))]

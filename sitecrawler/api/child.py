@@ -20,7 +20,7 @@ from sitecrawler.system.processes import unwind_on_sigterm
 
 
 def main() -> None:
-    # The user's own print() must not come between the events.
+    # Events go to the original stdout, and stdout goes to stderr, so that a user's print() cannot corrupt them.
     events = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 

@@ -51,7 +51,8 @@ def crawl(
             activity(said := words)
 
     report(0.0, Progress().activity)
-    # Asked here, since starting Scrapy would take longer than the answer. The user's components need Scrapy anyway.
+    # Look for a run within max_age here, since starting Scrapy would take longer than the check. With user components
+    # the child does it, because loading them needs Scrapy anyway.
     if parsed.max_age and not any(map(given.get, KINDS)):
         load_registry.cache_clear()  # a scraper may have been edited since the last call
         with Job(parsed, environment) as job:
@@ -76,7 +77,7 @@ def site_name(url: str) -> str:
 
 
 def _portable(name: str, value: Any) -> Any:
-    """A setting as JSON can carry it to the child process. A class goes as its import path."""
+    """Converts a setting to a value that JSON can carry to the child process. A class becomes its import path."""
     if isinstance(value, Mapping):
         return {_portable(name, key): _portable(name, item) for key, item in value.items()}
     if isinstance(value, list | tuple | set):
@@ -94,7 +95,7 @@ def _portable(name: str, value: Any) -> Any:
 
 
 def _in_child(options: Options, overrides: dict[str, Any], report: Callable[[float, str], object]) -> dict[str, Any]:
-    """The child's last event. See child.py."""
+    """Runs the crawl in a child process, and returns its last event. child.py describes the events."""
     command, pipe = python_command("sitecrawler.api.child"), subprocess.PIPE
     request = {"options": options.model_dump(mode="json", exclude_unset=True), "settings": overrides}
     shows_log = "LOG_LEVEL" in overrides and not overrides.get("LOG_FILE")

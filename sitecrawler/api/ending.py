@@ -12,11 +12,11 @@ from sitecrawler.state.codec import pack
 
 
 def ending_of(job: Job) -> dict[str, Any]:
-    """Empty if the run has no results. `job` must be open."""
+    """Returns an empty dict if the run has no results. `job` must be open."""
     summary = job.run.summary
     if not summary or summary.site_failed:
         return {}
-    # A worker on another machine may have had the lead.
+    # This worker has no records in memory if another worker was the leader.
     records = job.finisher.records or job.ledger.records()
     pages = sorted(
         (one.url, one.version.sha256, one.version.title) for one in records.values() if one.version and one.is_document

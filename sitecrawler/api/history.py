@@ -23,7 +23,7 @@ def changes(site: str, *, since: Time | None = None) -> list[Change]:
 def find_changes(
     environment: Environment, site: str, since: Time | None, say: Callable[[str], None]
 ) -> Iterator[Change]:
-    """`say` is told of any reason why changes may be missing."""
+    """Calls `say` with a warning for each reason why changes may be missing."""
     with connect(environment) as redis:
         ledger = Ledger(redis, known_site(redis, site))
         history, last = History(ledger), ledger.last_run()

@@ -33,24 +33,28 @@ class Busy(StateError):
 def cleanup(
     environment: Environment, older_than: float, dry_run: bool, spare: Container[str] = ()
 ) -> Iterator[Removal | Spared]:
-    """Removes our files that `vs_files` has not confirmed for `older_than` seconds, except the sites in `spare`."""
+    """Removes our files from the stores if no run has confirmed them for `older_than` seconds.
+
+    The Redis key `vs_files` has each file's time of confirmation. Sites in `spare` are left alone.
+    """
     troubles = []
     with connect(environment) as redis:
         cutoff = now(redis) - older_than
         for site, stores in sorted(owners(redis, cutoff).items()):
             ledger = Ledger(redis, site)
-            # Its runs hold these pages back, or cannot see them, and say so. Time must not do what they refuse to.
+            # If recent runs failed, or refused to remove pages without force, the files are stale only for that reason.
+            # Cleanup must not delete what those runs chose to keep.
             endings = filter(None, [ledger.last_run(), *map(ledger.failed_run, ledger.stores())])
             if any(run.finished_at >= cutoff and (run.site_failed or run.awaits_force) for run in endings):
                 yield Spared(site, "failing")
                 continue
             try:
                 with _holding(ledger, environment) as heartbeat:
-                    # An unfinished run has seen pages whose times it has yet to renew.
+                    # An unfinished run may have seen pages whose files it has not confirmed yet.
                     if site in spare or ledger.has_unfinished_run():
                         raise Busy(site)
                     for store in sorted(stores):
-                        # Asked again under the lock: a run may have renewed them meanwhile.
+                        # Read the stale files again under the lock, since a run may have confirmed some meanwhile.
                         files = Journal(ledger, store).stale(cutoff)
                         if files and not dry_run:
                             _expire(ledger, heartbeat, environment, store, files, cutoff)
@@ -96,6 +100,7 @@ def forget(
 
 @contextmanager
 def _holding(ledger: Ledger, environment: Environment) -> Iterator[Heartbeat]:
+    """Holds the site's lock, or raises `Busy` if another process has it."""
     heartbeat = Heartbeat(ledger.redis, ledger.site, environment.private_dir)
     with heartbeat.beating():
         if not heartbeat.call("lock"):
@@ -118,6 +123,7 @@ def _store(
 def _expire(
     ledger: Ledger, heartbeat: Heartbeat, environment: Environment, store: str, files: list[StoreFile], cutoff: float
 ) -> None:
+    """Removes `files` from the store, and then their pages from the ledger, dumps, report and local index."""
     with _store(store, ledger, heartbeat) as destination:
         destination.expire(files)
     gone = {file.key for file in files} - {file.key for file in Journal(ledger, store).all().values()}

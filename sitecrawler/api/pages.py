@@ -33,7 +33,10 @@ class Snapshot:
             raise StateError(f"No page of {ledger.site} is stored. `sitecrawler status` shows how its last run went.")
 
     def whole(self, items: Iterable[T]) -> Iterator[T]:
-        """A caller may delete whatever it was not given, so items with gaps raise in place of ending."""
+        """Yields `items`, and then raises if a crawl changed the site meanwhile.
+
+        Some items may then be missing, and a caller such as an export would delete the pages that it was not given.
+        """
         yield from items
         if self._ledger.revision() != self._revision:
             raise StateError(f"A crawl changed {self._ledger.site} while it was being read. Try again.")
@@ -80,7 +83,10 @@ def _url(typed: str) -> str:
 
 
 def opened(environment: Environment, url: str) -> tuple[Document, int | None] | None:
-    """The document, and the place in its text that the URL's anchor opens: 0 without one, None if that is unknown."""
+    """Returns the stored document, and the offset in its text of the URL's anchor.
+
+    The offset is 0 for a URL without an anchor, and None if the anchor's position is unknown.
+    """
     with connect(environment) as redis:
         if not (found := _stored(redis, url)):
             return None
@@ -94,7 +100,7 @@ def _anchor_offset(anchor: str, view: SiteView, page: Document) -> int | None:
 
 
 def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
-    """Of sites that overlap, the one that checked the page last answers."""
+    """Finds the page in any site. If several sites have it, the one that checked it last is used."""
     url = _url(typed)
     ledgers = (Ledger(redis, name) for name in site_names(redis))
     held = [(ledger, record) for ledger in ledgers if (record := _holder(ledger, urls.key(url)))]
@@ -104,13 +110,14 @@ def _stored(redis: Redis, typed: str) -> tuple[SiteView, Document] | None:
             return view, page
         if (latest := ledger.record(urls.key(record.url))) and latest.version != record.version:
             return _stored(redis, typed)  # a crawl ended meanwhile, and swept the old text away
-    # A heading's anchor, such as #/pets, can look like an application's route.
+    # A heading's anchor, such as #/pets, can look like a single-page app's route, so try without the fragment.
     if "#" in url and (found := _stored(redis, url.partition("#")[0])):
         return None if _anchor_offset(url.partition("#")[2], *found) is None else found
     return None
 
 
 def _holder(ledger: Ledger, key: str | None) -> PageRecord | None:
+    """Follows redirects and duplicates from `key` to the record that has the text."""
     seen = set()
     while key and key not in seen and (record := ledger.record(key)):
         if record.is_document:

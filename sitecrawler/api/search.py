@@ -57,11 +57,11 @@ def find_answer(
 def _where_to_search(
     words: str, site: str | None, vector_store: str | None, local: bool, environment: Environment
 ) -> str | list[catalog.Site]:
-    """The store to look in, or else the sites whose local indexes to look in."""
+    """Returns the vector store to search, or else the sites whose local indexes to search."""
     if not words.strip():
         raise OptionError("There is nothing to look for: the question is empty.")
     if site is not None:
-        names_for(site)  # a site that is empty by mistake must not widen the search to all
+        names_for(site)  # raises for an empty site, which must not widen the search to all sites
     if local and vector_store:
         raise OptionError("Give either local or a vector_store, not both.")
     if not local and (store := vector_store or environment.vector_store):

@@ -1,4 +1,4 @@
-"""What is known of one URL. It answers from Redis alone, and makes no request."""
+"""What is known of one URL. The answer comes from Redis alone, and no request is made."""
 
 import json
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ class Story:
     site: str
     last_run: str  # when it ended
     outcome: str | None = None  # None if that run never met the URL
-    reason: str | None = None  # a stable code; for a URL that was never met, of the rule that would keep it out
+    reason: str | None = None  # a stable code; for a URL that was never met, the code of the rule that excludes it
     detail: str = ""
     cut_by: list[str] = field(default_factory=list)  # the limits that cut the run short
     requested_at: str | None = None

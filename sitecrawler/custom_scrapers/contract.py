@@ -1,4 +1,4 @@
-"""Calls a scraper, and checks the three parts of its answer, each by itself."""
+"""Calls a scraper, and validates the article, links and infos that it returns, each independently."""
 
 import inspect
 import os
@@ -15,7 +15,7 @@ from sitecrawler.extraction.document import Extracted
 @dataclass
 class Scraped:
     document: Extracted
-    html: str = ""  # in place of the document's text
+    html: str = ""  # HTML to convert to Markdown, if the scraper gave that instead of text
     screenshot: str | None = None
     links: dict[str, str] = field(default_factory=dict)  # each with its anchor text
     links_are_candidates: bool = False
@@ -29,7 +29,7 @@ class _WrongShape(Exception):
 
 
 def run_scraper(scraper: Scraper, html: str, url: str, tags: list[str] | None) -> Scraped | None:
-    """None leaves the page to the general extractor."""
+    """Returns None if the scraper leaves the page to the general extractor."""
     found = Scraped(Extracted("", scraper.name))
     try:
         answer = scraper.function(html, url)
@@ -114,7 +114,7 @@ def _text(name: str, value: object) -> str:
 
 
 def _plain(text: str) -> str:
-    """A true str, since BeautifulSoup's strings drag their whole tree along, and one that UTF-8 can hold."""
+    """Copies text to a plain str that UTF-8 can encode. A BeautifulSoup string keeps its whole tree in memory."""
     return text.encode(errors="replace").decode()
 
 

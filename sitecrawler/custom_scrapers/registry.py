@@ -56,7 +56,7 @@ def _keys_for(origin: str) -> list[str]:
 
 @cache
 def load_registry(spec: str | None) -> Registry:
-    """The built-in scrapers, behind those of the file or module `spec`."""
+    """Loads the user's scrapers from the file or module `spec`. They take precedence over the built-in ones."""
     built_in = _checked(custom_scraper_map, "custom_scraper_map", "")
     if not spec:
         return Registry((built_in,))
@@ -69,6 +69,7 @@ def load_registry(spec: str | None) -> Registry:
 
 
 def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
+    """Returns the file's globals, and a hash of its source and of the modules that it imports from its folder."""
     folder, before = path.absolute().parent, set(sys.modules)
     extend_path(folder)
     # Run from its source each time: cached bytecode can miss an edit made within the same second.
@@ -83,6 +84,7 @@ def _run_file(path: Path) -> tuple[Mapping[str, Any], str]:
 
 
 def _import(name: str) -> tuple[Mapping[str, Any], str]:
+    """Returns the module's globals, and a hash of the source of the loaded modules of its package."""
     extend_path(Path.cwd())
     module, package = importlib.import_module(name), name.partition(".")[0]
     family = sorted(other for other in sys.modules if other.partition(".")[0] == package)

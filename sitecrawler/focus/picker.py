@@ -43,9 +43,9 @@ class Focus:
     async def apply(
         self, parsed: ParseResult, url: str, scope: Scope | None, known: PageRecord | None
     ) -> Reason | None:
-        """Changes `parsed` by the model's answer, or gives the reason that there was none.
+        """Updates the links and infos of `parsed` from the model's answer. Returns the reason if there was no answer.
 
-        Without a `scope` the page's links lead nowhere, so none is offered.
+        `scope` is None if the page's links will not be followed. None of them is then offered to the model.
         """
         version, own_key = parsed.version, urls.key(url)
         useful = (pair for pair in parsed.candidates.items() if scope and not scope.refusal(pair[0]))
@@ -68,7 +68,8 @@ class Focus:
             version.author = version.author or found.author
             version.publish_date = version.publish_date or found.publish_date
         if not scope:
-            # Its links were not judged, so a 304 must not stand for it should it come nearer the start.
+            # The model saw none of the links. Drop the validators, so that a 304 cannot skip the model in a later run
+            # that finds this page at a smaller depth.
             version.etag = version.modified = None
         return None
 
@@ -76,7 +77,7 @@ class Focus:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _fall_back(self, parsed: ParseResult, known: PageRecord | None, had_choice: bool) -> None:
-        """Goes by the last answer, if any, and makes sure that the next run asks again."""
+        """Reuses the page's previous links and infos, if any, and makes sure that the next run asks the model again."""
         version, before = parsed.version, known.version if known else None
         version.etag = version.modified = None
         if had_choice:
@@ -101,7 +102,7 @@ class Focus:
                 raise NoAnswer(f"max_model_calls ({run.options.max_model_calls}) was reached")
             reply = api.call(lambda: api.client.chat.completions.create(**request))
         except Missing as error:
-            # No other page need ask.
+            # The model does not exist, so stop the calls for all other pages too.
             unknown = api.end(f"{self._model} is not known there ({error}). Set SITECRAWLER_MODEL", KeyRefused)
             raise NoAnswer(f"the model failed: {unknown}", Code.MODEL_UNUSABLE) from None
         except StoreError as error:

@@ -1,4 +1,4 @@
-"""What the model is asked under `focus`, and how much of its answer is believed. No I/O."""
+"""The prompt that `focus` sends to the model, and the checks on its answer. No I/O."""
 
 import json
 import re
@@ -38,7 +38,7 @@ class ModelAnswer(BaseModel):
 
 @dataclass
 class Picks:
-    """The part of a model's answer that the page bears out."""
+    """The parts of a model's answer that passed `Question.verify`."""
 
     links: list[str] = field(default_factory=list)
     infos: list[dict[str, str]] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Question:
         }
 
     def verify(self, answer: ModelAnswer) -> Picks:
-        """What is left of the answer once all that the page does not bear out is dropped."""
+        """Drops links that were not offered, infos with unknown tags, and an author or date that the text lacks."""
         picked = {number for number in answer.links if type(number) is int}
         author, day = (answer.author or "").strip(), answer.publish_date or ""
         return Picks(
@@ -88,11 +88,12 @@ class Question:
 
 
 def was_cut_short(request: dict[str, Any], prompt_tokens: int | None) -> bool:
-    """Whether the server read less than it was sent, as Ollama does, without a word, past its context length."""
+    """Whether the server silently truncated the prompt, as Ollama does past its context length."""
     if not prompt_tokens:
         return False
     page: str = request["messages"][-1]["content"]
-    # No tokenizer makes fewer tokens than there are words, and a count that just fills a usual context is no chance.
+    # There are two signs of truncation: fewer tokens than words, which no tokenizer gives, or a token count that just
+    # fills a common context length.
     fills_a_context = any(size - 8 <= prompt_tokens <= size for size in (2048, 4096, 8192, 16384))
     return prompt_tokens < len(re.findall(r"\w+", page)) or (fills_a_context and len(page) > 3 * prompt_tokens)
 

@@ -37,7 +37,7 @@ class Scrapyd:
             login = base64.b64encode(f"{user}:{os.environ.get('SCRAPYD_PASSWORD', '')}".encode()).decode()
             request.add_unredirected_header("Authorization", f"Basic {login}")
         try:
-            # The proxy in the environment is for the web.
+            # A proxy in the environment is meant for crawling, and not for reaching scrapyd.
             with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
                 answer = json.load(response)
         except (OSError, HTTPException, ValueError) as error:

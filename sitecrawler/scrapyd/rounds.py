@@ -25,7 +25,10 @@ _CLEANUP_EVERY = 3600
 
 
 def rounds(path: Path, environment: Environment) -> Iterator[str]:
-    """For ever. The file is read again each round, and a round that fails is reported and tried again."""
+    """Runs rounds for ever, and yields the lines to print.
+
+    The file is read again each round. A round that fails is reported, and the next one tries again.
+    """
     _read(path, environment)
     cleaned = -_CLEANUP_EVERY - 1.0
     while True:
@@ -60,7 +63,7 @@ def one_round(path: Path, environment: Environment, *, quiet: bool = False, clea
     if troubles:
         raise ScrapydError("\n".join(troubles))
     if file.cleanup and cleans:
-        # After a long outage, the jobs that wait in scrapyd will renew what looks stale.
+        # After a long outage a site's files look stale, but its queued job is about to confirm them.
         queued = {site.options.site for site in file.sites if _is_queued(site.options.site, active)}
         yield from cleanup_lines(cleanup(environment, file.cleanup, dry_run=False, spare=queued), dry_run=False)
 
@@ -73,7 +76,7 @@ def _read(path: Path, environment: Environment) -> SitesFile:
 
 
 def _register(redis: Redis, file: SitesFile, origin: str) -> None:
-    """Tells `status` how often each site should run."""
+    """Notes each site's interval in Redis, so that `status` can tell when a site is overdue."""
     listed = {site.options.site: site for site in file.sites}
     for name in {*site_names(redis), *listed}:
         ledger = Ledger(redis, name)
@@ -99,7 +102,7 @@ def _not_due(
     if _is_queued(ledger.site, active) or Heartbeat(ledger.redis, ledger.site, environment.private_dir).others():
         return "already running"
     last, submitted = ledger.last_run(), float(ledger.notes().get("submitted_at", 0))
-    # A little early counts, so that a timer with the same period as `every` does not skip each other turn.
+    # A site is due slightly early. Otherwise a timer with the same period as `every` would skip every second turn.
     due = max(submitted, last.started_at if last else 0) + site.every - min(site.every / 50, 60)
     if ledger.has_unfinished_run():
         due = min(due, submitted + _RESUME_AFTER)

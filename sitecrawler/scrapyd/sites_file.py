@@ -86,7 +86,7 @@ def _checked(table: dict[str, Any]) -> SitesFile:
     cleanup = duration("cleanup", table["cleanup"]) if "cleanup" in table else None
     if cleanup and (slow := [name for name, site in sites.items() if site.every >= cleanup]):
         raise OptionError(f"site {slow[0]}: its every is not shorter than cleanup, which would remove it between runs.")
-    # In a container, scrapyd has another address than the one that the same file gives on the host.
+    # The variable overrides the file, since scrapyd's address in a container differs from its address on the host.
     scrapyd = os.environ.get("SITECRAWLER_SCRAPYD") or table.get("scrapyd", "http://127.0.0.1:6800")
     return SitesFile(_addresses(scrapyd), project, cleanup, list(sites.values()))
 
