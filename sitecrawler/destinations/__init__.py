@@ -1,1 +1,1 @@
-"""Where a site's pages go: the dumps and an OpenAI vector store."""
+"""Where a site's pages go: the dumps, an OpenAI vector store, the local index, feeds and exports."""

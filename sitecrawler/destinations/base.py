@@ -20,9 +20,9 @@ class SiteView:
     records: dict[str, PageRecord]
 
     def documents(self, store: str | None = None) -> Iterator[Document]:
-        """Pages and then files, each in the order of their URLs. A page with infos alone has an empty text.
+        """Yields pages and then files, each in the order of their URLs. A page with infos alone has an empty text.
 
-        With a `store`, only those that it may get.
+        With a `store`, yields only the documents that may be uploaded to that store.
         """
         return (document for _, document in self._read(self._chosen(store)))
 
@@ -53,13 +53,13 @@ class Destination(Protocol):
     """Each method may be cut short by a kill and called again, by this worker or by another."""
 
     def check(self) -> None:
-        """Raises if it cannot be written to. Called before the first request."""
+        """Raises if the destination cannot be written to. Called before the first request."""
 
     def recover(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
-        """Records for the pages that it holds and `known` does not account for, as after a lost Redis."""
+        """Returns records for the pages that the destination holds and `known` lacks, as after a lost Redis."""
 
     def sync(self, site: SiteView, summary: Summary) -> None:
-        """Makes it equal to the site, and adds to the summary what was done."""
+        """Makes the destination equal to the site, and adds to the summary what was done."""
 
     def remove(self) -> Iterator[Removal]:
-        """Takes all of the site out."""
+        """Removes the whole site from the destination."""

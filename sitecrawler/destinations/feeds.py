@@ -1,4 +1,4 @@
-"""Feed exports in which a site's text stays text."""
+"""A CSV feed exporter that guards against formula injection."""
 
 import json
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from scrapy.exporters import CsvItemExporter
 
 
 class SafeCsvExporter(CsvItemExporter):
-    """A spreadsheet runs a cell that begins like a formula, and shows one that begins with an apostrophe."""
+    """Puts an apostrophe before a cell that begins like a formula, so that a spreadsheet shows it as text."""
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         if isinstance(value, list) and name == "infos":

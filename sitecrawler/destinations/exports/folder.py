@@ -1,7 +1,7 @@
 """A folder with a Markdown file for each page.
 
-A file is ours if its front matter names the site and it lies where its URL belongs, which a user's copy does not.
-So there is no list of files that a kill could leave out of step with the folder.
+An export owns a file if the front matter names the site and the file is at the path that its URL gives. A copy that the
+user made is at another path, and is left alone. No manifest is kept, so a kill cannot leave one out of date.
 """
 
 import os
@@ -49,17 +49,18 @@ class MarkdownFolder:
         return self._root / file_name(url)
 
     def _folders_above(self, path: Path) -> list[Path]:
-        """Those below the root, the deepest first."""
+        """The parents of `path` below the root, the deepest first."""
         return [self._root / folder for folder in path.relative_to(self._root).parents[:-1]]
 
     def _blocking_parent(self, path: Path) -> Path | None:
-        """A file where a folder must be, or a link, which may lead out of the root."""
+        """Finds a parent of `path` that is a file, or is a symlink and so may lead out of the root."""
         for folder in reversed(self._folders_above(path)):
             if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
                 return folder
         return None
 
     def _exported(self, path: Path) -> PageFile | None:
+        """Reads the file at `path`, if an export wrote it there."""
         page = None if self._blocking_parent(path) else PageFile.read(path)
         return page if page and self._path(page.url) == path else None
 
@@ -69,7 +70,7 @@ class MarkdownFolder:
             file.write(str(page))
 
     def _leftovers(self, wanted: set[Path]) -> Iterator[Path]:
-        """Where the site's other pages belong. Drafts that a kill left are deleted on the way."""
+        """Yields the paths of this site's pages that are no longer wanted. Deletes temporary files that a kill left."""
         for folder, _, names in os.walk(self._root):
             for path in {Path(folder, name) for name in names} - wanted:
                 target = drafted(path)
@@ -79,11 +80,13 @@ class MarkdownFolder:
                 home = self._path(page.url) if page and self._site in page.sites else None
                 if target and (target in wanted or target == home):
                     self._delete(path)
-                # Not `path` itself, which may be a copy, or be spelt in another case by a disk that ignores case.
+                # Yield the path that the URL gives. `path` may be a user's copy, or differ in letter case on a file
+                # system that ignores case.
                 elif home and home not in wanted:
                     yield home
 
     def _release(self, path: Path) -> bool:
+        """Ends this site's ownership of a file, and deletes the file unless another site owns it too."""
         if not (page := self._exported(path)) or self._site not in page.sites:
             return False
         if others := page.sites - {self._site}:
@@ -94,6 +97,6 @@ class MarkdownFolder:
 
     def _delete(self, path: Path) -> None:
         path.unlink(missing_ok=True)
-        with suppress(OSError):  # at the first folder that is not empty
+        with suppress(OSError):  # rmdir fails at the first folder that is not empty
             for folder in self._folders_above(path):
                 folder.rmdir()

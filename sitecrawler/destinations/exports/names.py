@@ -1,7 +1,7 @@
-"""A page's path in a Markdown folder. It depends on the URL alone, so other pages cannot change it.
+"""A page's path in a Markdown folder. The path depends on the URL alone, so other pages cannot change it.
 
-A part of the URL that every disk stores as it is, and tells from all others, is kept. Any other part becomes what is
-readable of it, a `~` and a hash. No kept part has a `~`, so the two kinds never meet.
+A segment of the URL is kept if every file system stores it unchanged and distinct from other names. Any other segment
+becomes its readable characters, a `~` and a hash. No kept segment has a `~`, so the two kinds cannot collide.
 """
 
 import hashlib

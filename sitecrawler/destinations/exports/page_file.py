@@ -26,7 +26,7 @@ class PageFile:
 
     @classmethod
     def read(cls, path: Path) -> "PageFile | None":
-        """None for anything that no export wrote."""
+        """Returns None for a file that no export wrote."""
         if path.is_symlink() or not path.is_file():
             return None
         try:

@@ -1,7 +1,7 @@
 """The sites that can be searched, and the revision that each one's index must have.
 
-Redis has the answer, but starting the embedded server takes far longer than a search. So the answer is saved, and
-stands for as long as that server's files have not changed.
+Redis has this list, but starting the embedded server takes far longer than a search. So the list is cached in a file,
+which is valid for as long as that server's files have not changed.
 """
 
 import json
@@ -23,7 +23,7 @@ _NOTES = ("url", "store", "revision", "embedding_model")
 class Site:
     name: str
     url: str
-    store: str  # the one that it last went to
+    store: str  # the vector store that it was last synced to
     revision: str
     embedding_model: str  # empty unless its last run had `embed`
 
@@ -38,7 +38,7 @@ def sites(environment: Environment) -> list[Site]:
     if not (logs := sorted((environment.private_dir / "redis").glob("appendonlydir/*"))):
         return []
     state, path = None, catalog_path(environment)
-    with suppress(OSError, ValueError, KeyError, TypeError):  # the saved answer is only a shortcut
+    with suppress(OSError, ValueError, KeyError, TypeError):  # a missing or broken cache is rebuilt below
         state = [f"{log.name} {log.stat().st_size} {log.stat().st_mtime_ns}" for log in logs]
         if (saved := json.loads(path.read_bytes()))["state"] == state:
             return [Site(**site) for site in saved["sites"]]
@@ -51,7 +51,7 @@ def sites(environment: Environment) -> list[Site]:
 
 
 def find(known: list[Site], typed: str) -> Site | None:
-    """As for a search of a store, any URL of a site stands for it."""
+    """Finds a site by its name or by any of its URLs, as a search of a vector store does."""
     by_name = {site.name: site for site in known}
     names = match_site({site.name: site.url for site in known}, typed), *names_for(typed)
     return next((by_name[name] for name in names if name in by_name), None)

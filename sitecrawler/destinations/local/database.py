@@ -15,7 +15,7 @@ T = TypeVar("T")
 _VERSION = 100 + chunks.VERSION  # raise the hundreds with any change to the tables or to terms.py
 _WAIT = 900  # seconds for which another process may be building the index
 _BROKEN = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-# Vectors are dear, and are kept under a hash of their text, so they outlast a new version of the rest.
+# Vectors are slow to compute and are keyed by a hash of their text, so they are kept when the schema changes.
 _SCHEMA = f"""
     DROP TABLE IF EXISTS pages; DROP TABLE IF EXISTS chunks; DROP TABLE IF EXISTS words;
     CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT);
@@ -39,7 +39,7 @@ class Database:
         return [path for end in ("", "-wal", "-shm") if (path := Path(f"{self.path}{end}")).exists()]
 
     def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Runs `work`, and if the file is broken, again on an empty one. It holds nothing that cannot be made again."""
+        """Runs `work`. A corrupt file is deleted and `work` is run again, since the index can always be rebuilt."""
         try:
             try:
                 return self._run(work)
@@ -73,7 +73,7 @@ def _create(db: sqlite3.Connection) -> None:
     with writing(db):
         for statement in () if _is_current(db) else _SCHEMA.split(";"):
             db.execute(statement)
-    # So that a search reads the last whole state while another process writes.
+    # With WAL, a search reads the last committed state while another process writes.
     db.execute("PRAGMA journal_mode = WAL")
 
 

@@ -1,4 +1,4 @@
-"""The local index as a destination. A site that is never searched, and has no `embed`, never gets one."""
+"""The local index as a destination. A site gets an index only once it is searched, or crawled with `embed`."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping

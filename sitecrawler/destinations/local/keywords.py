@@ -4,14 +4,14 @@ import sqlite3
 
 _RANKED = "SELECT rowid, -bm25(words, 2, 2, 1) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
 _COUNTED = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-_MOST_RANKED = 4000  # chunks; each takes some microseconds
+_MOST_RANKED = 4000  # chunks to score in a search; each takes some microseconds
 
 
 def by_keywords(db: sqlite3.Connection, terms: list[str], limit: int) -> dict[int, float]:
-    """The best chunks' numbers, with their scores.
+    """Returns the numbers of the best chunks, with their scores.
 
-    On a large site a word such as "method" is in most chunks. It then adds to the score of those that a rarer word
-    finds, and finds none by itself.
+    On a large site a word such as "method" is in most chunks, and scoring them all is slow. Such a common word only
+    adds to the score of chunks that a rarer word matches, unless that finds too few.
     """
     counts = {term: db.execute(_COUNTED, [term, _MOST_RANKED + 1]).fetchone()[0] for term in terms}
     rare: list[str] = []

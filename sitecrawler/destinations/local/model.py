@@ -31,7 +31,10 @@ class EmbeddingModel:
         self._inputs = [one.name for one in self._session.get_inputs()]
 
     def embed(self, text: str) -> Vectors:
-        """The mean of its tokens' vectors, of length 1. In a batch, a quantised model's would depend on the others."""
+        """Returns the mean of the text's token vectors, normalised to length 1.
+
+        Texts are not batched, since a quantised model's output for one text would depend on the others in its batch.
+        """
         encoded = self._tokenizer.encode(text)
         given = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         tokens = self._session.run(None, {name: numpy.array([given[name]], numpy.int64) for name in self._inputs})[0][0]
@@ -54,7 +57,7 @@ def load_model(name: str) -> EmbeddingModel:
 
 
 def _file(model: str, names: tuple[str, ...]) -> str:
-    """A file that was downloaded once is used as it is, so that a search asks nothing of the network."""
+    """Returns the path of the first of `names` that the model has. A cached file is used without a network call."""
     is_folder = Path(model).is_absolute()
     for name in names:
         path = str(Path(model, name)) if is_folder else try_to_load_from_cache(model, name)

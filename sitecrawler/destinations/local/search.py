@@ -17,11 +17,11 @@ from sitecrawler.model.results import Passage, Source
 from sitecrawler.state.connection import connect
 from sitecrawler.state.ledger import Ledger
 
-_CANDIDATES = 50  # from each side
-_MOST_EMBEDDED = 200  # chunks that lack a vector and are given one while a search waits
-_LEAST_COSINE = 0.2  # below it, a chunk with none of the query's words has nothing to do with it
+_CANDIDATES = 50  # by keywords, and as many again by meaning
+_MOST_EMBEDDED = 200  # a search computes missing vectors only if there are at most this many
+_LEAST_COSINE = 0.2  # below this, a chunk with none of the query's words is taken to be unrelated
 _FEW_WORDS = 3
-# The share of meaning in a score. A query of a few words is mostly a name, which is best matched exactly.
+# The weight of the cosine in a score. A query of a few words is usually a name, which keywords match best.
 _MEANING_IN_FEW_WORDS, _MEANING_IN_A_QUESTION = 0.4, 0.75
 
 
@@ -30,14 +30,14 @@ class _Hit:
     source: Source
     section: str
     text: str
-    keywords: float  # BM25, or 0 if it is not among the best by that
+    keywords: float  # BM25, or 0 if the chunk is not among the keyword candidates
     cosine: float | None
 
 
 @dataclass
 class LocalSearch:
     environment: Environment
-    say: Callable[[str], None]  # is told what a search has had to do without
+    say: Callable[[str], None]  # called with a warning when a search falls back to keywords alone
     on_indexing: Callable[[str], None] = lambda site: None
 
     def passages(self, sites: list[Site], query: str, limit: int) -> list[Passage]:
@@ -58,7 +58,7 @@ class LocalSearch:
             with connect(self.environment) as redis:
                 update(db, Ledger(redis, site.name))
         has_vectors = bool(site.embedding_model) and self._has_vectors(db, site)
-        db.execute("BEGIN")  # one state of the index for all that follows
+        db.execute("BEGIN")  # the queries below all read one snapshot of the index
         keywords, cosines = by_keywords(db, query_terms(query), _CANDIDATES), {}
         if has_vectors:
             from sitecrawler.destinations.local.vectors import by_meaning
@@ -90,7 +90,7 @@ class LocalSearch:
 
 
 def _fused(hits: list[_Hit], share: float) -> list[float]:
-    """Each side's scores are scaled so that its best is 1."""
+    """Mixes keyword scores and cosines, each scaled so that its best is 1. `share` is the weight of the cosine."""
     best = max((hit.keywords for hit in hits), default=0) or 1
     cosines = sorted((hit.cosine for hit in hits if hit.cosine is not None), reverse=True)[:_CANDIDATES]
     low, high = (min(cosines[-1], cosines[0] - 0.1), cosines[0]) if cosines else (0, 1)

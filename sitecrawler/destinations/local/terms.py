@@ -1,4 +1,4 @@
-"""Words as the full-text index takes them, in a chunk and in a query."""
+"""Prepares the text of a chunk, and of a query, for SQLite's full-text index."""
 
 import re
 import unicodedata

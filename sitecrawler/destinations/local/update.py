@@ -13,8 +13,8 @@ from sitecrawler.system.sources import short_hash
 
 
 def update(db: sqlite3.Connection, ledger: Ledger, records: dict[str, PageRecord] | None = None) -> None:
-    """`records` may be given by a caller that holds the site, so that they cannot change meanwhile."""
-    # A run that ends during the work may sweep a text away, and the next round then sees its new revision.
+    """A caller that holds the site's lock may pass `records`, since they cannot change meanwhile."""
+    # A run that ends during an update may delete a text. It also changes the revision, so the loop runs again.
     while noted(db, "revision") != (revision := ledger.revision()):
         with writing(db):
             if noted(db, "revision") != revision:
@@ -32,7 +32,7 @@ def _apply(db: sqlite3.Connection, site: SiteView) -> None:
     for key in held.keys() - wanted.keys():
         _drop(db, key)
     changed = {key: site.records[key] for key, version in wanted.items() if held.get(key) != version}
-    # One whose text Redis lacks, as after a recovery from a store, is not given again.
+    # `chunks()` skips a page whose text Redis lacks, as after a recovery from a store. Such a page leaves the index.
     unseen = set(changed)
     for key, chunks in SiteView(site.ledger, changed).chunks():
         _replace(db, key, chunks)
@@ -50,6 +50,7 @@ def _apply(db: sqlite3.Connection, site: SiteView) -> None:
 
 
 def _rules_of(site: SiteView) -> str:
+    """A hash that changes when the user's rules do: the extraction options, the pipelines or the excluded URLs."""
     records = site.records.values()
     recipes = {f"{version.recipe} {version.pipelines}" for one in records if (version := one.version)}
     return short_hash(
@@ -73,7 +74,7 @@ def _drop(db: sqlite3.Connection, key: str) -> None:
 def _replace(db: sqlite3.Connection, key: str, chunks: list[Chunk]) -> None:
     held, wanted = dict(db.execute("SELECT id, number FROM chunks WHERE page = ?", [key])), {one.id for one in chunks}
     for number in (held[one] for one in held.keys() - wanted):
-        # The full-text table keeps no copy of the words, so it must be told those that it is to forget.
+        # The full-text table is contentless, so a deletion must repeat the text that was indexed.
         fields = db.execute("SELECT title, section, text FROM chunks WHERE number = ?", [number]).fetchone()
         db.execute(
             "INSERT INTO words (words, rowid, title, section, text) VALUES ('delete', ?, ?, ?, ?)",

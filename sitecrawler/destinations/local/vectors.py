@@ -65,7 +65,7 @@ def embed(db: sqlite3.Connection, model: str, progress: Callable[[int, int], Non
 
 
 def by_meaning(db: sqlite3.Connection, model: str, query: str, limit: int, also: list[int]) -> dict[int, float]:
-    """The nearest chunks' numbers, and those of `also`, each with its cosine."""
+    """Returns the cosines of the `limit` nearest chunks and of the chunks in `also`, by chunk number."""
     matrix = _matrix(db)
     if not len(matrix.numbers):
         return {}

@@ -1,4 +1,4 @@
-"""Calls to OpenAI: which failures pass, which cost one file, and which end the sync."""
+"""Calls to OpenAI: which failures are retried, which fail one file, and which end the sync."""
 
 import math
 import os
@@ -47,12 +47,12 @@ class KeyRefused(StoreError):
 
 
 def base_url() -> str:
-    """The SDK would take an empty variable, as a compose file leaves it, for the address."""
+    """Treats an empty variable, as a compose file leaves it, as unset. The SDK would use it as the address."""
     return os.environ.get("OPENAI_BASE_URL", "").strip() or "https://api.openai.com/v1"
 
 
 class Api:
-    """The SDK retries nothing here: it would repeat an upload unnoticed, and wait on a quota that is spent."""
+    """Retries calls itself. The SDK's retries would repeat an upload unnoticed, and wait on a quota that is spent."""
 
     def __init__(self, check: Callable[[], None] = lambda: None, backoff: float = 0.5, only_chat: bool = False) -> None:
         """`check` is called before each call and during each wait, and raises to stop.
@@ -80,8 +80,9 @@ class Api:
                 f"({type(error).__name__}). Name an HTTP proxy there, or for a SOCKS one: {install_command('socksio')}"
             ) from None
         self.backoff = backoff
-        self.patience = 0.0  # seconds for which a server that fails is tried again, beyond the usual few tries
-        self.hold: Callable[[float], float] = lambda seconds: seconds  # may share a wait with other jobs
+        self.patience = 0.0  # seconds for which failing calls are retried, beyond the first few tries
+        # Takes a pause to impose and returns the time to wait; `Store` replaces it with one that all jobs share.
+        self.hold: Callable[[float], float] = lambda seconds: seconds
         self._key = key
         self._check = check
         self._fatal: StoreError | None = None
@@ -93,9 +94,10 @@ class Api:
         self.client.close()
 
     def call(self, request: Callable[[], T], *, took_effect: Callable[[], T | None] | None = None) -> T:
-        """Makes the request, and again after a failure that may pass.
+        """Makes the request, and retries it after a transient failure.
 
-        A request that must not be made twice gives `took_effect`, which is asked before each repeat.
+        For a request that must not be made twice, `took_effect` is called before each retry. If it returns anything but
+        None, that is the result.
         """
         failed, limited, began = 0, 0, time.monotonic()
         while True:
@@ -128,7 +130,7 @@ class Api:
                 return done
 
     def pages(self, request: Callable[..., Any], **parameters: Any) -> Iterator[Any]:
-        """Every object of a list. The SDK's own paging would not retry a page."""
+        """Yields every object of a paginated list. The SDK's own paging would not retry a page."""
         cursors: list[str] = []
         restarts = 3
         given: set[str] = set()
@@ -137,7 +139,7 @@ class Api:
             try:
                 page = self.call(partial(request, **parameters, **({"after": cursors[-1]} if cursors else {})))
             except Refused:
-                # Another job may have deleted the object that the list was to go on from.
+                # Another job may have deleted the object that is the cursor, so go back to an earlier one.
                 if not cursors:
                     raise
                 cursors.pop()
@@ -147,7 +149,7 @@ class Api:
                 continue
             if not isinstance(getattr(page, "data", None), list):
                 raise StoreError(f"{self._server} does not answer as OpenAI's API does. Check OPENAI_BASE_URL.")
-            # An object that is listed twice is given twice, unless that may come of going back.
+            # Duplicates are passed on, since the survey repairs them, unless going back may have caused them.
             new = [one for one in page.data if not (has_gone_back and one.id in given)]
             given.update(one.id for one in new)
             yield from new
@@ -189,7 +191,7 @@ class Api:
             raise self.end(f"OPENAI_API_KEY may not do this: {reason}. Check its project and permissions.", KeyRefused)
         # 501 is how a compatible server says that it does not have this call.
         if (status < 500 and status not in (408, 409, 429)) or status == 501:
-            # ogx answers 400, with no code, for an object that it does not have.
+            # ogx, a compatible server, answers 400 with no code for an object that it does not have.
             is_missing = (
                 status == 404 or error.code == "model_not_found" or (not error.code and "not found" in reason.lower())
             )
@@ -202,7 +204,7 @@ class Api:
         return self.end(f"OpenAI keeps failing: {reason}. Run again later.") if is_down else CallFailed(reason)
 
     def end(self, message: str, kind: type[StoreError] = StoreError) -> StoreError:
-        """Stops the calls of every thread."""
+        """Returns an error that every later call, in any thread, raises too."""
         self._fatal = self._fatal or kind(message)
         return self._fatal
 

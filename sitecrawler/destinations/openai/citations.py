@@ -12,7 +12,7 @@ _MARKS = re.compile(rf"{_CODE}|(?P<word>(?<!\w)\w+(?:\[0\])*)?(?P<marks>(?:{_MAR
 
 
 def cited(text: str, sent: list[Passage]) -> Answer:
-    """The answer with its marks numbered as its sources are. A mark for a passage that was not sent becomes [?]."""
+    """Renumbers the answer's marks to match its list of sources. A mark for a passage that was not sent becomes [?]."""
     numbers: dict[Source, int] = {}
 
     def renumbered(found: re.Match[str]) -> str:

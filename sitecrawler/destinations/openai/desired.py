@@ -26,7 +26,7 @@ def site_file(text: str, summary: Summary) -> dict[str, DesiredFile]:
 
 
 def site_text(site: SiteView, store: str, most: int) -> str:
-    """The text dump, or just over `most` characters of it, which is enough for it to be refused."""
+    """Returns the text dump. It stops just past `most` characters, since a file of that size is refused anyway."""
     parts, size = [], 0
     for document in site.documents(store):
         if size > most:

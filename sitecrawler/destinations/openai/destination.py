@@ -73,7 +73,7 @@ class OpenAIDestination:
                 self.ledger.shelve(sync.store.id, records)
                 sync.journal.put(found.corrected)
         except StoreError as error:
-            # The dumps are still due, so this is reported by `sync`.
+            # The dumps must still be written, so `sync` reports this error later.
             self._survey_error = error
             return {}
         self._surveyed = found.corrected
@@ -86,7 +86,8 @@ class OpenAIDestination:
             return
         summary.vector_store = sync.store.id
         if self._surveyed is None and not self._survey_error:
-            # This worker took over from another leader. What that one could not recover must wait for the next run.
+            # This worker took over from another leader, so it has not surveyed the store. Pages that the survey finds
+            # now were not checked by this run, and their files are kept until the next.
             removed = {
                 key: replace(record, stores=(sync.store.id,))
                 for key, record in site.records.items()
@@ -109,7 +110,7 @@ class OpenAIDestination:
             summary.problems.append(Problem(StoreError.__name__, "\n".join([head, *lines])))
 
     def remove(self) -> Iterator[Removal]:
-        """`force` passes over a store that the key cannot see."""
+        """Removes all of the site's files. With `force`, a store that the API key cannot see counts as deleted."""
         sync = self._existing()
         try:
             found = survey(sync.store, self.ledger, sync.journal, dry_run=self.dry_run)
@@ -127,7 +128,7 @@ class OpenAIDestination:
             yield Removal(file.id, self.name, file.url)
 
     def expire(self, files: list[StoreFile]) -> None:
-        """Removes these files alone."""
+        """Removes only these files, for `cleanup`."""
         sync = self._existing()
         sync.store.check_key([file.id for file in files])
         self.ledger.mark_stale()
@@ -135,11 +136,11 @@ class OpenAIDestination:
 
     @property
     def store_id(self) -> str:
-        """Its name, for a store that a dry run may not create."""
+        """The store's id, or its name if it does not exist and this is a dry run."""
         return self._sync.store.id if self._sync else self.name
 
     def _retry_through_outages(self) -> None:
-        """Before the crawl an outage fails the run at once. After it, there is work to lose."""
+        """Before the crawl, an outage fails the run at once. After it, calls are retried, to save the crawl's work."""
         self.api.patience = self.options.sync_timeout if self.options else 0
 
     def _open(self, store_id: str) -> Sync:
@@ -193,7 +194,10 @@ class OpenAIDestination:
 
 
 def _check_not_shrunk(text: str, unchecked: set[str], journal: Journal) -> None:
-    """The cap on mass damage, for a whole site's file whose pages the ledger does not have."""
+    """With upload=site, raises if the new file would lose much of the old one.
+
+    This covers pages that the ledger does not have, which the reconcile step's limit on mass removal cannot protect.
+    """
     before = max((file.unread_bytes for file in journal.all().values()), default=0)
     if unchecked or len(text.encode()) < 0.7 * before:
         cause = "The site's file in the store holds much that this run did not find, so it stays as it is."

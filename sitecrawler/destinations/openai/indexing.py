@@ -1,4 +1,4 @@
-"""Attaches files, and waits for the store's verdict on each."""
+"""Attaches files to a store, and waits until the store has indexed or rejected each."""
 
 import time
 from collections.abc import Callable
@@ -33,7 +33,7 @@ class Indexing:
         try:
             batch = self._store.attach_batch({file.id: attributes(file) for file in files})
         except CallFailed:
-            # One bad file refuses a whole batch, and a batch with no answer may have gone through.
+            # Fall back to single files: one bad file fails a whole batch, and an unanswered batch may have succeeded.
             batch = None
         # Some compatible servers accept a batch of this form and attach nothing.
         if batch and batch.file_counts.total == len(files):
@@ -48,7 +48,7 @@ class Indexing:
         self.total += len(files)
 
     def wait(self, patience: float, report: Callable[[int, int], None]) -> None:
-        """Until every file has a verdict, or none has had one for `patience` seconds."""
+        """Waits until every file is indexed or has failed. Gives up after `patience` seconds without progress."""
         pause, fewest, deadline = self._store.api.backoff / 5, self.total + 1, 0.0
         while self._batches or self._singles:
             self._store.api.sleep(pause)
@@ -95,7 +95,7 @@ class Indexing:
         del self._batches[batch_id]
 
     def _record_statuses(self, answers: list[tuple[StoreFile, Any]], give_up: str | None) -> list[StoreFile]:
-        """Records the verdicts, and gives the files that have none yet."""
+        """Journals the files that completed or failed, and returns those that are still in progress."""
         self._journal.complete([file for file, entry in answers if entry and entry.status == "completed"])
         waiting = []
         for file, entry in answers:

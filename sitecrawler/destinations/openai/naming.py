@@ -1,4 +1,4 @@
-"""How a file says whose it is and what it holds, so that a lost Redis can be rebuilt from the store."""
+"""A file's name and attributes. They identify its site and page, so a lost Redis can be rebuilt from the store."""
 
 import hashlib
 import re
@@ -11,7 +11,7 @@ from sitecrawler.model.files import ATTRIBUTE_BYTES, clipped, sent_hash, sent_ti
 from sitecrawler.state.journal import WHOLE_SITE
 
 _URL_PARTS = ("url", *(f"url_{n}" for n in range(2, 9)))
-_OPENING = 1000  # characters, in which a text's own title is looked for
+_OPENING = 1000  # a text's own title is looked for in this many characters at its start
 _NAME = re.compile(r"\.([0-9a-f]{12})-[0-9a-f]{16}\.md$")
 
 
@@ -20,7 +20,7 @@ def sha256_of(text: str) -> str:
 
 
 def owner_of(store: str, site: str) -> str:
-    """The mark of one site's files in one store."""
+    """A short hash that identifies one site's files in one store."""
     return sha256_of(f"sitecrawler {store} {site}")[:12]
 
 
@@ -34,7 +34,7 @@ def url_in(attributes: Mapping[str, Any]) -> str:
 
 
 def key_in(attributes: Mapping[str, Any]) -> str | None:
-    """The key of the page that a file holds, if its attributes are whole."""
+    """The key of the page that a file holds, or None if the file's attributes are incomplete."""
     url = urls.from_typed(url_in(attributes))
     if not url or not all(isinstance(attributes.get(name), str) for name in ("sha256", "version")):
         return None
@@ -42,13 +42,13 @@ def key_in(attributes: Mapping[str, Any]) -> str | None:
 
 
 def sent_hash_in(attributes: Mapping[str, Any]) -> str:
-    """What the attributes say that the file holds. They must be whole: see `key_in`."""
+    """Rebuilds a file's `sent_hash` from its attributes, which must be complete: see `key_in`."""
     title, moved = (str(attributes.get(name, "")) for name in ("title", "redirected_to"))
     return sent_hash(url_in(attributes), attributes["sha256"], title, moved)
 
 
 def text_in(content: str, sha256: str) -> str:
-    """The page's text in a file's content. Its hash tells whether the title under the URL is the text's own."""
+    """Returns the page's text from a file's content. `sha256` tells whether a title was added above the text."""
     below_url = content.partition("\n")[2].removesuffix("\n")
     is_own = sha256_of(below_url) == sha256
     return below_url if is_own else content.partition("\n\n")[2].removesuffix("\n")
@@ -78,7 +78,7 @@ class DesiredFile:
         return (f"{self.url}\n{text}\n" if has_title else f"{self.url}\n# {self._title}\n\n{text}\n").encode()
 
     def attributes(self, owner: str, site: str, company: str) -> dict[str, str | float | bool]:
-        # A URL may be longer than a value may, so it goes on in further attributes.
+        # A URL may be longer than an attribute's limit, so it continues in url_2, url_3 and so on.
         parts = (self.url[n : n + ATTRIBUTE_BYTES] for n in range(0, len(self.url), ATTRIBUTE_BYTES))
         values = dict(zip(_URL_PARTS, parts, strict=False))
         values |= {"site": site, "company": company, "kind": self.kind, "title": self._title, "sha256": self.sha256}

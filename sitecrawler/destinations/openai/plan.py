@@ -1,6 +1,6 @@
 """The difference between the ledger and a store. No I/O.
 
-A plan is made twice in a sync: once for what to add, and again, when the store has answered, for what may go.
+A sync makes a plan twice: first to find what to upload, and again after indexing to find what can be removed.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -28,7 +28,7 @@ class Plan:
 
 
 def plan(goal: Goal, files: Iterable[StoreFile]) -> Plan:
-    """A file that may be searchable is removed only when nothing needs it, or what replaces it is `completed`."""
+    """A file that may be searchable is removed only if its page is gone, or its replacement is `completed`."""
     ordered = sorted(files, key=lambda file: (_PREFERENCE.get(file.state, 3), file.id))
     best: dict[str, StoreFile] = {}
     for file in ordered:
@@ -46,7 +46,7 @@ def plan(goal: Goal, files: Iterable[StoreFile]) -> Plan:
         if file.key in goal.sent_hashes:
             return file.key in ready
         if WHOLE_SITE in goal.sent_hashes or file.key == WHOLE_SITE:
-            # The other upload mode's files hold this text until all of this mode's are in place.
+            # After a switch between upload=page and upload=site, the old files stay until all new ones are indexed.
             return all_ready and (WHOLE_SITE in goal.sent_hashes or all(key in ready for key in goal.stored))
         return file.key not in goal.stored and (file.successor not in goal.sent_hashes or file.successor in ready)
 

@@ -28,12 +28,12 @@ class Recovery:
         self._dry_run = dry_run
 
     def records(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
-        """A record for each page that the store holds, and that no record in `known` is true for.
+        """Returns a record for each page that the store holds, but that `known` does not list for this store.
 
-        So a file leaves a store only by what a run for that store finds, and never because the ledger forgot its page.
+        This way a file is removed only because a run found its page gone, and never because the ledger lost the page.
         """
         ours = {key for key, record in known.items() if self._store.id in record.stores}
-        # A file with a `successor`, even an empty one, is on its way out already.
+        # A file with a `successor`, even an empty one, is already due for removal.
         live = (
             file
             for file in self._found.files.values()
@@ -53,7 +53,7 @@ class Recovery:
         return records
 
     def _of_page(self, file: StoreFile, other: PageRecord | None, held: set[str]) -> PageRecord | None:
-        """`other` is what the ledger has of the page from runs that were not for this store."""
+        """`other` is the page's record from runs that were not for this store, if the ledger has one."""
         attributes = self._attributes(file)
         if naming.key_in(attributes) != file.key:
             return None
@@ -69,7 +69,8 @@ class Recovery:
     def _of_whole_site(self, file: StoreFile) -> Iterable[tuple[str, PageRecord]]:
         dump = self._text_of(file)
         if naming.sha256_of(dump) != self._attributes(file).get("sha256"):
-            # Its pages cannot be told apart, so the sync can go only by its size.
+            # The server did not return the text as uploaded, so it cannot be split into pages. Note the file's size,
+            # against which the sync checks the new file.
             self._found.correct(replace(file, unread_bytes=self._store.bytes_of(file.id)))
             return
         for url, text in from_text(dump):
@@ -77,7 +78,7 @@ class Recovery:
             yield urls.key(url), self._record(url, version, text)
 
     def _record(self, url: str, version: PageVersion, text: str) -> PageRecord:
-        """A server may give a file back only as it parsed it. That still tells the page's length."""
+        """Some servers return a file's text altered by their parser. Then only its length is kept, and not the text."""
         version.length = len(text)
         if naming.sha256_of(text) == version.sha256:
             version.masked = masked(text, [version.title])

@@ -25,7 +25,7 @@ class StoreGone(StoreError):
 
 
 def find_store(api: Api, id_or_name: str) -> str | None:
-    """The id of the store, which for a name that several have is the oldest's."""
+    """Returns the store's id. If several stores have the name, the oldest is chosen."""
     if id_or_name.startswith("vs_"):
         return id_or_name
     named = [store for store in api.pages(api.client.vector_stores.list, limit=100) if store.name == id_or_name]
@@ -47,7 +47,9 @@ def find_or_create_store(api: Api, redis: Redis, id_or_name: str) -> str:
 
 
 def still_holds(store_id: str, files: int) -> bool:
-    """Whether the store is there, with at least this many files. A run says what is wrong if it is not."""
+    """Whether the store exists with at least this many files. Any error gives False, and the run that follows reports
+    it.
+    """
     try:
         with closing(Api()) as api:
             found = api.call(lambda: api.client.vector_stores.retrieve(store_id))
@@ -82,14 +84,14 @@ class Store:
         return found.file_counts.total
 
     def check_files(self) -> None:
-        """Raises if the key may not use Files, which has permissions of its own."""
+        """Raises if the API key may not use the Files API, which has permissions of its own."""
         with suppress(Refused):
             self.api.call(lambda: self.api.client.files.list(purpose="assistants", limit=1))
 
     def check_key(self, file_ids: list[str]) -> None:
-        """Raises unless the key sees the store, or files of it that outlived it.
+        """Raises unless the API key can see the store, or else some of these files.
 
-        A key of another project finds everything missing, which would pass for a removal that is done.
+        A key of another project gets "not found" for everything, which would look like a successful removal.
         """
         try:
             self.size()
@@ -137,7 +139,7 @@ class Store:
         )
 
     def attach_batch(self, files: dict[str, Attributes]) -> Any:
-        """The batch, or None if its answer was lost and it went through."""
+        """Returns the batch, or None if the files were attached but the reply was lost."""
         members: Any = [{"file_id": file_id, "attributes": attributes} for file_id, attributes in files.items()]
         answer = self._write(
             lambda: self._stores.file_batches.create(self.id, files=members),
@@ -156,7 +158,7 @@ class Store:
         )
 
     def remove(self, file_id: str, entries: int, check: Callable[[], None]) -> None:
-        """Detaches and then deletes, since neither can be trusted to do the other. `check` runs before each try."""
+        """Detaches the file and then deletes it, since neither call reliably does both. `check` runs before each try."""
 
         def detach() -> Any:
             check()

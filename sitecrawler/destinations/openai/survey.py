@@ -1,4 +1,4 @@
-"""Looks at what a store really holds, to repair what a crash, a lost Redis or a hand in the dashboard left."""
+"""Compares the journal with what a store really holds, after a crash, a lost Redis or an edit in the dashboard."""
 
 import gzip
 import json
@@ -24,7 +24,7 @@ ListedFile = dict[str, Any]  # id, status (`loose` for a file in no store), attr
 
 @dataclass
 class Survey:
-    """Corrections to the journal."""
+    """A site's files as the store has them. `corrected` lists those in which the journal is wrong."""
 
     site: str
     files: dict[str, StoreFile]
@@ -37,7 +37,7 @@ class Survey:
 
 
 def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = False) -> Survey:
-    """The site's files as they really are. Nothing of the journal is changed."""
+    """Lists the store and compares it with the journal. The caller writes the corrections to the journal."""
     found, owner = Survey(ledger.site, journal.all()), naming.owner_of(store.id, ledger.site)
     saved = journal.listing(owner)
     if store.size() <= SMALL_STORE or saved is None:
@@ -52,7 +52,7 @@ def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = Fa
 
 
 def stray_uploads(store: Store, ledger: Ledger, journal: Journal) -> None:
-    """Finds the files of uploads whose answers never came, and marks them for removal."""
+    """Finds files that were created by uploads whose replies were lost, and marks them for removal."""
     if not (unsure := journal.open_uploads()):
         return
     known, began, earliest = journal.all().keys() | journal.deleted(), now(ledger.redis), min(unsure.values())
@@ -87,13 +87,16 @@ def _list(store: Store) -> dict[str, bytes]:
 
 
 def _owned(store: Store) -> Iterator[tuple[str, ListedFile]]:
-    """Files first, so that none seems loose for having been attached meanwhile."""
+    """Yields each of our files with its owner.
+
+    Uploads are listed before the store's entries, so that a file that is attached meanwhile does not seem unattached.
+    """
     uploaded = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
     unattached = dict(uploaded)
     for entry in store.entries():
         attributes, has_file = entry.attributes or {}, entry.id in uploaded
         unattached.pop(entry.id, None)
-        # A file of ours is also known by its name, should its attributes have been edited away.
+        # The owner is also in the file's name, in case someone has removed its attributes.
         if owner := uploaded.get(entry.id) or attributes.get("owner"):
             yield str(owner), {"id": entry.id, "status": entry.status, "attributes": attributes, "has_file": has_file}
     yield from ((owner, {"id": file_id, "status": "loose"}) for file_id, owner in unattached.items() if owner)
@@ -114,7 +117,7 @@ def _compare(found: Survey, listing: bytes, store: Store, deleted: set[str]) -> 
         _examine(found, file, store)
     for item in unknown.values():
         _adopt(found, item)
-    # An attach that was repeated made twins on some servers. The file is replaced, and each twin is detached.
+    # On some servers a repeated attach lists a file twice. Replace the file, and detach each of its entries.
     for file_id, count in counts.items():
         if count > 1 and (twin := found.files.get(file_id)):
             found.correct(replace(twin, entries=count, sent_hash=""))
@@ -125,14 +128,14 @@ def _is_intact(file: StoreFile, item: ListedFile, site: str) -> bool:
 
 
 def _hash_of(file: StoreFile, item: ListedFile, site: str) -> str:
-    """What the store says that the file holds. Empty if it is damaged: still searchable, and due to be replaced."""
+    """The file's `sent_hash` according to the store. It is empty for a damaged file, so that the sync replaces it."""
     attributes = item["attributes"]
     is_whole = item["has_file"] and (naming.key_in(attributes), attributes.get("site")) == (file.key, site)
     return naming.sent_hash_in(attributes) if is_whole else ""
 
 
 def _examine(found: Survey, file: StoreFile, store: Store) -> None:
-    """A list can lag, so the file itself is asked before it is believed lost."""
+    """A listing can lag, so a file that it lacks or shows as damaged is fetched by id before it is corrected."""
     entry = store.entry(file.id)
     if entry is None or entry.status != "completed":
         found.correct(replace(file, state=state_for(entry.status) if entry else "failed"))
@@ -143,6 +146,7 @@ def _examine(found: Survey, file: StoreFile, store: Store) -> None:
 
 
 def _adopt(found: Survey, item: ListedFile) -> None:
+    """Adds a file that the journal lacks. One without usable attributes is marked for removal."""
     attributes, file = item.get("attributes", {}), _stray(item["id"])
     if (key := naming.key_in(attributes)) is not None:
         sent_hash = naming.sent_hash_in(attributes) if item["has_file"] else ""

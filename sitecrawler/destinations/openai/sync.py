@@ -74,7 +74,7 @@ class Sync:
                 self.progress.syncing("removing", done, len(files))
 
     def _learn_states(self, pool: Executor) -> None:
-        """Asks after the files that an earlier sync left between attaching and a verdict."""
+        """Fetches the status of each file that an earlier sync attached but did not see indexed."""
         unsure = [file for file in self.journal.all().values() if file.state == "attached"]
         entries = list(pool.map(lambda file: self.store.entry(file.id), unsure))
         for file, entry in zip(unsure, entries, strict=True):
@@ -110,7 +110,7 @@ class Sync:
             return None
         file = StoreFile(file_id, wanted.key, wanted.url, wanted.sent_hash, "uploaded", aliases)
         self.journal.put([file])
-        # After an earlier try under this name, here or in a sync that was cut, a stray twin may exist.
+        # An earlier try under this name may have left a second file, so the upload then stays open for `stray_uploads`.
         if not is_repeat:
             self.journal.end_uploads([name])
         return file
