@@ -17,7 +17,7 @@ Node = dict[str, Any]
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _FACTS = ("const", "default", "minimum", "maximum", "minLength", "maxLength", "pattern")
 _DEEPEST = 12  # levels of fields and arrays that are written within a schema
-# YAML's aliases and shared references let a small file stand for an endless one.
+# YAML aliases and shared references let a small file expand without limit.
 _MOST_STEPS, _MOST_CHARACTERS = 2_000_000, 50_000_000
 
 
@@ -126,7 +126,10 @@ class _Writer:
     def _fields(
         self, schema: Node, prefix: str, depth: int, when: str = "yes", also: Sequence[str] = ()
     ) -> Iterator[list[str]]:
-        """A named schema has a section of its own, so its fields are not repeated, except where they are inherited."""
+        """Yields a table row for each field. A named schema has its own section, so only inherited fields are repeated.
+
+        `when` is what the Required column says of a required field. `also` names fields that a parent schema requires.
+        """
         if depth > _DEEPEST or not schema or "$ref" in schema:
             return
         self._spend(0)
@@ -181,7 +184,7 @@ class _Writer:
         return ((_line(name), self._follow(node)) for name, node in _map(nodes).items() if _line(name)[:2] != "x-")
 
     def _follow(self, node: Any) -> Node:
-        """What a `$ref` leads to. Other files are never fetched."""
+        """Resolves a `$ref`. One into another file is noted as missing, and never fetched."""
         for _ in range(_DEEPEST):
             self._spend(0)
             if not (reference := _line(_map(node).get("$ref"))):
@@ -198,6 +201,7 @@ class _Writer:
         return _map(node)
 
     def _spend(self, characters: int) -> None:
+        """Counts one step and some output against the limits on expansion."""
         self._steps, self._characters = self._steps + 1, self._characters + characters
         if self._steps > _MOST_STEPS or self._characters > _MOST_CHARACTERS:
             raise Unreadable("the API description is too large once its references are written out")

@@ -1,6 +1,7 @@
 """Reads lists of pages: XML sitemaps and their indexes, RSS and Atom feeds, and plain lists, gzipped or not.
 
-It goes by patterns and not by an XML parser: real ones have bare ampersands and stray output, and entities stay inert.
+It uses regular expressions, since real sitemaps have bare ampersands and stray output that an XML parser rejects. This
+also means that no custom entity is expanded.
 """
 
 import gzip

@@ -1,4 +1,4 @@
-"""Which pages of a PDF are pictures, and each as Tesseract takes it."""
+"""Finds the pages of a PDF that are scans, and renders them for Tesseract."""
 
 import io
 from contextlib import closing
@@ -6,13 +6,15 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 
-_SHORTEST_LAYER = 150  # typed characters; fewer that are invisible are a hidden stamp, and not an earlier OCR's text
+# Characters; less invisible text than this is a hidden stamp, and not an earlier OCR's text layer.
+_SHORTEST_LAYER = 150
 _COVERED_WHEN_BLANK, COVERED_WHEN_STAMPED = 0.1, 0.3  # shares of the page
 _FEWEST_OUTLINES = 50  # drawn shapes, where a page's letters were turned into curves
 _LEAST_DPI, _MOST_DPI, _MOST_PIXELS = 200, 300, 20_000_000
 
 
 def is_scan(pdf: pypdfium2.PdfDocument, index: int, typed: int) -> bool:
+    """`typed` is the number of characters in the page's text layer."""
     with closing(pdf[index]) as page:
         covered, shapes = 0.0, 0
         for item in page.get_objects():
@@ -26,7 +28,7 @@ def is_scan(pdf: pypdfium2.PdfDocument, index: int, typed: int) -> bool:
 
 
 def render(pdf: pypdfium2.PdfDocument, index: int, with_typed: bool) -> tuple[bytes, int]:
-    """The page in grey, and its dots an inch. Typed text that is known exactly is left out of it."""
+    """Returns the page as a greyscale image, and its DPI. The text layer is drawn only if `with_typed` is set."""
     with closing(pdf[index]) as page:
         for item in () if with_typed else page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
             raw.FPDFPageObj_SetIsActive(item, False)

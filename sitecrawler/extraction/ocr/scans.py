@@ -1,4 +1,7 @@
-"""Fills in a PDF's scanned pages, and says which of them were not read."""
+"""Fills in a PDF's scanned pages, and says which of them were not read.
+
+A page's *typed* text is its text layer, as opposed to the text that OCR finds in its pictures.
+"""
 
 import re
 from collections import defaultdict
@@ -18,7 +21,7 @@ from sitecrawler.model.reasons import Code, Reason
 _LONGEST_STAMP = 500  # typed characters that a scan may have on it, apart from those in its margins
 _MARGIN = 0.15  # of the page's height
 _RANGES_SHOWN = 8
-# The first that applies gives the code.
+# In order of precedence: the first that applies to a file is the code of its reason.
 _WORDING = {
     Code.SCANS_UNREAD: "scans or garbled pages that were not read, for want of OCR",
     Code.SCANS_PAST_LIMIT: f"scans past the {MAX_SCANS} that OCR reads of a file",
@@ -32,14 +35,17 @@ class Scans:
     def __init__(self, ocr: Ocr | None) -> None:
         """Without `ocr`, scans are only counted and named."""
         self.count = 0
-        self.characters = 0  # that OCR gave
+        self.characters = 0  # of text that OCR found
         self._ocr = ocr
         self._unread: defaultdict[Code, list[int]] = defaultdict(list)
         self._language = "eng"
-        self._is_settled = False  # a page has shown its language
+        self._is_settled = False  # True once the language has been detected in a page's OCR text
 
     def fill(self, body: bytes, pages: list[str], sheets: list[Sheet | None], stated_language: str | None) -> list[str]:
-        """`pages` has the Markdown of each page's typed text. One without a sheet gave none that can be used."""
+        """Returns `pages`, the Markdown of each page's typed text, with the text of scans added.
+
+        A page's sheet is None if no library got usable text from it.
+        """
         lost = {index for index, sheet in enumerate(sheets) if not sheet}
         short = [index for index, sheet in enumerate(sheets) if not sheet or _may_be_scan(sheet, pages[index])]
         filled = list(pages)
@@ -83,7 +89,7 @@ class Scans:
             return recognise(picture, dpi, "+".join(ocr.languages or usable[:1]), "osd" in ocr.installed)
 
         found = read()
-        # Even in the wrong language, a page of the same script reads well enough to show the right one.
+        # OCR in the wrong language of the same script is good enough to detect the right language.
         if not (ocr.languages or self._is_settled) and (shown := guess_language(found.text)):
             before, self._language, self._is_settled = self._language, tesseract_name(shown), True
             found = read() if self._language != before and self._language in ocr.installed else found
@@ -99,16 +105,17 @@ class Scans:
 
 
 def _may_be_scan(sheet: Sheet, typed: str) -> bool:
-    """Spares most pages a second opening."""
+    """A cheap first test, which saves opening most pages again."""
     return (not typed or sheet.covered >= pictures.COVERED_WHEN_STAMPED) and _typed_within(sheet) < _LONGEST_STAMP
 
 
 def _typed_within(sheet: Sheet) -> int:
+    """Counts the typed characters between the top and bottom margins."""
     return sum(len(line.text) for line in sheet.lines if line.bottom > _MARGIN * sheet.height < sheet.height - line.top)
 
 
 def _markdown(found: Recognised, typed: str) -> str:
-    """Less any paragraph that an earlier OCR has already put into the page's `typed` text."""
+    """Leaves out any paragraph that an earlier OCR has already put into the page's `typed` text."""
     known, spelling = " ".join(typed.split()), Spelling(found.text)
     paragraphs = ("\n".join(spelling.join(lines)) for lines in found.paragraphs if " ".join(lines) not in known)
     text = "\n\n".join(filter(None, paragraphs))
@@ -118,7 +125,7 @@ def _markdown(found: Recognised, typed: str) -> str:
 
 
 def _named(indexes: list[int]) -> str:
-    """Such as "pages 2-4, 7"."""
+    """Formats page indexes as, for example, "pages 2-4, 7"."""
     runs = [[index + 1 for _, index in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])]
     ranges = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_RANGES_SHOWN]]
     rest = sum(map(len, runs[_RANGES_SHOWN:]))

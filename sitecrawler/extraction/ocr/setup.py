@@ -1,4 +1,4 @@
-"""From the options, and what is installed, to how scans are read."""
+"""Decides how scans are read, from the options and the installed Tesseract languages."""
 
 from sitecrawler.config.options import Options
 from sitecrawler.config.tesseract import HOW_TO_INSTALL, installed_languages
@@ -13,7 +13,7 @@ def ocr_for(options: Options, site_language: str | None = None) -> Ocr | None:
 
 
 def check_ocr(options: Options) -> None:
-    """A language that the user names must be there, since any other would give a wrong text."""
+    """Raises if a language that the user named is not installed, since OCR in another would give wrong text."""
     for name in options.ocr_languages if options.ocr == "auto" else ():
         if name not in installed_languages():
             has = f"Tesseract has {', '.join(installed_languages())}" if installed_languages() else HOW_TO_INSTALL

@@ -1,4 +1,4 @@
-"""One picture's words, with Tesseract's confidence in them."""
+"""Runs Tesseract on one picture, and keeps the paragraphs that it read with confidence."""
 
 import os
 import subprocess
@@ -9,20 +9,20 @@ from statistics import fmean
 from sitecrawler.extraction.document import Unreadable
 
 SECONDS_A_PICTURE = 60
-# Mean confidence, of 100. A clean page has about 90, and one that is on its side under 45.
+# A paragraph's mean confidence, out of 100. A clean page scores about 90, and a sideways one under 45.
 _MIN_CONFIDENCE = 60
 _STRAY_WORDS, _STRAY_IN_A_PHOTOGRAPH = 3, 8  # a logo or a speck gives a few by chance
 
 
 @dataclass(slots=True)
 class Recognised:
-    paragraphs: list[list[str]] = field(default_factory=list)  # the lines of each that is legible
+    paragraphs: list[list[str]] = field(default_factory=list)  # the lines of each legible paragraph
     legible: int = 0  # words
     illegible: int = 0
 
     @property
     def is_unsure(self) -> bool:
-        """Whether it seems to have text that could not be made out."""
+        """Whether the picture seems to have text that could not be made out."""
         return self.illegible > (_STRAY_WORDS if self.legible else _STRAY_IN_A_PHOTOGRAPH)
 
     @property
@@ -31,7 +31,7 @@ class Recognised:
 
 
 def recognise(picture: bytes, dpi: int, languages: str, can_turn: bool) -> Recognised:
-    """Finding which way up a page is takes time and can go wrong, so it is tried only if the page reads badly."""
+    """Orientation detection is slow and can go wrong, so it is tried only if the page reads badly as it is."""
     found = _run(picture, dpi, languages, mode=3)
     if can_turn and 4 * found.illegible > found.legible:
         found = max(found, _run(picture, dpi, languages, mode=1), key=lambda one: one.legible)

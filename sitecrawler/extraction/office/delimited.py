@@ -41,7 +41,7 @@ def extract_csv(source: PageInput) -> Extracted:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    """Those that are not empty. Strictly, since a quote that is left open would join the rows after it."""
+    """Yields the rows that are not empty. Parsing is strict, since an unclosed quote would swallow later rows."""
     # Many programs write tabs with no quoting at all, so that a cell may begin with a quote of its own.
     is_literal = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', text)
     reader = csv.reader(
@@ -62,7 +62,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _delimiter(text: str) -> str:
-    """The one that gives the most rows the same number of cells. csv.Sniffer is misled by titles and decimal commas."""
+    """Picks the delimiter that gives the most rows of equal width. Titles and decimal commas mislead csv.Sniffer."""
     heading, *values = text[:100_000].strip().splitlines()[:_SAMPLE] or [""]
     if "," not in heading and values and all(map(_DECIMAL_COMMA.fullmatch, filter(None, values))):
         return ";"  # one column of numbers, under its heading

@@ -1,4 +1,4 @@
-"""Edits the chapters of an EPUB so that the reader finds what a person sees, and no more."""
+"""Removes the hidden elements of an EPUB's chapters before anydoc reads them."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ def prepare(package: Package) -> None:
     for name in package.names(r".*\.x?html?"):
         if _HIDDEN.search(package.parts[name]):
             package.parts[name] = re.sub(rb"&(\w+);", _numbered, package.parts[name])
-            # Many books have chapters that are not well-formed XML, which the reader takes as they are.
+            # Many books have chapters that are not well-formed XML. Those go to anydoc with their hidden elements.
             with suppress(Unreadable), package.edit(name) as root:
                 for element in root.findall(".//*[@hidden]"):
                     remove(element)

@@ -53,7 +53,7 @@ def extract_office(source: PageInput) -> Extracted:
 
 
 def _prepare(package: Package) -> list[str]:
-    """Returns the names of the sheets, if the file is one whose sheets are met on the way."""
+    """Checks the package's size and removes hidden content. Returns the sheet names of an OpenDocument file."""
     # Counted in the bytes, since parsing a sheet that is too large would take most of a worker's memory.
     sheets = (package.parts[name] for name in package.names(r"xl/worksheets/[^/]+\.xml|content\.xml"))
     ends = (b"</c>", b":c>", b"</table:table-cell>")
@@ -80,7 +80,10 @@ def _read(body: bytes) -> anydoc.Document:
 
 
 def _visible_sheets(body: bytes, count_cells: bool) -> list[str]:
-    """The names of a workbook's visible sheets. calamine counts cells in a fraction of anydoc's time and memory."""
+    """Returns the names of a workbook's visible sheets, and with `count_cells` enforces the limit on cells.
+
+    calamine counts cells in a fraction of anydoc's time and memory.
+    """
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(body)) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]

@@ -37,7 +37,7 @@ def without_hidden_slides(body: bytes) -> bytes:
 
 
 def _listed_text(stream: bytearray, top: list[_Record], hidden: dict[int, _Record]) -> tuple[list[_Record], set[int]]:
-    """Older files keep titles and outlines apart from their slides. Returns the hidden slides' ones, and their ids."""
+    """Returns the hidden slides' records in the slide list, where older files keep text, and those slides' ids."""
     offsets: dict[int, int] = {}
     for directory in (one for one in top if one.type == _PERSIST_DIRECTORY):  # a later save overrides an earlier
         place = directory.start

@@ -8,7 +8,7 @@ from sitecrawler.extraction.office import ole
 
 _WORD_97 = 0xC1  # the first version with this layout
 _IS_LOCKED, _USES_TABLE_1 = 0x100, 0x200
-_PLC_BTE_CHPX, _CLX = 0xFA, 0x1A2  # where the file's header says that these are
+_PLC_BTE_CHPX, _CLX = 0xFA, 0x1A2  # offsets of the header's pointers to these structures
 _PAGE = 512
 _HIDING = (0x083C, 0x0800)  # sprmCFVanish, sprmCFRMarkDel
 _ON = (0x01, 0x81)
@@ -31,7 +31,7 @@ def without_hidden_text(body: bytes) -> bytes:
 
 
 def _hidden_runs(stream: bytearray, table: bytes) -> Iterator[tuple[int, int]]:
-    """Where each begins and ends in the stream."""
+    """Yields the start and end offsets of each run of hidden or deleted text."""
     start, size = unpack_from("<II", stream, _PLC_BTE_CHPX)
     count = max(size - 4, 0) // 8
     for number in unpack_from(f"<{count}I", table, start + 4 * (count + 1)) if count else ():
@@ -55,7 +55,7 @@ def _hides(properties: bytearray) -> bool:
 
 
 def _pieces(stream: bytearray, table: bytes) -> Iterator[tuple[int, int, int]]:
-    """Where each piece of the text begins and ends in the stream, and its bytes a character."""
+    """Yields the start and end offsets of each piece of the text, and its bytes per character."""
     (place,) = unpack_from("<I", stream, _CLX)
     while table[place] == 1:  # formatting, which comes before the list of pieces
         place += 3 + unpack_from("<H", table, place + 1)[0]

@@ -1,4 +1,7 @@
-"""The Markdown of anydoc's document model. Its own leaves merged cells blank, and escapes what search must match."""
+"""Writes anydoc's document model as Markdown.
+
+anydoc's own Markdown leaves merged cells blank, and escapes characters that a search must match.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +13,7 @@ from anydoc import Block, Document, Inline, List, Table
 from sitecrawler.extraction.office.tables import Spanned, Tables, escape
 from sitecrawler.extraction.pdf.characters import clean
 
-# The text of a paragraph that is put at the start of each slide. Unicode keeps these code points for such use.
+# Markers that ooxml.py and opendocument.py insert at the start of each slide. They are Unicode noncharacters.
 NEW_SLIDE = "\ufdd0"
 HIDDEN_SLIDE = "\ufdd1"
 
@@ -67,7 +70,7 @@ class Writer:
                 slides.append([])
                 is_hidden = mark == HIDDEN_SLIDE
             elif not slides or (not is_marked and (has_ended or block.kind == "heading")):
-                # A .ppt file cannot be marked, but a slide begins with its title and ends with its notes.
+                # A .ppt file has no markers, but a slide begins with its title and ends with its notes.
                 slides.append([block])
             elif not is_hidden:
                 slides[-1].append(block)
@@ -124,7 +127,7 @@ class Writer:
         return rows
 
     def _line(self, blocks: list[Block]) -> str:
-        """All their text on one line, as a cell, a heading or a footnote needs it."""
+        """Joins the blocks' text into one line, for a cell, a heading or a footnote."""
         parts = []
         for block in blocks:
             if block.list:
@@ -163,7 +166,7 @@ class Writer:
         return inline.text or ""
 
     def _footnotes(self) -> list[str]:
-        """Only those that the text cites, since the others belong to text that is hidden or deleted."""
+        """Writes only the notes that the text cites, since the others belong to hidden or deleted text."""
         return [f"[^{number}]: {self._line(self._notes[key].blocks)}" for key, number in list(self._cited.items())]
 
 

@@ -1,4 +1,4 @@
-"""What an office file says about itself, under the names that a PDF uses for the same."""
+"""An Office file's title, author, date and language, under the keys of a PDF's information dictionary."""
 
 import io
 

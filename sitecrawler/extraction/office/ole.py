@@ -25,7 +25,7 @@ def edit(file: io.BytesIO, name: str) -> Iterator[tuple[olefile.OleFileIO, bytea
 
 
 def blank(stream: bytearray, start: int, end: int, width: int) -> None:
-    """Overwrites text of `width` bytes a character with soft hyphens, which are dropped with all that is invisible.
+    """Overwrites text of `width` bytes per character with soft hyphens, which `clean` later drops.
 
     Control characters stay, since they end paragraphs, cells and fields.
     """

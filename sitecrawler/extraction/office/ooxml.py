@@ -1,4 +1,4 @@
-"""Edits .docx, .xlsx and .pptx files so that the reader finds what a person sees, and no more."""
+"""Edits .docx, .xlsx and .pptx files so that anydoc reads what a person sees, and no more."""
 
 import re
 
@@ -28,7 +28,7 @@ def prepare_document(package: Package) -> None:
 
 
 def prepare_sheets(package: Package) -> None:
-    """A program may save a formula without its result. The cell then shows the formula, where it would be blank."""
+    """Where a formula was saved without its result, puts the formula in the cell, which would otherwise be blank."""
     for name in package.names(r"xl/worksheets/[^/]+\.xml"):
         if not _NO_RESULT.search(package.parts[name]):
             continue
@@ -43,7 +43,7 @@ def prepare_sheets(package: Package) -> None:
 
 
 def prepare_slides(package: Package) -> None:
-    """The reader runs all slides together, so each gets a first shape that marks its start."""
+    """Removes hidden shapes, and marks the start of each slide, since anydoc runs all slides together."""
     for name in package.names(r"ppt/slides/[^/]+\.xml"):
         with package.edit(name) as slide:
             for shape in list(slide.iter("{*}sp", "{*}grpSp", "{*}graphicFrame")):
@@ -70,7 +70,7 @@ def _prepare_run(run: Element, styles: dict[str | None, bool], inherited: bool) 
 
 
 def _vanishes(owner: Element) -> bool | None:
-    """None where a run or a style does not say."""
+    """Whether a run or a style is set to hidden, or None if it does not say."""
     vanish = owner.find("{*}rPr/{*}vanish")
     return None if vanish is None else attribute(vanish, "val") not in _OFF
 

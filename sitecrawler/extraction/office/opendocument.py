@@ -1,4 +1,4 @@
-"""Edits an OpenDocument file so that the reader finds what a person sees, and no more."""
+"""Edits an OpenDocument file so that anydoc reads what a person sees, and no more."""
 
 from copy import deepcopy
 
@@ -23,7 +23,7 @@ def prepare(package: Package) -> list[str]:
         for element in list(root.iter(*_UNSEEN)):
             remove(element)
         for page in list(root.iter(f"{_DRAW}page")):
-            # The reader runs all slides together, so each is preceded by one that marks its start.
+            # anydoc runs all slides together, so a marker slide is put before each.
             page.addprevious(_slide(HIDDEN_SLIDE if attribute(page, "style-name") in hiding else NEW_SLIDE))
         for element in list(root.iter("{*}span", "{*}p", "{*}h", "{*}section", "{*}table", "{*}table-row")):
             if attribute(element, "style-name") in hiding or _is_hidden(element):

@@ -46,7 +46,7 @@ class Package:
         return [name for name in self.parts if re.fullmatch(pattern, name)]
 
     def read(self, name: str) -> Element:
-        """An empty element for a part that is missing or no XML. The reader judges whether the file can do without."""
+        """Returns an empty element for a part that is missing or is not XML. anydoc decides whether that is fatal."""
         try:
             root = etree.fromstring(self.parts.get(name) or b"<missing/>", _PARSER)
         except etree.XMLSyntaxError:  # raised even by a recovering parser, for a part that begins with NUL bytes
@@ -56,7 +56,7 @@ class Package:
     @contextmanager
     def edit(self, name: str) -> Iterator[Element]:
         try:
-            # Strictly, since mending the XML would hide that its text is cut short.
+            # Parse strictly, since recovery would hide that the text is truncated.
             root = etree.fromstring(self.parts[name], etree.XMLParser(resolve_entities=False, huge_tree=True))
         except etree.XMLSyntaxError as error:
             raise Unreadable(f"the file is broken: {name:.80}: {error!s:.200}") from None
@@ -72,13 +72,13 @@ class Package:
 
 
 def attribute(element: Element | None, name: str) -> str | None:
-    """By its local name, since each edition of a standard has namespaces of its own."""
+    """Looks an attribute up by its local name, since each edition of a standard has its own namespaces."""
     pairs = () if element is None else element.items()
     return next((str(value) for key, value in pairs if str(key).rpartition("}")[2] == name), None)
 
 
 def remove(element: Element) -> None:
-    """Keeps the text that follows it, which lxml would take along."""
+    """Removes an element but keeps its tail, the text after it, which lxml would remove too."""
     parent, before = element.getparent(), element.getprevious()
     if parent is None:
         return
@@ -93,5 +93,5 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if _MEDIA.search(member.filename):
         return b""
     with archive.open(member) as file:
-        # With a size, so that a member that understates its own is not unpacked past it.
+        # Limit the read, so that a member that understates its size cannot be a zip bomb.
         return file.read(member.file_size + 1)

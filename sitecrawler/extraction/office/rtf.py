@@ -1,4 +1,4 @@
-"""What the reader does not do for RTF: leave out hidden and deleted text, and find the title, author and date."""
+"""What anydoc does not do for RTF: leave out hidden and deleted text, and find the title, author and date."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Knowing an office file by its bytes. This runs in the crawl's own process, so it unpacks nothing."""
+"""Detects an Office file from its bytes. This runs in the crawl's own process, so it unpacks nothing."""
 
 import re
 
@@ -39,7 +39,7 @@ def is_office_type(media_type: str) -> bool:
 
 
 def office_kind(body: bytes, media_type: str) -> Kind | None:
-    """None for any other file. The first bytes alone may not tell the kinds apart, and then give `document`."""
+    """Returns None if this is no Office file. Given only a file's first bytes, it may say `document` for any kind."""
     if body.startswith(RTF):
         return "document"
     if body.startswith(OLE):

@@ -49,11 +49,11 @@ class Tables:
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
     def sheet(self, rows: list[list[str]]) -> str:
-        """A sheet's titles stand above its table, so that the real heading row heads the columns."""
+        """Writes the title rows at a sheet's top as paragraphs, so that the table begins with its real heading row."""
         rows = [row for row in rows if any(row)]
         filled = [[place for place, cell in enumerate(row) if cell and not isinstance(cell, Spanned)] for row in rows]
         start = next((number for number, places in enumerate(filled) if len(places) > 1), 0)
-        # Alone above the second of two columns is a heading, since a column of labels often has none.
+        # A lone cell above the second of two columns is the heading row, since a column of labels often has no heading.
         if start and len(filled[start]) == 2 and filled[start - 1] == filled[start][1:]:
             start -= 1
         titles = [escape(row[places[0]]) for row, places in zip(rows[:start], filled, strict=False) if places]

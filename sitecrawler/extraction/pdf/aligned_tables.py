@@ -1,4 +1,4 @@
-"""Tables that neither rules nor liteparse show: runs of lines whose gaps are one above the other."""
+"""Finds tables that have no rules and that liteparse missed: consecutive lines whose gaps align vertically."""
 
 import re
 
@@ -22,7 +22,7 @@ def with_aligned_tables(lines: list[Line]) -> list[Line]:
 
 
 def _run(lines: list[Line], start: int) -> tuple[int, list[Span]]:
-    """Where the lines from `start` stop sharing columns, and those columns."""
+    """Returns the index at which the lines from `start` stop sharing columns, and those columns."""
     columns: list[Span] = []
     for end in range(start, len(lines)):
         line = lines[end]

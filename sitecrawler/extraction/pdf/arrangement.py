@@ -17,19 +17,19 @@ _MAX_HEADING = 200  # characters
 
 
 def arranged(sheet: Sheet, regions: list[Region]) -> list[Line]:
-    """The page's lines and tables in reading order. Headings have level 1, until the whole file is known."""
+    """Returns the page's lines and tables in reading order. Headings get level 1, and `mark_headings` refines it."""
     pieces = [piece for line in sheet.lines for piece in line.pieces]
     homes = {piece: _region_of(piece, regions) for piece in pieces}
     titles = {piece for piece, home in homes.items() if home is not None and _is_heading(regions[home])}
     tables = _tables(sheet, regions, homes)
     table_with = {piece: table for table in tables for piece in table.parts}
 
-    # What is in no region stays after what was drawn before it.
+    # A piece that is in no region follows the piece that was drawn before it.
     places, place = {}, 0
     for piece, home in homes.items():
         places[piece] = place = place if home is None else home
     if not _has_columns(sheet.lines, places):
-        # liteparse reads some tables column by column, which parts each figure from its label.
+        # liteparse reads some tables column by column, which separates figures from labels. Keep each line together.
         for line in sheet.lines:
             loose = [piece for piece in line.parts if piece not in table_with]
             if not all(piece in titles for piece in loose):
@@ -61,7 +61,7 @@ def _has_columns(lines: list[Line], places: dict[Line, int]) -> bool:
 
 
 def needs_layout(sheet: Sheet) -> bool:
-    """One column, drawn from the top down, has no headings or tables to find unless a line stands out."""
+    """Whether liteparse is worth running. It finds nothing on a one-column page in which no line stands out."""
     body = [line for line in sheet.lines if len(line.text) > 3 or line.bold]  # without the page number
     if len(body) < 2:
         return False
@@ -74,11 +74,13 @@ def needs_layout(sheet: Sheet) -> bool:
 
 
 def _region_of(piece: Line, regions: list[Region]) -> int | None:
+    """Returns the index of the region that a piece belongs to, if any."""
     x, y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
     around = [n for n, ((x0, y0, x1, y1), _, _, _) in enumerate(regions) if y0 <= y <= y1 and x0 <= x <= x1]
     if len(around) == 1 and piece.upright:
         return around[0]
-    # Regions overlap, a wrapped heading's has only its first line, and liteparse moves text that is set sideways.
+    # Position is not enough, so match by text: regions overlap, a wrapped heading's region covers only its first line,
+    # and liteparse moves sideways text.
     text = letters(piece.text)
     just_above = [
         n
@@ -94,7 +96,10 @@ def _is_heading(region: Region) -> bool:
 
 
 def _tables(sheet: Sheet, regions: list[Region], homes: dict[Line, int | None]) -> list[Line]:
-    """Rules are trusted, unless liteparse finds more cells: then they enclose only a part, or several columns each."""
+    """Prefers a ruled table to liteparse's, unless liteparse's has more filled cells.
+
+    The rules then enclose only a part of the table, or several columns at once.
+    """
     tables = [table for table in ruled_tables(sheet.grids, list(homes)) if not _cuts_rows(table, sheet)]
     ruled = {piece for table in tables for piece in table.parts}
     for index, region in enumerate(regions):
@@ -131,7 +136,7 @@ def _is_code(table: Line, sheet: Sheet) -> bool:
 
 
 def _from_the_top(lines: list[Line]) -> list[Line]:
-    """A region's lines, with what was drawn apart, such as a bullet, back in its line."""
+    """Returns a region's lines, with anything that was drawn separately, such as a bullet, joined to its line."""
     if not all(line.upright for line in lines):
         return lines
     rows: list[list[Line]] = []

@@ -1,10 +1,11 @@
-"""Right-to-left text, which a PDF holds in the order in which it looks and not that in which it is read."""
+"""Converts right-to-left text from visual order, in which a PDF holds it, to logical order."""
 
 import re
 import unicodedata
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-# Over one letter a glyph: L and R for the two directions, d a digit, s what joins digits, t a unit, n the rest.
+# These patterns match a string with one letter for each glyph: L and R for the two directions, d for a digit, s for a
+# separator within a number, t for a unit, and n for anything else.
 _NUMBER = "t*d(?:s?d)*t*"
 _LEFT_TO_RIGHT_RUN = re.compile(f"L(?:[^R]*[Ld])?|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")

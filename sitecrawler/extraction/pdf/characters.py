@@ -1,4 +1,4 @@
-"""Telling text from what a font without a Unicode map leaves, and making it safe to store."""
+"""Measures the garbage that a font without a Unicode map gives, and cleans text for storage."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ def clean(text: str) -> str:
 
 
 def letters(text: str) -> str:
-    """The bare letters and digits, on which two readings of one text agree."""
+    """Reduces a text to lower-case letters and digits, so that two libraries' versions of it can be compared."""
     if text.isascii():
         return text.encode().translate(None, _PUNCTUATION).decode().lower()
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text)).lower()

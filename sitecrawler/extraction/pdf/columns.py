@@ -1,4 +1,4 @@
-"""The levels and the columns in which the pieces of a table stand."""
+"""Groups the pieces of a table into columns and *levels*. A level is the pieces at one height on the page."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,11 +13,11 @@ _BULLETS = frozenset("•●▪◦·\uf0b7\uf0a7")
 class Column(NamedTuple):
     left: float
     right: float
-    levels: frozenset[int]  # those at which it has text
+    levels: frozenset[int]  # the indexes of the levels at which the column has text
 
 
 def levels_of(pieces: list[Line]) -> list[list[Line]]:
-    """The pieces that are side by side, from the top down and from left to right."""
+    """Groups pieces into levels, from the top down. Each level is sorted from left to right."""
     levels: list[list[Line]] = []
     for piece in sorted(pieces, key=lambda piece: piece.top + piece.bottom):
         first = levels[-1][0] if levels else None
@@ -29,7 +29,7 @@ def levels_of(pieces: list[Line]) -> list[list[Line]]:
 
 
 def columns_of(levels: list[list[Line]]) -> list[Column]:
-    """Narrow pieces mark the columns out, so that one which spans two of them does not make them one."""
+    """Places the narrowest pieces first, so that a piece that spans two columns does not merge them."""
     spans = [
         Column(piece.left, piece.right, frozenset([number]))
         for number, level in enumerate(levels)
@@ -42,7 +42,7 @@ def columns_of(levels: list[list[Line]]) -> list[Column]:
         if len(met) < 2 or _are_one(met):
             columns = [*(column for column in columns if column not in met), _united([span, *met])]
     columns.sort(key=lambda column: column.left)
-    # A head that is set to one side may miss the figures that are set to the other.
+    # A left-aligned heading may not overlap its right-aligned figures, so merge such columns.
     has_head = not any(FIGURE.fullmatch(piece.text) for piece in levels[0])
     while pairs := [
         pair
@@ -56,13 +56,13 @@ def columns_of(levels: list[list[Line]]) -> list[Column]:
 
 
 def under(piece: Line, columns: list[Column]) -> list[int]:
-    """The columns that a piece stands in. A bullet, which has none, goes with the text after it."""
+    """Returns the indexes of the columns that a piece overlaps. A bullet overlaps none, and takes the next column."""
     met = [n for n, column in enumerate(columns) if column.left < piece.right and piece.left < column.right]
     return met or [n for n, column in enumerate(columns) if piece.left <= column.right][:1]
 
 
 def _are_one(columns: Sequence[Column]) -> bool:
-    """Whether they never have text side by side."""
+    """Whether these columns never have text at the same level, and so may be one column."""
     return sum(len(column.levels) for column in columns) == len(_united(columns).levels)
 
 

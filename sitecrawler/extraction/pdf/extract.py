@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from sitecrawler.extraction.ocr.scans import Scans
 
 # Shares of a page's characters that are garbage.
-_DOUBTFUL = 0.2  # the next library is asked
-_USELESS = 0.6  # the page counts as unread
-# pdfplumber takes about 0.1 s a page. Past this many, plain text is better than a file lost to a time limit.
+_DOUBTFUL = 0.2  # above this, the next library is tried
+_USELESS = 0.6  # from this on, the page counts as unread
+# pdfplumber takes about 0.1 s a page. Past this many pages, keep PDFium's text rather than risk the time limit.
 MAX_REFINED_PAGES = 300
 # liteparse holds a whole batch in memory, and opens the file anew for each.
 BATCH_PAGES = 250
@@ -47,7 +47,7 @@ def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
 
 
 def _parser_of_no_text(pages: list[Sheet | None], body: bytes, errors: list[str]) -> str:
-    """Raises `Unreadable` unless the pages truly have no text."""
+    """Names the parser of a file without text. Raises `Unreadable` if the cause is damage or unmapped fonts."""
     if _text_by_parser(pages) or any(sheet and sheet.garbage for sheet in pages):
         raise Unreadable("the PDF's fonts do not say which letters they draw")
     if b"%%EOF" not in body[-8192:]:
@@ -68,7 +68,7 @@ def _read(libraries: Libraries) -> tuple[list[Sheet | None], dict[str, object]]:
     for reader in libraries.in_order():
         info = info or libraries.info(reader)
         if len(reader) != len(pages):
-            # Libraries that count a damaged file's pages differently do not mean the same page by one number.
+            # If two libraries count a damaged file's pages differently, their pages cannot be mixed.
             if _text_by_parser(pages):
                 continue
             pages = [None] * len(reader)

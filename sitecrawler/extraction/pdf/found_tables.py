@@ -1,4 +1,4 @@
-"""The tables that liteparse finds. It says where one is, and PDFium's pieces say what is in which cell."""
+"""The tables that liteparse finds. liteparse gives a table's position, and PDFium's pieces fill its cells."""
 
 from itertools import pairwise
 
@@ -13,7 +13,10 @@ _MAX_LABEL = 6  # words; more, beside a table, is a column of prose
 
 
 def found_table(region: Region, pieces: list[Line], free: list[Line], sheet: Sheet) -> Line | None:
-    """`pieces` are the region's, and `free` those in no table yet. None unless their places bear a table out."""
+    """Builds the region's table, or returns None if the text is not laid out as one.
+
+    `pieces` are those in the region, and `free` are all of the page's pieces that are in no table yet.
+    """
     if len(region.rows) < 2 or 2 * sum(bool(LEADER.search(piece.text)) for piece in pieces) >= len(region.rows):
         return None  # a list of contents reads better line by line
     if not pieces or not all(piece.upright for piece in pieces):
@@ -31,7 +34,7 @@ def found_table(region: Region, pieces: list[Line], free: list[Line], sheet: She
 
 
 def _with_whole_rows(pieces: list[Line], free: list[Line], sheet: Sheet) -> list[Line]:
-    """liteparse tears off a column that has blanks, and the odd line of a cell."""
+    """Adds the pieces that liteparse leaves out of a table: a column with blanks, or one line of a cell."""
     held, loose = dict.fromkeys(pieces), set(free)
     for line in sheet.lines:
         beside = [part for part in line.parts if part in loose and part not in held]
@@ -42,14 +45,14 @@ def _with_whole_rows(pieces: list[Line], free: list[Line], sheet: Sheet) -> list
 
 
 def _trimmed(levels: list[list[Line]]) -> list[list[Line]]:
-    """Without the sentences above and below, which run across the columns."""
+    """Drops the sentences above and below the table, which run across its columns."""
     columns = columns_of(levels)
     inside = [n for n, level in enumerate(levels) if len(level) > 1 or len(under(level[0], columns)) == 1]
     return levels[inside[0] : inside[-1] + 1] if inside else []
 
 
 def _extended(levels: list[list[Line]], free: list[Line]) -> list[list[Line]]:
-    """With the lines above and below that keep to the columns: liteparse may end a table early, or split it."""
+    """Adds the lines above and below that fit the columns, since liteparse may end a table early or split it."""
     columns, held = columns_of(levels), {piece for level in levels for piece in level}
     left, top, right, bottom = box_around(list(held))
     reach = 2 + max(below[0].top - above[0].top for above, below in pairwise(levels))
@@ -73,7 +76,7 @@ def _extended(levels: list[list[Line]], free: list[Line]) -> list[list[Line]]:
 
 
 def _is_borne_out(levels: list[list[Line]], columns: list[Column]) -> bool:
-    """Few lines cross a gutter, and no figure is left between two columns, beside another or in a label."""
+    """Whether the layout is a table's: few lines cross a gutter, and each figure has a cell to itself."""
     crossing = 0
     for number, level in enumerate(levels):
         places = [(piece, under(piece, columns)) for piece in level]

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from sitecrawler.extraction.pdf.sheet import Line, joined
 
-OUTSIZE = 2.5  # times the size of other type, with which it shares no line
+OUTSIZE = 2.5  # type this many times larger than other type is never on the same line with it
 
 
 def without_doubles(lines: list[Line]) -> list[Line]:
-    """Text is printed twice for boldness or a shadow. PDFium sees that only if the copy follows at once."""
+    """Drops text that is drawn twice for boldness or a shadow. PDFium does so only if the copy comes directly after."""
     kept = []
     places: dict[str, list[Line]] = {}
     for line in lines:
@@ -20,7 +20,7 @@ def without_doubles(lines: list[Line]) -> list[Line]:
 
 
 def mended(fragments: list[Line]) -> list[Line]:
-    """PDFium often starts a new line at a superscript or a subscript, and again after it, or in the middle of a row."""
+    """Rejoins lines that PDFium split, as it often does around a superscript or subscript, or within a table row."""
     lines = fragments[:1]
     for fragment in fragments[1:]:
         if len(fragment.text) < 3 and fragment.text.isdigit() and _attach_mark(fragment, lines):
@@ -44,7 +44,7 @@ def mended(fragments: list[Line]) -> list[Line]:
 
 
 def _attach_mark(mark: Line, lines: list[Line]) -> bool:
-    """A footnote's mark may be drawn long after the cell that it ends."""
+    """Joins a footnote's mark to the piece before it, which may have been drawn much earlier. False if none fits."""
     for index, line in enumerate(lines):
         if mark.size < 0.85 * line.size and line.upright and line.is_level_with(mark):
             for place, piece in enumerate(line.pieces):

@@ -1,4 +1,4 @@
-"""The cells that rules enclose. pdfplumber finds the same, but loading it takes as long as reading thirty pages."""
+"""Finds the cells that rules enclose. pdfplumber can too, but importing it takes as long as reading thirty pages."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ class _Rule(NamedTuple):
 
 
 def grids_of(rules: list[Box]) -> list[list[Box]]:
-    """Each grid is the cells whose rules touch."""
+    """Returns the cells of each grid. A grid is a group of cells whose rules touch."""
     rows = _merged(_Rule((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in rules if x1 - x0 > y1 - y0)
     columns = _merged(_Rule((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if x1 - x0 <= y1 - y0)
     if len(rows) * len(columns) > _MAX_PAIRS:
@@ -51,7 +51,7 @@ def grids_of(rules: list[Box]) -> list[list[Box]]:
 
 
 def _open_sides(rules: list[_Rule], others: list[_Rule]) -> Iterator[_Rule]:
-    """Many tables have no outer border. It is where the rules that cross one inner rule all end."""
+    """Yields the outer borders that many tables omit: where all rules that cross an inner rule end."""
     for other in others:
         crossing = [rule for rule in rules if rule.reaches(other) and other.reaches(rule)]
         for ends in ([rule.start for rule in crossing], [rule.end for rule in crossing]):
@@ -60,7 +60,7 @@ def _open_sides(rules: list[_Rule], others: list[_Rule]) -> Iterator[_Rule]:
 
 
 def _merged(strokes: Iterable[_Rule]) -> list[_Rule]:
-    """A rule is often drawn cell by cell, or as the two sides of a thin box."""
+    """Joins strokes into rules, since a rule is often drawn cell by cell, or as the two sides of a thin box."""
     lanes: list[list[_Rule]] = []
     for stroke in sorted(strokes):
         if not lanes or stroke.at - lanes[-1][0].at > _SLACK:

@@ -39,7 +39,8 @@ def mark_headings(sheets: dict[int, Sheet], bookmarks: list[Bookmark]) -> None:
     above: list[Line] = []  # the headings of the sections that are open
     for line in headings:
         if line not in listed:
-            # It is inside every section whose heading is larger, and inside a bookmark's unless it is larger itself.
+            # A heading is nested under each open heading in larger type, and under a bookmarked one of the same size
+            # too.
             while above and above[-1].size < line.size + (-0.5 if above[-1] in listed else 0.5):
                 above.pop()
             line.heading = above[-1].heading + 1 if above else 1
@@ -100,13 +101,13 @@ def _wraps(above: Line, below: Line) -> bool:
 
 
 def _begins_paragraph(line: Line, below: Line) -> bool:
-    """A full line that runs on only begins in bold."""
+    """Whether a supposed heading is a paragraph's bold first line: it is full width, and its sentence continues."""
     is_full = line.right > below.right - 2 * line.height
     return is_full and below.text[:1].islower() and not below.monospaced and _wraps(line, below)
 
 
 def _mark_large_type(lines: list[Line]) -> None:
-    """liteparse misses some: a line far larger than the prose that follows it."""
+    """Marks headings that liteparse misses: lines far larger than the prose that follows them."""
     for line, *below in zip(lines, lines[1:], lines[2:], strict=False):
         is_prose = all(len(one.text) > 40 and not one.heading and 0 < 1.3 * one.size < line.size for one in below)
         if is_prose and line.upright and not line.parts and line.bottom < below[0].bottom and line.text[-1] not in ".,":

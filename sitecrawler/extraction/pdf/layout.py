@@ -1,6 +1,6 @@
-"""Asking liteparse where a page's paragraphs, headings and tables are, and in what order they are read.
+"""Asks liteparse where a page's paragraphs, headings and tables are, and in what order they are read.
 
-Its text is not stored as it comes: it loses some without a word, and flattens dashes, quotes and raised digits.
+Its text is used only for matching, since it silently drops some, and flattens dashes, quotes and superscripts.
 """
 
 from functools import lru_cache
@@ -22,7 +22,7 @@ class Region(NamedTuple):
 
 
 def read_layouts(body: bytes, turns: dict[int, int]) -> dict[int, list[Region]]:
-    """The regions, in reading order, of the pages whose numbers `turns` has."""
+    """Returns each page's regions in reading order. `turns` maps the numbers of the pages to read to `Sheet.turn`."""
     # liteparse would hand anything but a PDF to another program to convert.
     if not turns or not body.startswith(b"%PDF-"):
         return {}

@@ -1,4 +1,4 @@
-"""The libraries over one file, each imported and opened on first need, with their failures contained."""
+"""Opens one file with each PDF library on first use, and catches the libraries' failures."""
 
 import logging
 import warnings
@@ -45,7 +45,7 @@ class Libraries:
         return self._attempt(lambda: PyPDF2Reader(self._body))
 
     def in_order(self) -> Iterator[SheetReader]:
-        """Those that opened the file and found pages in it, the best first."""
+        """Yields the readers that opened the file and found pages in it, the best first."""
         if self.pdfium:
             yield self.pdfium
         if self.plumber:
@@ -71,7 +71,7 @@ class Libraries:
         except Unreadable:
             raise
         except Exception as error:  # noqa: BLE001 (on damaged files these libraries raise every error there is)
-            # pdfplumber wraps whatever it meets, and a lack of memory says nothing about the file.
+            # pdfplumber wraps every exception. A MemoryError is raised again, since it does not mean a damaged file.
             cause: BaseException | None = error
             while cause is not None:
                 if isinstance(cause, MemoryError):
@@ -83,7 +83,7 @@ class Libraries:
 
 @contextmanager
 def open_libraries(body: bytes) -> Iterator[Libraries]:
-    """Not for threads: PDFium is not safe in them, and the libraries are silenced for the whole process."""
+    """Not thread-safe: PDFium is not, and the libraries' warnings and logs are silenced for the whole process."""
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.callback(logging.disable, logging.root.manager.disable)

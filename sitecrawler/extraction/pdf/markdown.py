@@ -22,7 +22,7 @@ _MAX_INDENT = 60
 
 
 def page_texts(pages: list[Sheet | None], bookmarks: list[Bookmark]) -> list[str]:
-    """One text a page, empty for a blank page or a scan. None is a page that nothing read."""
+    """Returns each page's Markdown, which is empty for a blank page or a scan. None in `pages` is an unreadable page."""
     sheets = {number: sheet for number, sheet in enumerate(pages, 1) if sheet}
     drop_running_lines(sheets)
     mark_headings(sheets, bookmarks)
@@ -67,7 +67,7 @@ def _is_apart(above: Line, below: Line, usual: float) -> bool:
 
 
 def _code_lines(lines: list[Line], usual: float) -> set[Line]:
-    """The monospaced lines, but for a lone one that ends a sentence of the paragraph above."""
+    """Returns the monospaced lines, except a lone one that ends a sentence of the paragraph above."""
     code = {line for line in lines if line.monospaced and not line.heading and not line.is_table}
     for above, line, below in zip(lines, lines[1:], [*lines[2:], None], strict=False):
         is_lone = line in code and above not in code and below not in code and not above.heading

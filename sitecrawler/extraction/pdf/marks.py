@@ -1,4 +1,4 @@
-"""Marks whose meaning is in their place: accents drawn apart from their letters, and digits raised beside a figure."""
+"""Repairs characters whose meaning depends on position: separately drawn accents, and superscripts after a figure."""
 
 import re
 
@@ -18,7 +18,7 @@ _REACH = 120  # characters; an accent may be drawn after the rest of its line
 
 
 def respellings(page: TextPage) -> dict[int, str]:
-    """What to write in place of the character at an offset."""
+    """Maps offsets in the page's text to the text that replaces the character there."""
     edits: dict[int, str] = {}
     for accent in _ACCENT.finditer(page.text):
         _put_on_its_letter(page, accent.start(), edits)
@@ -55,7 +55,7 @@ def _put_on_its_letter(page: TextPage, accent: int, edits: dict[int, str]) -> No
 
 
 def _close_up(page: TextPage, accent: int, edits: dict[int, str]) -> None:
-    """PDFium takes the jump to or from an accent for a space."""
+    """Removes the spaces that PDFium inserts where the drawing position jumps to or from an accent."""
     before, after = len(page.text[:accent].rstrip(" ")) - 1, len(page.text) - len(page.text[accent + 1 :].lstrip(" "))
     if before >= 0 and after < len(page.text):
         _, top, right, bottom = page.box(before)

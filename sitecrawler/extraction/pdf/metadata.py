@@ -1,4 +1,4 @@
-"""What a PDF says about itself, less what its generator filled in unasked."""
+"""A PDF's title, author, date and language, without the placeholders that generators fill in."""
 
 import re
 from datetime import date

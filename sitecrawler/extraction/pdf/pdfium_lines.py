@@ -14,7 +14,7 @@ from sitecrawler.extraction.pdf.sheet import Box, Line, joined
 # PDFium puts U+FFFE in place of a hyphen at the end of a line and the break after it.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _WORD = re.compile(r"\S+")
-# Few files set the flag for fixed pitch, and Chinese and Japanese body type has it.
+# Go by the font's name: few files set the fixed-pitch flag, and Chinese and Japanese body fonts do set it.
 _MONOSPACED = re.compile(
     rb"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code|(cm|sf|ec|tx)\w{0,2}tt"
 )
@@ -29,7 +29,7 @@ def page_lines(page: TextPage, grids: list[list[Box]]) -> list[Line]:
 
 
 def _untangled(page: TextPage, start: int, end: int) -> list[tuple[int, int]]:
-    """PDFium runs a watermark into the line drawn before it, and the rows of a sideways table into one another."""
+    """Splits lines that PDFium wrongly joined: a watermark and the line before it, or the rows of a sideways table."""
     first, last = page.box(start), page.box(end - 1)
     if abs(first[1] - last[1]) < 5 and abs(first[3] - last[3]) < 5:
         return [(start, end)]
@@ -68,7 +68,7 @@ class _Lines:
 
     @cached_property
     def _is_typewritten(self) -> bool:
-        """Amid other type, monospaced lines are code, which stays whole."""
+        """Whether the whole page is monospaced. If it is not, a monospaced line is code, and is not cut at its gaps."""
         return all(self._is_monospaced(*line.span()) for line in _LINE.finditer(self._page.text))
 
     def read(self, start: int, end: int) -> Line | None:
@@ -88,7 +88,7 @@ class _Lines:
         page = self._page
         end = start + len(page.text[start:end].rstrip())
         a, b = page.box(start), page.box(end - 1)
-        # The ends of a line may be a bullet or a footnote's mark.
+        # Take the font from the middle, since either end may be a bullet or a footnote's mark.
         middle = start + len(page.text[start : (start + end) // 2 + 1].rstrip()) - 1
         size, angle = page.size_and_angle(middle)
         font = page.font(middle)
@@ -119,7 +119,7 @@ class _Lines:
         return True
 
     def _spaced(self, start: int, end: int) -> str:
-        """With as many spaces as keep the columns of code in line."""
+        """Returns the line's text with enough spaces to keep the columns of code aligned."""
         left, _, right, _ = self._page.box(start)
         text, pitch = "", right - left
         for word in _WORD.finditer(self._page.text, start, end):
@@ -131,7 +131,7 @@ class _Lines:
         """Where words begin after a gap that might be a gutter, or after a rule."""
         page, middle = self._page, (line.top + line.bottom) / 2
         edges = {b[0] for a, b in pairwise(page.runs(start, end)) if b[0] - a[2] > 0.8 * line.height}
-        # A whole row may be drawn at one go. Only a line too wide for its letters is worth asking word by word.
+        # A whole row may be one run of text. Measuring each word is slow, so do it only if the line is unusually wide.
         is_wide = line.right - line.left > (0.65 if line.monospaced else 0.52) * line.size * (end - start)
         if is_wide and (not line.monospaced or self._is_typewritten):
             for before, word in pairwise(_WORD.finditer(page.text, start, end)):

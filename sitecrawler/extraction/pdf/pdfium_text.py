@@ -1,4 +1,4 @@
-"""The characters of a PDFium page: where each is, and in what type. Each call costs, so few are asked about."""
+"""The position and font of each character of a PDFium page. Calls into PDFium are slow, so they are made on demand."""
 
 import ctypes
 import math
@@ -36,7 +36,7 @@ class TextPage:
         return self._boxes[offset]
 
     def shows(self, box: Box) -> bool:
-        """A page cut from a larger sheet may still hold its neighbours' text, beyond its edges."""
+        """Whether a box is on the visible page. A cropped page may still hold text beyond its edges."""
         _, _, width, height = self.as_shown(*self._frame)
         return not (box[2] < 0 or box[3] < 0 or box[0] > width or box[1] > height)
 
@@ -63,7 +63,7 @@ class TextPage:
         return int(self.rotation + turn) % 360
 
     def runs(self, start: int, end: int) -> list[Box]:
-        """The boxes of the stretches that were each drawn at one go, if there are several."""
+        """Returns the boxes of the separately drawn runs of text in this range, or nothing if there is only one."""
         first = self._char(start)
         count = raw.FPDFText_CountRects(self._handle, first, self._char(end - 1) - first + 1)
         left, top, right, bottom = (ctypes.c_double() for _ in range(4))
@@ -74,13 +74,17 @@ class TextPage:
         return boxes
 
     def is_glyph_numbers(self, start: int, end: int) -> bool:
-        """With no Unicode map PDFium passes codes off as letters: right in old TeX fonts, "7KH" for "The" in others."""
+        """Whether this text is glyph numbers, which PDFium gives as letters if a font has no Unicode map.
+
+        They happen to be right in old TeX fonts. In others "The" becomes "7KH", and a space becomes glyph 3.
+        """
         first = self._char(start)
         return bool(raw.FPDFText_HasUnicodeMapError(self._handle, first)) and any(
             raw.FPDFText_GetUnicode(self._handle, char) == _GLYPH_OF_SPACE for char in range(first, self._char(end - 1))
         )
 
     def as_shown(self, x0: float, y0: float, x1: float, y1: float) -> Box:
+        """Converts a box from PDF coordinates to points from the top left of the rotated page."""
         left, bottom, right, top = self._frame
         if self.rotation == 90:
             return y0 - bottom, x0 - left, y1 - bottom, x1 - left

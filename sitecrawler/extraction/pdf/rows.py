@@ -1,4 +1,4 @@
-"""The rows of a table that rules do not enclose. Each level begins one, unless it goes on with the cells above."""
+"""Groups the levels of a table without ruled cells into rows. A level begins a row unless it continues the one above."""
 
 from itertools import pairwise
 
@@ -8,7 +8,7 @@ from sitecrawler.extraction.pdf.tables import FIGURE, Row
 
 
 def rows_of(levels: list[list[Line]], columns: list[Column], rules: list[Box], cells: list[Box]) -> list[Row]:
-    """`cells` are those that liteparse sees."""
+    """`cells` are the cell boxes that liteparse found."""
     boxes = [box_around(level) for level in levels]
     gaps = [below[1] - above[3] for above, below in pairwise(boxes)]
     usual = sorted(gaps)[3 * len(gaps) // 4]
@@ -26,7 +26,7 @@ def _cells(level: list[Line], columns: list[Column]) -> Row:
     row: Row = [[] for _ in columns]
     for piece in level:
         place = under(piece, columns)
-        # A title within the table is said once, and any other spanning cell in each column.
+        # A title row's text goes in the first column only. Any other spanning cell is repeated in each of its columns.
         for column in place[:1] if len(level) == 1 and place[0] == 0 else place:
             row[column].append(piece)
     return row
@@ -42,6 +42,7 @@ def _figures(row: Row) -> set[int]:
 
 
 def _goes_on(row: Row, new: Row, gap: float, usual: float, cells: list[Box]) -> bool:
+    """Whether the level `new` continues the cells of `row`. `gap` is the space above it, and `usual` the table's."""
     pieces = [piece for cell in new for piece in cell]
     height, had, has = pieces[0].height, _figures(row), _figures(new)
     if had & has:
@@ -63,7 +64,7 @@ def _goes_on(row: Row, new: Row, gap: float, usual: float, cells: list[Box]) -> 
 
 
 def _with_centred_labels(rows: list[Row]) -> list[Row]:
-    """A label is repeated if every one stands in the very middle of a run of rows."""
+    """If each label in the first column is centred beside a group of rows, repeats it in all rows of its group."""
     labels: list[list[Line]] = []
     for number, row in enumerate(rows[1:]):
         if row[0]:

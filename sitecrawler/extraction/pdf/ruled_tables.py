@@ -15,7 +15,7 @@ Read = Callable[[list[Line]], list[Line]]
 
 
 def ruled_tables(grids: list[list[Box]], pieces: list[Line], read: Read = list) -> list[Line]:
-    """Each table has the pieces that it took as its parts. `read` makes lines of a cell's pieces."""
+    """Returns tables whose `parts` are the pieces that they contain. `read` turns a cell's pieces into lines."""
     tables = []
     # The smallest first, so that a table inside a frame is not swallowed as one of the frame's cells.
     for cells in sorted(grids, key=lambda cells: sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in cells)):
@@ -94,7 +94,7 @@ def _is_several(cell: Box, lines: list[Line], xs: list[float], ys: list[float]) 
 
 
 def _distinct(rows: Iterable[Iterable[Box | None]], texts: dict[Box, list[Line]]) -> list[list[Box | None]]:
-    """Without the rows, or columns, that add no text: shading and double rules make slivers of them."""
+    """Drops the rows, or columns, that add no text. Shading and double rules create such slivers."""
     kept: list[list[Box | None]] = []
     for row in rows:
         filled = [cell if cell in texts else None for cell in row]

@@ -1,4 +1,4 @@
-"""The level and plumb lines among a page's drawings."""
+"""Finds a page's *rules*: the horizontal and vertical lines among its drawings."""
 
 import ctypes
 from collections import defaultdict
@@ -17,7 +17,7 @@ _MAX_CURVE_POINTS = 12  # enough for four round corners; more is a letter or a p
 
 
 def page_rules(objects: list[PageObject]) -> list[Box]:
-    """In the PDF's own coordinates."""
+    """Returns the rules as boxes in PDF coordinates."""
     paths = [(item, outer) for kind, item, outer in objects if kind == raw.FPDF_PAGEOBJ_PATH]
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     rules: list[Box] = []
@@ -47,7 +47,7 @@ def _shade(path: object) -> tuple[int, ...] | None:
 
 
 def _outlines(boxes: list[Box]) -> Iterator[Box]:
-    """The sides of shaded cells. Word shades each line inside a cell again, which nobody sees."""
+    """Yields the sides of shaded cells. Boxes inside another are skipped, since Word also shades each line of a cell."""
     kept: list[Box] = []
     for x0, y0, x1, y1 in sorted(boxes, key=lambda box: (box[0] - box[2]) * (box[3] - box[1]))[:_MAX_SHADES]:
         if not any(a - 1 <= x0 and b - 1 <= y0 and x1 <= c + 1 and y1 <= d + 1 for a, b, c, d in kept):

@@ -37,7 +37,7 @@ _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
 class _Candidate(NamedTuple):
-    """One way to see a line as boilerplate. Lines with the same `level` and `mark` support each other."""
+    """One way in which a line may be boilerplate. Candidates with the same `level` and `mark` form a series."""
 
     level: int
     mark: int | str  # how far the printed page number is from the real one, or else the text
@@ -57,7 +57,7 @@ def drop_running_lines(sheets: dict[int, Sheet]) -> None:
 
 
 def _boilerplate(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
-    """By page number and by the identity of the line, its words."""
+    """Maps each page number to its running lines, as `id(line)` to the line's text without the page number."""
     marginal = [(number, line) for number, sheet in sheets.items() for line in _marginal_lines(sheet)]
     candidates = [(number, line, candidate) for number, line in marginal for candidate in _candidates(line, number)]
     series = defaultdict(set)
@@ -74,7 +74,8 @@ def _boilerplate(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
         if isinstance(candidate.mark, int):
             runs = len(pages) >= (_MIN_PAGES if candidate.words else 2)
         else:
-            # In a long book one reference ends many pages by chance, but not in a row, and where other text ends too.
+            # In a long book the same line may end many pages by chance. Unlike a footer, it is not on consecutive
+            # pages, and body text appears at its height too.
             runs = _is_in_a_row(number, pages) and body_levels[candidate.level] < len(pages)
         if runs:
             boilerplate.setdefault(number, {}).setdefault(id(line), candidate.words)
@@ -82,7 +83,7 @@ def _boilerplate(sheets: dict[int, Sheet]) -> dict[int, dict[int, str]]:
 
 
 def _is_in_a_row(number: int, pages: set[int]) -> bool:
-    """Left and right pages may each have their own header."""
+    """Whether the page is one of several consecutive `pages`, or alternate ones, as with left and right headers."""
     return any(
         all(number + step * (place - own) in pages for place in range(_MIN_PAGES))
         for step in (1, 2)
@@ -91,6 +92,7 @@ def _is_in_a_row(number: int, pages: set[int]) -> bool:
 
 
 def _level(line: Line) -> int:
+    """A line's height on the page, in steps of 3 points."""
     return round(line.bottom / 3) if math.isfinite(line.bottom) else -1
 
 

@@ -1,4 +1,4 @@
-"""One page of a PDF as a library read it, and what a library must offer."""
+"""A `Sheet`, which is one page of a PDF as a library read it, and the interface of those libraries."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -44,10 +44,11 @@ class Line:
 
     @property
     def pieces(self) -> Sequence["Line"]:
+        """The stretches of the line between wide gaps and rules, or the line itself if it has none."""
         return self.parts or (self,)
 
     def is_in(self, box: Box) -> bool:
-        """Whether its centre is."""
+        """Whether the line's centre is inside `box`."""
         return box[0] <= (self.left + self.right) / 2 <= box[2] and box[1] <= (self.top + self.bottom) / 2 <= box[3]
 
     def is_level_with(self, other: "Line") -> bool:
@@ -60,7 +61,7 @@ def box_around(lines: Sequence[Line]) -> Box:
 
 
 def joined(lines: Sequence[Line]) -> Line:
-    """One line with the text of all, in the type of the longest."""
+    """Joins lines into one, which has the font of the longest."""
     if len(lines) == 1:
         return lines[0]
     left, top, right, bottom = box_around(lines)
@@ -79,7 +80,7 @@ class Sheet:
     fields: list[str] = field(default_factory=list)  # what was filled in, as "label: value"
     grids: list[list[Box]] = field(default_factory=list)  # the cells that rules enclose, table by table
     rules: list[Box] = field(default_factory=list)
-    turn: int = 0  # the degrees, clockwise, by which the text lies askew in a viewer
+    turn: int = 0  # degrees, clockwise, by which the text appears rotated in a viewer
     watermark: str = ""
     sideways: list[Line] = field(default_factory=list)  # a turned table and its caption, until the page is arranged
     covered: float = 1  # the share of the page that images may cover

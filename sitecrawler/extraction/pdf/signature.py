@@ -1,4 +1,4 @@
-"""Knowing a PDF by its bytes."""
+"""Detects a PDF from its bytes."""
 
 import re
 
@@ -24,7 +24,7 @@ def header_offset(body: bytes) -> int | None:
     if not junk.strip(_PADDING):
         is_sentence = re.match(rb"%PDF-[\d.]+ +\w", head[header.start() :]) and b"endobj" not in head
         return header.start() if has_objects or not is_sentence else None
-    # After a script's warnings the header alone proves nothing, and a tutorial may quote the first objects too.
+    # With other text before it, such as PHP warnings, a header proves nothing: a tutorial may quote a PDF's start.
     if (
         has_objects
         and not _MARKUP_AROUND_A_QUOTE.search(junk)

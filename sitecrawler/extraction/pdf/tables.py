@@ -16,7 +16,7 @@ _SLACK = 12  # points by which the edges of one table may differ from page to pa
 
 
 def table_of(rows: list[Row], box: Box, parts: Sequence[Line], *, banded: bool = False) -> Line:
-    """`banded` rows are what lies between two rules, which may be several rows."""
+    """Makes a table's `Line`. With `banded`, each row is the band between two rules, and may be split into several."""
     spelling = Spelling("\n".join(line.text for row in rows for cell in row for line in cell))
     cells = [
         [clean(" ".join(spelling.join([line.text for line in cell]))) for cell in single]
@@ -32,7 +32,7 @@ def pipe_table(rows: Sequence[list[str]]) -> str:
 
 
 def carry_heads(sheets: dict[int, Sheet]) -> None:
-    """Give its head to a table that goes on from the foot of the page before. `sheets` are by page number."""
+    """Repeats the heading row of a table that continues from the previous page. `sheets` are by page number."""
     for number, sheet in sheets.items():
         if not (before := sheets.get(number - 1)):
             continue
@@ -47,7 +47,7 @@ def _goes_on(first: Line, second: Line) -> bool:
     if not (first.rows and second.rows) or len(first.rows[0]) != len(second.rows[0]):
         return False
     head, top = first.rows[0], second.rows[0]
-    # Words above a column of figures are a head of its own.
+    # Words above a column of figures mean that the second table has its own heading row.
     has_head = any(
         any(map(str.isalpha, cell)) and not FIGURE.fullmatch(cell) and below and all(map(FIGURE.fullmatch, below))
         for cell, *below in zip(*second.rows, strict=True)
@@ -60,7 +60,10 @@ def _goes_on(first: Line, second: Line) -> bool:
 
 
 def _is_one(row: Row, rows: list[Row]) -> bool:
-    """Whether a cell's lines are closer than the rows are, and another column has one value for each row."""
+    """Whether a band is one row with wrapped text.
+
+    It is if its tallest cell's lines are closer together than the bands are, and some column has one line in each band.
+    """
     tallest = max(row, key=len)
     if len(tallest) < 2 or not any(all(len(cell) == 1 for cell in column) for column in zip(*rows[1:], strict=True)):
         return False
@@ -70,7 +73,7 @@ def _is_one(row: Row, rows: list[Row]) -> bool:
 
 
 def _unstacked(row: Row) -> list[Row]:
-    """The rows that share one band between rules. Each begins with a label, and has figures level with it."""
+    """Splits a band between two rules into rows. Each begins with a label that has figures level with it."""
     filled = [cell for cell in row if cell]
     if len(filled) < 2 or len(filled[0]) < 2:
         return [row]
