@@ -98,11 +98,7 @@ def read_page(
 ) -> str:
     """Read a stored page or file as Markdown. A long one comes in parts: by default, the one with the URL's anchor."""
     with _crawled() as environment:
-        found: tuple[Document, int | None] | None
-        if at:
-            found = (past, 0) if (past := document(url, at=at)) else None
-        else:
-            found = opened(environment, url)
+        found = _as_it_was(url, at) if at else opened(environment, url)
         if not found:
             raise OptionError(
                 f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched. Try search."
@@ -154,6 +150,11 @@ def _crawled() -> Iterator[Environment]:
             yield environment
     except SitecrawlerError as error:
         raise ToolError(_clipped(str(error), 2000)) from None
+
+
+def _as_it_was(url: str, at: str) -> tuple[Document, int] | None:
+    """Like `opened`, for an earlier version of a page. It opens at the start, whatever the URL's anchor."""
+    return (page, 0) if (page := document(url, at=at)) else None
 
 
 def _reply(lead: str, texts: list[str]) -> str:

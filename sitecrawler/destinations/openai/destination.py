@@ -38,7 +38,7 @@ class OpenAIDestination:
 
     def __post_init__(self) -> None:
         self._sync: Sync | None = None  # None where the store is missing, and a dry run may not create it
-        self._unchecked: set[str] = set()
+        self._unchecked: set[str] = set()  # keys of pages that the store holds and this run did not check
         self._surveyed: list[StoreFile] | None = None  # the survey's corrections, which a dry run does not journal
         self._survey_error: StoreError | None = None
 

@@ -47,9 +47,7 @@ def find_or_create_store(api: Api, redis: Redis, id_or_name: str) -> str:
 
 
 def still_holds(store_id: str, files: int) -> bool:
-    """Whether the store exists with at least this many files. Any error gives False, and the run that follows reports
-    it.
-    """
+    """Whether the store exists with at least this many files. An error gives False, and the run then reports it."""
     try:
         with closing(Api()) as api:
             found = api.call(lambda: api.client.vector_stores.retrieve(store_id))
@@ -158,7 +156,7 @@ class Store:
         )
 
     def remove(self, file_id: str, entries: int, check: Callable[[], None]) -> None:
-        """Detaches the file and then deletes it, since neither call reliably does both. `check` runs before each try."""
+        """Detaches the file and then deletes it, since neither call reliably does both. `check` precedes each try."""
 
         def detach() -> Any:
             check()

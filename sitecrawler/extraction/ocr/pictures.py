@@ -6,7 +6,7 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 
-# Characters; less invisible text than this is a hidden stamp, and not an earlier OCR's text layer.
+# With fewer characters than this, invisible text is a hidden stamp, and not an earlier OCR's text layer.
 _SHORTEST_LAYER = 150
 _COVERED_WHEN_BLANK, COVERED_WHEN_STAMPED = 0.1, 0.3  # shares of the page
 _FEWEST_OUTLINES = 50  # drawn shapes, where a page's letters were turned into curves

@@ -22,7 +22,7 @@ _MAX_INDENT = 60
 
 
 def page_texts(pages: list[Sheet | None], bookmarks: list[Bookmark]) -> list[str]:
-    """Returns each page's Markdown, which is empty for a blank page or a scan. None in `pages` is an unreadable page."""
+    """Returns each page's Markdown, empty for a blank page or a scan. None in `pages` is an unreadable page."""
     sheets = {number: sheet for number, sheet in enumerate(pages, 1) if sheet}
     drop_running_lines(sheets)
     mark_headings(sheets, bookmarks)

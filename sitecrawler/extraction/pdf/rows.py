@@ -1,4 +1,4 @@
-"""Groups the levels of a table without ruled cells into rows. A level begins a row unless it continues the one above."""
+"""Groups the levels of an unruled table into rows. A level begins a row unless it continues the one above."""
 
 from itertools import pairwise
 

@@ -47,7 +47,7 @@ def _shade(path: object) -> tuple[int, ...] | None:
 
 
 def _outlines(boxes: list[Box]) -> Iterator[Box]:
-    """Yields the sides of shaded cells. Boxes inside another are skipped, since Word also shades each line of a cell."""
+    """Yields the sides of shaded cells. Nested boxes are skipped, since Word also shades each line of a cell."""
     kept: list[Box] = []
     for x0, y0, x1, y1 in sorted(boxes, key=lambda box: (box[0] - box[2]) * (box[3] - box[1]))[:_MAX_SHADES]:
         if not any(a - 1 <= x0 and b - 1 <= y0 and x1 <= c + 1 and y1 <= d + 1 for a, b, c, d in kept):
