@@ -23,11 +23,12 @@ from sitecrawler.config.environment import Environment
 from sitecrawler.destinations.local import catalog
 from sitecrawler.destinations.local.search import LocalSearch
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.items import Document
 
-# In bytes of UTF-8, which follow a model's tokens across languages better than characters do.
+# The limit on a reply, in bytes of UTF-8, which track a model's tokens across languages better than characters do.
 REPLY_BYTES = 24_000
-_TEXT_BYTES = 20_000  # the rest is for a page's URL and title, the frame and our own notes
-_SEAMS = ("\n\n#", "\n\n", "\n", " ")
+_TEXT_BYTES = REPLY_BYTES - 4_000  # the rest is for a page's URL and title, the enclosing tags and our notes
+_SEPARATORS = ("\n\n#", "\n\n", "\n", " ")
 
 _INSTRUCTIONS = (
     "Stored copies of websites that sitecrawler has crawled. Use search to find passages, and read_page for the page "
@@ -44,7 +45,8 @@ def serve() -> None:
     """Serves until the client closes standard input, or a signal comes."""
 
     def stop(number: int, _: object) -> None:
-        # A usual exit would wait for the SDK's thread that reads the input. A call ends first, to stop its Redis.
+        # A normal exit would wait for the SDK's thread that reads stdin. The lock lets a running call finish first, so
+        # that it stops the embedded Redis that it started.
         with _in_a_call:
             os._exit(128 + number)
 
@@ -68,7 +70,7 @@ def list_sites(part: _Part = None) -> str:
         parts = _parts("\n".join(map(_site_lines, status())))
         number = _checked(1 if part is None else part, parts)
         # A problem may quote what a site said.
-        return _reply(_place(number, parts), [parts[number - 1]])
+        return _reply(_part_note(number, parts), [parts[number - 1]])
 
 
 def search(
@@ -81,7 +83,7 @@ def search(
         notes: list[str] = []
         passages = find_passages(query, site, None, limit, True, LocalSearch(environment, notes.append))
     texts = [f"{_head(URL=one.url, Title=one.title, Section=one.section)}\n\n{one.text}" for one in passages]
-    # Each passage's frame takes up to 100 bytes.
+    # The tags around each passage take up to 100 bytes.
     shown = sum(size <= _TEXT_BYTES for size in accumulate(len(_bytes(text)) + 100 for text in texts))
     lead = f"Passages found: {len(texts)}, the best first." if texts else "No passage matches."
     if shown < len(texts):
@@ -96,7 +98,8 @@ def read_page(
 ) -> str:
     """Read a stored page or file as Markdown. A long one comes in parts: by default, the one with the URL's anchor."""
     with _crawled() as environment:
-        if not (found := (past := document(url, at=at)) and (past, 0) if at else opened(environment, url)):
+        found = _as_it_was(url, at) if at else opened(environment, url)
+        if not found:
             raise OptionError(
                 f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched. Try search."
             )
@@ -108,7 +111,7 @@ def read_page(
         number = _checked(at_anchor if part is None else part, parts)
     head = _head(URL=page.url, Title=page.title, Fetched=page.fetched_at)
     lost = " The anchor's place in the page is not known." * (offset is None and part is None and len(parts) > 1)
-    return _reply(_place(number, parts) + lost, [f"{head}\n\n{parts[number - 1]}"])
+    return _reply(_part_note(number, parts) + lost, [f"{head}\n\n{parts[number - 1]}"])
 
 
 def changes(
@@ -125,13 +128,16 @@ def changes(
         ]
         parts = _parts("\n\n".join(entries))
         number = _checked(1 if part is None else part, parts)
-    lead = " ".join(filter(None, [f"Changes: {len(entries):,}.", *notes, _place(number, parts)]))
+    lead = " ".join(filter(None, [f"Changes: {len(entries):,}.", *notes, _part_note(number, parts)]))
     return _reply(lead, [parts[number - 1]] if entries else [])
 
 
 @contextmanager
 def _crawled() -> Iterator[Environment]:
-    """Makes our errors the SDK's, since it keeps the message of any other from the client."""
+    """Runs one tool call at a time, and raises if no site has been crawled.
+
+    Our errors become `ToolError`, since the SDK hides the message of any other exception from the client.
+    """
     try:
         with _in_a_call:
             environment = Environment.read()
@@ -146,8 +152,13 @@ def _crawled() -> Iterator[Environment]:
         raise ToolError(_clipped(str(error), 2000)) from None
 
 
+def _as_it_was(url: str, at: str) -> tuple[Document, int] | None:
+    """Like `opened`, for an earlier version of a page. It opens at the start, whatever the URL's anchor."""
+    return (page, 0) if (page := document(url, at=at)) else None
+
+
 def _reply(lead: str, texts: list[str]) -> str:
-    """The tag is drawn after the texts were stored, so no page can hold the line that ends its frame."""
+    """Wraps each text in tags that mark it as untrusted. Their name is random, so no page can forge the closing tag."""
     if not texts:
         return lead
     tag = f"untrusted-{secrets.token_hex(8)}"
@@ -172,12 +183,19 @@ def _head(**fields: str | None) -> str:
 
 
 def _parts(text: str) -> list[str]:
-    """Cut before a heading if one is near, or else between paragraphs, lines or words. Joined, they are the text."""
+    """Splits a text into parts that each fit a reply, and lose nothing when joined.
+
+    A cut is made before a heading if one is near, or else between paragraphs, lines or words.
+    """
     parts, start = [], 0
     while start < len(text):
         part = text[start : start + len(_start_of(text[start : start + _TEXT_BYTES], _TEXT_BYTES))]
         if start + len(part) < len(text):
-            ends = (at + len(seam.rstrip("#")) for seam in _SEAMS if (at := part.rfind(seam, len(part) // 2)) > 0)
+            ends = (
+                at + len(separator.rstrip("#"))
+                for separator in _SEPARATORS
+                if (at := part.rfind(separator, len(part) // 2)) > 0
+            )
             part = part[: next(ends, None)]
         parts.append(part)
         start += len(part)
@@ -190,7 +208,7 @@ def _checked(number: int, parts: list[str]) -> int:
     return number
 
 
-def _place(number: int, parts: list[str]) -> str:
+def _part_note(number: int, parts: list[str]) -> str:
     more = f" Call again with part={number + 1} for the next." if number < len(parts) else ""
     return f"Part {number} of {len(parts)}.{more}" if parts[1:] else ""
 

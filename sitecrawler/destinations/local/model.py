@@ -18,7 +18,7 @@ _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the
 _MOST_TOKENS = 256
 
 
-class Model:
+class EmbeddingModel:
     def __init__(self, name: str) -> None:
         self._tokenizer = Tokenizer.from_file(_file(name, ("tokenizer.json",)))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -31,7 +31,10 @@ class Model:
         self._inputs = [one.name for one in self._session.get_inputs()]
 
     def embed(self, text: str) -> Vectors:
-        """The mean of its tokens' vectors, of length 1. In a batch, a quantised model's would depend on the others."""
+        """Returns the mean of the text's token vectors, normalised to length 1.
+
+        Texts are not batched, since a quantised model's output for one text would depend on the others in its batch.
+        """
         encoded = self._tokenizer.encode(text)
         given = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         tokens = self._session.run(None, {name: numpy.array([given[name]], numpy.int64) for name in self._inputs})[0][0]
@@ -40,9 +43,9 @@ class Model:
 
 
 @lru_cache(maxsize=2)
-def load_model(name: str) -> Model:
+def load_model(name: str) -> EmbeddingModel:
     try:
-        model = Model(name)
+        model = EmbeddingModel(name)
         model.embed("a first try")
     except Exception as error:  # noqa: BLE001 - both libraries raise plain Exception, and the hub raises many kinds
         raise OptionError(
@@ -54,7 +57,7 @@ def load_model(name: str) -> Model:
 
 
 def _file(model: str, names: tuple[str, ...]) -> str:
-    """A file that was downloaded once is used as it is, so that a search asks nothing of the network."""
+    """Returns the path of the first of `names` that the model has. A cached file is used without a network call."""
     is_folder = Path(model).is_absolute()
     for name in names:
         path = str(Path(model, name)) if is_folder else try_to_load_from_cache(model, name)

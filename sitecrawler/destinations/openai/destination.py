@@ -38,7 +38,7 @@ class OpenAIDestination:
 
     def __post_init__(self) -> None:
         self._sync: Sync | None = None  # None where the store is missing, and a dry run may not create it
-        self._unjudged: set[str] = set()
+        self._unchecked: set[str] = set()  # keys of pages that the store holds and this run did not check
         self._surveyed: list[StoreFile] | None = None  # the survey's corrections, which a dry run does not journal
         self._survey_error: StoreError | None = None
 
@@ -51,11 +51,8 @@ class OpenAIDestination:
     def check(self) -> None:
         api, name = self.api, self.name
         try:
-            if (
-                store_id := find_store(api, name)
-                if self.dry_run
-                else find_or_create_store(api, self.ledger.redis, name)
-            ):
+            store_id = find_store(api, name) if self.dry_run else find_or_create_store(api, self.ledger.redis, name)
+            if store_id:
                 self._sync = self._open(store_id)
                 self._sync.store.size()
                 self._sync.store.check_files()
@@ -67,7 +64,7 @@ class OpenAIDestination:
         """Also corrects the journal by what the store really holds."""
         if not (sync := self._sync):
             return {}
-        self._be_patient()
+        self._retry_through_outages()
         try:
             found = survey(sync.store, self.ledger, sync.journal, dry_run=self.dry_run)
             records = Recovery(sync.store, self.ledger, found, self.dry_run).records(known)
@@ -76,7 +73,7 @@ class OpenAIDestination:
                 self.ledger.shelve(sync.store.id, records)
                 sync.journal.put(found.corrected)
         except StoreError as error:
-            # The dumps are still due, so this is reported by `sync`.
+            # The dumps must still be written, so `sync` reports this error later.
             self._survey_error = error
             return {}
         self._surveyed = found.corrected
@@ -84,20 +81,19 @@ class OpenAIDestination:
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         if not (sync := self._sync):
-            summary.vector_store, summary.uploaded = (
-                f"{self.name} (to be created)",
-                summary.pages + summary.pdfs + sum(summary.other_files.values()),
-            )
+            summary.vector_store = f"{self.name} (to be created)"
+            summary.uploaded = summary.pages + summary.pdfs + sum(summary.other_files.values())
             return
         summary.vector_store = sync.store.id
         if self._surveyed is None and not self._survey_error:
-            # This worker took over from another leader. What that one could not recover must wait for the next run.
+            # This worker took over from another leader, so it has not surveyed the store. Pages that the survey finds
+            # now were not checked by this run, and their files are kept until the next.
             removed = {
                 key: replace(record, stores=(sync.store.id,))
                 for key, record in site.records.items()
                 if record.outcome == "removed"
             }
-            self._unjudged = set(self.recover(site.records | removed))
+            self._unchecked = set(self.recover(site.records | removed))
         try:
             if self._survey_error:
                 raise self._survey_error
@@ -114,7 +110,7 @@ class OpenAIDestination:
             summary.problems.append(Problem(StoreError.__name__, "\n".join([head, *lines])))
 
     def remove(self) -> Iterator[Removal]:
-        """`force` passes over a store that the key cannot see."""
+        """Removes all of the site's files. With `force`, a store that the API key cannot see counts as deleted."""
         sync = self._existing()
         try:
             found = survey(sync.store, self.ledger, sync.journal, dry_run=self.dry_run)
@@ -132,7 +128,7 @@ class OpenAIDestination:
             yield Removal(file.id, self.name, file.url)
 
     def expire(self, files: list[StoreFile]) -> None:
-        """Removes these files alone."""
+        """Removes only these files, for `cleanup`."""
         sync = self._existing()
         sync.store.check_key([file.id for file in files])
         self.ledger.mark_stale()
@@ -140,11 +136,11 @@ class OpenAIDestination:
 
     @property
     def store_id(self) -> str:
-        """Its name, for a store that a dry run may not create."""
+        """The store's id, or its name if it does not exist and this is a dry run."""
         return self._sync.store.id if self._sync else self.name
 
-    def _be_patient(self) -> None:
-        """Before the crawl an outage fails the run at once. After it, there is work to lose."""
+    def _retry_through_outages(self) -> None:
+        """Before the crawl, an outage fails the run at once. After it, calls are retried, to save the crawl's work."""
         self.api.patience = self.options.sync_timeout if self.options else 0
 
     def _open(self, store_id: str) -> Sync:
@@ -162,9 +158,9 @@ class OpenAIDestination:
         store = sync.store.id
         whole = desired.site_text(site, store, MAX_FILE_BYTES) if options.upload == "site" else None
         wanted = desired.page_files(site, store, summary) if whole is None else desired.site_file(whole, summary)
-        stored = {key for key, record in records.items() if store in record.stores} | self._unjudged
+        stored = {key for key, record in records.items() if store in record.stores} | self._unchecked
         if whole is not None and not self.force:
-            _check_not_shrunk(whole, self._unjudged, journal)
+            _check_not_shrunk(whole, self._unchecked, journal)
         goal = Goal({key: file.sent_hash for key, file in wanted.items()}, stored)
         if self.dry_run:
             files = list((journal.all() | {file.id: file for file in self._surveyed or ()}).values())
@@ -197,10 +193,13 @@ class OpenAIDestination:
         confirm()
 
 
-def _check_not_shrunk(text: str, unjudged: set[str], journal: Journal) -> None:
-    """The cap on mass damage, for a whole site's file whose pages the ledger does not have."""
+def _check_not_shrunk(text: str, unchecked: set[str], journal: Journal) -> None:
+    """With upload=site, raises if the new file would lose much of the old one.
+
+    This covers pages that the ledger does not have, which the reconcile step's limit on mass removal cannot protect.
+    """
     before = max((file.unread_bytes for file in journal.all().values()), default=0)
-    if unjudged or len(text.encode()) < 0.7 * before:
+    if unchecked or len(text.encode()) < 0.7 * before:
         cause = "The site's file in the store holds much that this run did not find, so it stays as it is."
         raise StoreError(f"{cause} If the site means it, run again with force.", cause=cause)
 

@@ -1,6 +1,5 @@
 """Rebuilds the ledger's records from a site's own files in a store."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, get_args
@@ -10,7 +9,7 @@ from sitecrawler.destinations.openai import naming
 from sitecrawler.destinations.openai.api import Refused
 from sitecrawler.destinations.openai.store import Store
 from sitecrawler.destinations.openai.survey import Survey
-from sitecrawler.destinations.openai.sync import threads
+from sitecrawler.destinations.openai.threads import threads
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.model.reasons import Code, Reason
@@ -29,12 +28,12 @@ class Recovery:
         self._dry_run = dry_run
 
     def records(self, known: Mapping[str, PageRecord]) -> dict[str, PageRecord]:
-        """A record for each page that the store holds, and that no record in `known` is true for.
+        """Returns a record for each page that the store holds, but that `known` does not list for this store.
 
-        So a file leaves a store only by what a run for that store finds, and never because the ledger forgot its page.
+        This way a file is removed only because a run found its page gone, and never because the ledger lost the page.
         """
         ours = {key for key, record in known.items() if self._store.id in record.stores}
-        # A file with a `successor`, even an empty one, is on its way out already.
+        # A file with a `successor`, even an empty one, is already due for removal.
         live = (
             file
             for file in self._found.files.values()
@@ -54,31 +53,34 @@ class Recovery:
         return records
 
     def _of_page(self, file: StoreFile, other: PageRecord | None, held: set[str]) -> PageRecord | None:
-        """`other` is what the ledger has of the page from runs that were not for this store."""
-        said = self._attributes(file)
-        if naming.key_in(said) != file.key:
+        """`other` is the page's record from runs that were not for this store, if the ledger has one."""
+        attributes = self._attributes(file)
+        if naming.key_in(attributes) != file.key:
             return None
-        if other and other.stored and other.version and other.version.sha256 == said["sha256"]:
+        if other and other.stored and other.version and other.version.sha256 == attributes["sha256"]:
             return replace(other, stores=(*other.stores, self._store.id))
-        version = PageVersion(said["kind"] if said.get("kind") in get_args(Kind) else "page", sha256=said["sha256"])
-        version.title = str(said.get("title", ""))
+        version = PageVersion(
+            attributes["kind"] if attributes.get("kind") in get_args(Kind) else "page", sha256=attributes["sha256"]
+        )
+        version.title = str(attributes.get("title", ""))
         text = next(self._ledger.texts([version.sha256])) if version.sha256 in held else self._text_of(file)
         return self._record(file.url, version, text or "")
 
     def _of_whole_site(self, file: StoreFile) -> Iterable[tuple[str, PageRecord]]:
         dump = self._text_of(file)
-        if _sha256(dump) != self._attributes(file).get("sha256"):
-            # Its pages cannot be told apart, so the sync can go only by its size.
+        if naming.sha256_of(dump) != self._attributes(file).get("sha256"):
+            # The server did not return the text as uploaded, so it cannot be split into pages. Note the file's size,
+            # against which the sync checks the new file.
             self._found.correct(replace(file, unread_bytes=self._store.bytes_of(file.id)))
             return
         for url, text in from_text(dump):
-            version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=_sha256(text))
+            version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=naming.sha256_of(text))
             yield urls.key(url), self._record(url, version, text)
 
     def _record(self, url: str, version: PageVersion, text: str) -> PageRecord:
-        """A server may give a file back only as it parsed it. That still tells the page's length."""
+        """Some servers return a file's text altered by their parser. Then only its length is kept, and not the text."""
         version.length = len(text)
-        if _sha256(text) == version.sha256:
+        if naming.sha256_of(text) == version.sha256:
             version.masked = masked(text, [version.title])
             if not self._dry_run:
                 self._ledger.put_text(version.sha256, text)
@@ -94,7 +96,3 @@ class Recovery:
             return naming.text_in(self._store.content(file.id), str(self._attributes(file).get("sha256")))
         except Refused:
             return ""
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

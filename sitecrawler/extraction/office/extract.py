@@ -37,7 +37,7 @@ def extract_office(source: PageInput) -> Extracted:
     elif name == "ppt":
         body = legacy_slides.without_hidden_slides(body)
     elif name == "xlsx":  # any Excel file
-        sheet_names = _survey(body, count_cells=is_binary)
+        sheet_names = _visible_sheets(body, count_cells=is_binary)
     writer = Writer(_read(body), source.keep_links, source.max_size)
     match name:
         case "xlsx" | "ods":
@@ -53,7 +53,7 @@ def extract_office(source: PageInput) -> Extracted:
 
 
 def _prepare(package: Package) -> list[str]:
-    """Returns the names of the sheets, if the file is one whose sheets are met on the way."""
+    """Checks the package's size and removes hidden content. Returns the sheet names of an OpenDocument file."""
     # Counted in the bytes, since parsing a sheet that is too large would take most of a worker's memory.
     sheets = (package.parts[name] for name in package.names(r"xl/worksheets/[^/]+\.xml|content\.xml"))
     ends = (b"</c>", b":c>", b"</table:table-cell>")
@@ -79,8 +79,11 @@ def _read(body: bytes) -> anydoc.Document:
         raise Unreadable(f"the file is broken: {clean(str(error)):.200}") from None
 
 
-def _survey(body: bytes, count_cells: bool) -> list[str]:
-    """The names of a workbook's visible sheets. calamine counts cells in a fraction of anydoc's time and memory."""
+def _visible_sheets(body: bytes, count_cells: bool) -> list[str]:
+    """Returns the names of a workbook's visible sheets, and with `count_cells` enforces the limit on cells.
+
+    calamine counts cells in a fraction of anydoc's time and memory.
+    """
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(body)) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]

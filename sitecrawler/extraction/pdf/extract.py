@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from sitecrawler.extraction.ocr.scans import Scans
 
 # Shares of a page's characters that are garbage.
-_DOUBTFUL = 0.2  # the next library is asked
-_USELESS = 0.6  # the page counts as unread
-# pdfplumber takes about 0.1 s a page. Past this many, plain text is better than a file lost to a time limit.
+_DOUBTFUL = 0.2  # above this, the next library is tried
+_USELESS = 0.6  # from this on, the page counts as unread
+# pdfplumber takes about 0.1 s a page. Past this many pages, keep PDFium's text rather than risk the time limit.
 MAX_REFINED_PAGES = 300
 # liteparse holds a whole batch in memory, and opens the file anew for each.
 BATCH_PAGES = 250
@@ -31,7 +31,7 @@ def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
     body = body[header_offset(body) or 0 :]
     with open_libraries(body) as libraries:
         pages, info = _read(libraries)
-        _refine(pages, libraries)
+        _reread_right_to_left(pages, libraries)
         _arrange(pages, libraries)
         bookmarks = libraries.bookmarks()
     usable = [sheet if sheet and sheet.garbage < _USELESS else None for sheet in pages]
@@ -47,7 +47,7 @@ def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
 
 
 def _parser_of_no_text(pages: list[Sheet | None], body: bytes, errors: list[str]) -> str:
-    """Raises `Unreadable` unless the pages truly have no text."""
+    """Names the parser of a file without text. Raises `Unreadable` if the cause is damage or unmapped fonts."""
     if _text_by_parser(pages) or any(sheet and sheet.garbage for sheet in pages):
         raise Unreadable("the PDF's fonts do not say which letters they draw")
     if b"%%EOF" not in body[-8192:]:
@@ -68,18 +68,18 @@ def _read(libraries: Libraries) -> tuple[list[Sheet | None], dict[str, object]]:
     for reader in libraries.in_order():
         info = info or libraries.info(reader)
         if len(reader) != len(pages):
-            # Libraries that count a damaged file's pages differently do not mean the same page by one number.
+            # If two libraries count a damaged file's pages differently, their pages cannot be mixed.
             if _text_by_parser(pages):
                 continue
             pages = [None] * len(reader)
-        for index in _wanting(pages):
+        for index in _to_reread(pages):
             pages[index] = _better(pages[index], libraries.read(reader, index))
-        if not _wanting(pages):
+        if not _to_reread(pages):
             break
     return pages, info
 
 
-def _wanting(pages: list[Sheet | None]) -> list[int]:
+def _to_reread(pages: list[Sheet | None]) -> list[int]:
     """The pages that failed or gave garbage, and the blank ones if the whole file is blank."""
     has_text = any(sheet and (sheet.lines or sheet.fields) for sheet in pages)
     return [
@@ -97,7 +97,7 @@ def _better(old: Sheet | None, new: Sheet | None) -> Sheet | None:
     return old
 
 
-def _refine(pages: list[Sheet | None], libraries: Libraries) -> None:
+def _reread_right_to_left(pages: list[Sheet | None], libraries: Libraries) -> None:
     """Have pdfplumber read again the pages with right-to-left text, which PDFium puts out of order."""
     candidates = [
         (index, sheet)

@@ -1,4 +1,4 @@
-"""The libraries over one file, each imported and opened on first need, with their failures contained."""
+"""Opens one file with each PDF library on first use, and catches the libraries' failures."""
 
 import logging
 import warnings
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf.headings import Bookmark
 from sitecrawler.extraction.pdf.layout import Region, read_layouts
-from sitecrawler.extraction.pdf.sheet import Reader, Sheet
+from sitecrawler.extraction.pdf.sheet import Sheet, SheetReader
 
 if TYPE_CHECKING:
     from sitecrawler.extraction.pdf.pdfium_reader import PdfiumReader
@@ -33,19 +33,19 @@ class Libraries:
         return self._attempt(lambda: self._stack.enter_context(closing(PdfiumReader(self._body))))
 
     @cached_property
-    def plumber(self) -> Reader | None:
+    def plumber(self) -> SheetReader | None:
         from sitecrawler.extraction.pdf.plumber_reader import PlumberReader
 
         return self._attempt(lambda: PlumberReader(self._body))
 
     @cached_property
-    def pypdf2(self) -> Reader | None:
+    def pypdf2(self) -> SheetReader | None:
         from sitecrawler.extraction.pdf.pypdf2_reader import PyPDF2Reader
 
         return self._attempt(lambda: PyPDF2Reader(self._body))
 
-    def in_order(self) -> Iterator[Reader]:
-        """Those that opened the file and found pages in it, the best first."""
+    def in_order(self) -> Iterator[SheetReader]:
+        """Yields the readers that opened the file and found pages in it, the best first."""
         if self.pdfium:
             yield self.pdfium
         if self.plumber:
@@ -53,10 +53,10 @@ class Libraries:
         if self.pypdf2:
             yield self.pypdf2
 
-    def read(self, reader: Reader, index: int) -> Sheet | None:
+    def read(self, reader: SheetReader, index: int) -> Sheet | None:
         return self._attempt(lambda: reader.read(index))
 
-    def info(self, reader: Reader) -> dict[str, object]:
+    def info(self, reader: SheetReader) -> dict[str, object]:
         return self._attempt(reader.info) or {}
 
     def bookmarks(self) -> list[Bookmark]:
@@ -71,7 +71,7 @@ class Libraries:
         except Unreadable:
             raise
         except Exception as error:  # noqa: BLE001 (on damaged files these libraries raise every error there is)
-            # pdfplumber wraps whatever it meets, and a lack of memory says nothing about the file.
+            # pdfplumber wraps every exception. A MemoryError is raised again, since it does not mean a damaged file.
             cause: BaseException | None = error
             while cause is not None:
                 if isinstance(cause, MemoryError):
@@ -83,7 +83,7 @@ class Libraries:
 
 @contextmanager
 def open_libraries(body: bytes) -> Iterator[Libraries]:
-    """Not for threads: PDFium is not safe in them, and the libraries are silenced for the whole process."""
+    """Not thread-safe: PDFium is not, and the libraries' warnings and logs are silenced for the whole process."""
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.callback(logging.disable, logging.root.manager.disable)
