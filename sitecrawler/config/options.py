@@ -1,7 +1,6 @@
 """The options of a crawl, declared once for the spider, the command line, the API and the manual."""
 
 import difflib
-import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -19,11 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from sitecrawler.config.option_types import Focus, Globs, Hosts, Names, Selectors, SiteName, Text, Url, Urls
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, base_path
 from sitecrawler.errors import OptionError
 
-MAX_URLS = 100_000
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 # A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
 _CONTENT = (
@@ -46,84 +45,13 @@ def seconds(value: Any) -> Any:
     return sum(float(amount) * _SECONDS[unit[0]] for amount, unit in re.findall(part, text))
 
 
-def _url(value: str) -> str:
-    if not urls.from_typed(value):
-        raise ValueError("expected a domain, or an http or https URL")
-    if re.match(r"(?:\w+://)?[^/?#]*@", value):
-        raise ValueError("a URL is stored and shown, so it cannot hold a login: use SITECRAWLER_HEADERS")
-    return value
-
-
-def _name(value: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]*", value) or len(value.encode()) > 120 or value.endswith(".report"):
-        raise ValueError("it names files, so use letters, digits, dots, dashes and underscores, up to 120 bytes")
-    return value
-
-
-def _several(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return json.loads(value) if value.lstrip().startswith("[") else [part for part in value.split(",") if part.strip()]
-
-
-def _several_urls(value: Any) -> Any:
-    """A comma may be part of a URL, so it separates only where another URL begins."""
-    if isinstance(value, str) and not value.lstrip().startswith("["):
-        value = list(filter(None, re.split(r"(?i)[\s,]+(?=https?://)|,?\s*\n\s*|,\s+", value.strip())))
-    value = _several(value)
-    if isinstance(value, list | tuple) and len(value) > MAX_URLS:
-        raise ValueError(f"a list may have {MAX_URLS:,} URLs, and this has {len(value):,}")
-    return value
-
-
-def _glob(value: str) -> str:
-    if not value.startswith(("/", "*")):
-        raise ValueError("a glob is matched against the path, so it begins with / or *")
-    return value
-
-
-def _host(value: str) -> str:
-    if not (url := urls.from_typed(value)):
-        raise ValueError("expected a host such as cdn.example.com")
-    return urls.site_of(url)
-
-
-def _selector(value: str) -> str:
-    import turbohtml  # slow to import, and seldom needed here
-
-    try:
-        turbohtml.Element("p").matches(value)
-    except turbohtml.SelectorSyntaxError as error:
-        raise ValueError(f"expected CSS selectors, such as 'main, #story' ({error})") from None
-    return value
-
-
-def _joined(value: Any) -> Any:
-    is_several = isinstance(value, list | tuple) and all(isinstance(one, str) for one in value)
-    return ", ".join(value) or None if is_several else value
-
-
 def _history(value: float) -> float:
     if value != 0 and not 3600 <= value <= 36500 * 86400:
         raise ValueError("expected 0, or an hour or more with its unit, such as 30d")
     return value
 
 
-def _focus(value: Any) -> Any:
-    return json.loads(value) if isinstance(value, str) and value.lstrip().startswith("{") else value
-
-
 Duration = Annotated[float, BeforeValidator(seconds), Field(gt=0, le=3650 * 86400)]
-Globs = Annotated[tuple[Annotated[str, AfterValidator(_glob)], ...], BeforeValidator(_several)]
-Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], BeforeValidator(_several_urls)]
-Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_several)]
-Names = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda value: _several(value.replace("+", ",") if isinstance(value, str) else value)),
-]
-Text = Annotated[str, Field(min_length=1)]
-Selectors = Annotated[Annotated[Text, AfterValidator(_selector)] | None, BeforeValidator(_joined)]
-Focus = Annotated[Text | Annotated[dict[Text, str], Field(min_length=1)], BeforeValidator(_focus)]
 
 
 def duration(name: str, value: Any) -> float:
@@ -145,11 +73,9 @@ class Options(BaseModel):
         extra="forbid", frozen=True, str_strip_whitespace=True, validate_default=True, allow_inf_nan=False
     )
 
-    url: Annotated[str, AfterValidator(_url)] = _option(
-        ..., "Where to start: a page, a sitemap, a feed or an llms.txt. A bare domain means https."
-    )
+    url: Url = _option(..., "Where to start: a page, a sitemap, a feed or an llms.txt. A bare domain means https.")
     urls: Urls = _option((), "Further start pages of the same site.")
-    name: Annotated[str, AfterValidator(_name)] | None = _option(
+    name: SiteName | None = _option(
         None, "The site's name, where several sources share one host. By default it comes from the URL."
     )
     depth: int | None = _option(None, "Most links from the start page. 0 is the start page alone.", ge=0)
