@@ -55,12 +55,10 @@ class Component:
             raise OptionError(f"Cannot use {self}: its process_spider_output must be an `async def` that yields.")
         for name, parameters in _CALLED_WITH.items():
             method, given = getattr(cls, name, None), dict.fromkeys(parameters)
-            is_plain_method = method and isinstance(inspect.getattr_static(cls, name), FunctionType)
-            if (
-                method
-                and is_plain_method
-                and not any(_takes(method, cls, **given, **more) for more in ({}, {"spider": 0}))
-            ):
+            if not (method and isinstance(inspect.getattr_static(cls, name), FunctionType)):
+                continue
+            # Scrapy still passes `spider` to a method that asks for it.
+            if not any(_takes(method, cls, **given, **more) for more in ({}, {"spider": 0})):
                 raise OptionError(f"Cannot use {self}: Scrapy calls {name}(self, {', '.join(parameters)}).")
         return self
 

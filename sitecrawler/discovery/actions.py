@@ -58,9 +58,10 @@ _OF_A_RECORD = re.compile(rf"/({_DELETE})[-_][a-z]+/\d+/?$")
 # Where /delete or /logout is a page about the matter, unless the URL also names a record, a script or a nonce.
 _READING = re.compile(r"/(?:docs?|documentation|help|faq|kb|manual|reference|guides?|tags?|cli|commands)/")
 _ARTICLE = re.compile(rf"/(?:support|wiki|blog)/(?:.*/)?(?:{_DELETE})[^/]*/?$")
-_OF_AN_APPLICATION = re.compile(rf"/\d+/(?:{_DELETE})|\.(?:php|aspx?|jsp|do|action|cgi|cfm)\b|nonce=|token=")
+_SCRIPT = r"\.(?:php|aspx?|jsp|do|action|cgi|cfm)\b"
+_OF_AN_APPLICATION = re.compile(rf"/\d+/(?:{_DELETE})|{_SCRIPT}|nonce=|token=")
 # A script's extension does not hide the word. A plain page's hides "delete": delete.html is something to read.
-_EXTENSION = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|cfm)\b|(?<=out|off)\.html?\b|;[^/]*")
+_EXTENSION = re.compile(rf"{_SCRIPT}|(?<=out|off)\.html?\b|;[^/]*")
 _SEARCHES = ("q", "s", "query", "search", "tag", "title", "id")
 
 

@@ -193,7 +193,6 @@ def limit(code: Code) -> Reason:
 
 
 def http_error(status: int) -> Reason:
-
     code = Code.NOT_FOUND if status in (404, 410) else Code.CLIENT_ERROR
     phrase = f" {HTTPStatus(status).phrase}" if status in list(HTTPStatus) else ""
     return Reason(Code.SERVER_ERROR if status >= 500 or status in (408, 429) else code, f"HTTP {status}{phrase}")

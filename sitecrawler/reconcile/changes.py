@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Literal
 
 from sitecrawler.items import Document
+from sitecrawler.model.files import sent_hash
 from sitecrawler.model.history import ChangeKind
 from sitecrawler.model.records import PageRecord, PageVersion
-from sitecrawler.reconcile.outcomes import differs
 
 # `user`: a rule that can take text out. `reading`: any other new option, or a new extractor.
 Cause = Literal["site", "reading", "user"]
@@ -48,6 +48,18 @@ def _compared(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> I
             # A page that is not reported as removed was another store's, or was read with another login.
             is_the_sites = after and after.outcome == "removed" and not (after.code and after.code.is_users_rule)
             yield Difference(key, "removed", "site" if is_the_sites else "user", before, None)
+
+
+def differs(url: str, before: PageVersion, after: PageVersion) -> bool:
+    # A version that was recovered from a store has no parser, and does not know its infos.
+    if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
+        return True
+    if not before.parser and before.title is None:  # the file of a whole site has no titles
+        return False
+    # A title that was recovered from a store is clipped, so titles are compared as they are sent.
+    return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(
+        url, "", after.title, None
+    )
 
 
 def _cause(was: PageVersion, now: PageVersion) -> Cause:

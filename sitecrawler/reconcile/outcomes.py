@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sitecrawler.model.files import sent_hash
 from sitecrawler.model.reasons import Code, Reason, limit
 from sitecrawler.model.records import Boilerplate, Outcome, PageRecord, PageVersion
 from sitecrawler.reconcile.boilerplate import take_out_boilerplate
+from sitecrawler.reconcile.changes import differs
 from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter
 from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
@@ -245,15 +245,3 @@ def _is_alike(old: PageRecord, new: PageRecord) -> bool:
 
 def _outcome(url: str, before: PageVersion | None, after: PageVersion) -> Outcome:
     return "added" if not before else "changed" if differs(url, before, after) else "unchanged"
-
-
-def differs(url: str, before: PageVersion, after: PageVersion) -> bool:
-    # A version that was recovered from a store has no parser, and does not know its infos.
-    if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
-        return True
-    if not before.parser and before.title is None:  # the file of a whole site has no titles
-        return False
-    # A title that was recovered from a store is clipped, so titles are compared as they are sent.
-    return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(
-        url, "", after.title, None
-    )

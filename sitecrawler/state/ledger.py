@@ -130,8 +130,7 @@ class Ledger:
                 self.redis.hdel(key, *batch)
 
     def last_run(self) -> Summary | None:
-        data = self.redis.hget(self.keys.meta, "last")
-        return unpack(Summary, data) if data else None
+        return self._summary("last")
 
     def note_ending(self, store: str, summary: Summary) -> None:
         """Keeps a failed run until the next one for its store, so that a run for another does not hide it."""
@@ -141,8 +140,7 @@ class Ledger:
             self.redis.hdel(self.keys.meta, f"failed:{store}")
 
     def failed_run(self, store: str) -> Summary | None:
-        data = self.redis.hget(self.keys.meta, f"failed:{store}")
-        return unpack(Summary, data) if data else None
+        return self._summary(f"failed:{store}")
 
     def has_unfinished_run(self) -> bool:
         return bool(self.redis.exists(self.keys.run()))
@@ -180,6 +178,10 @@ class Ledger:
     def _read(self, name: str) -> dict[str, PageRecord]:
         sharing = Sharing()
         return {intern(key): sharing.record(record) for key, record in scan(self.redis, name, PageRecord)}
+
+    def _summary(self, field: str) -> Summary | None:
+        data = self.redis.hget(self.keys.meta, field)
+        return unpack(Summary, data) if data else None
 
     def _revise(self) -> None:
         self.redis.hset(self.keys.meta, "revision", secrets.token_hex(8))

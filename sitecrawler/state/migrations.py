@@ -95,13 +95,13 @@ def _convert_site(redis: Redis, site: keys.SiteKeys) -> None:
 
 def _convert(redis: Redis, key: str, convert: Callable[[Json], Json]) -> None:
     names = redis.hkeys(key)
+
+    def converted(batch: list[Any]) -> dict[Any, str]:
+        pairs = zip(batch, redis.hmget(key, batch), strict=True)
+        return {name: json.dumps(convert(json.loads(data)), separators=(",", ":")) for name, data in pairs if data}
+
     for start in range(0, len(names), 1000):
-
-        def converted(batch: list[Any] = names[start : start + 1000]) -> dict[Any, str]:
-            pairs = zip(batch, redis.hmget(key, batch), strict=True)
-            return {name: json.dumps(convert(json.loads(data)), separators=(",", ":")) for name, data in pairs if data}
-
-        _write(redis, key, converted)
+        _write(redis, key, partial(converted, names[start : start + 1000]))
 
 
 def _write(redis: Redis, key: str, make: Callable[[], dict[Any, str]]) -> None:
