@@ -15,8 +15,8 @@ _VERBS = re.compile(
     re.VERBOSE,
 )
 # These may also be the name of a page under `view=` or `mode=`, as a club's `view=history` is.
-_ONLY_AS_ORDERS = frozenset(("history", "quote", "preview", "raw", "watch", "submit", "subscribe"))
-_ORDER_NAMES = frozenset(("do", "action"))
+_AMBIGUOUS_VERBS = frozenset(("history", "quote", "preview", "raw", "watch", "submit", "subscribe"))
+_COMMAND_NAMES = frozenset(("do", "action"))
 _PARAMETER = re.compile(
     r"""(oldid | undo | redlink | replytocom | printable | remove_item
         | (?:add|remove)[-_]?(?:to|from)[-_]?(?:cart|basket|wishlist|compare)) (?:=|$)
@@ -56,7 +56,7 @@ _WORD = re.compile(
 )
 _OF_A_RECORD = re.compile(rf"/({_DELETE})[-_][a-z]+/\d+/?$")
 # Where /delete or /logout is a page about the matter, unless the URL also names a record, a script or a nonce.
-_READING = re.compile(r"/(?:docs?|documentation|help|faq|kb|manual|reference|guides?|tags?|cli|commands)/")
+_MANUAL = re.compile(r"/(?:docs?|documentation|help|faq|kb|manual|reference|guides?|tags?|cli|commands)/")
 _ARTICLE = re.compile(rf"/(?:support|wiki|blog)/(?:.*/)?(?:{_DELETE})[^/]*/?$")
 _SCRIPT = r"\.(?:php|aspx?|jsp|do|action|cgi|cfm)\b"
 _OF_AN_APPLICATION = re.compile(rf"/\d+/(?:{_DELETE})|{_SCRIPT}|nonce=|token=")
@@ -70,11 +70,15 @@ def action_in(url: str) -> str | None:
     _, _, path, query = urls.split(url)
     path, query = unquote(path).lower(), unquote(query).lower()
     found = _PATH.search(path) or (query and _OF_A_CART.search(f"{path}?{query}"))
-    if found or ((found := _PATH_OUTSIDE_MANUALS.search(path)) and not _READING.search(path)):
+    if found or ((found := _PATH_OUTSIDE_MANUALS.search(path)) and not _MANUAL.search(path)):
         return found[found.lastindex or 0]
     for pair in re.split("[&;]", query) if query else ():
         name, _, value = pair.partition("=")
-        if name in _VERB_NAMES and _VERBS.fullmatch(value) and (name in _ORDER_NAMES or value not in _ONLY_AS_ORDERS):
+        if (
+            name in _VERB_NAMES
+            and _VERBS.fullmatch(value)
+            and (name in _COMMAND_NAMES or value not in _AMBIGUOUS_VERBS)
+        ):
             return value
         if found := _PARAMETER.match(pair):
             return found[found.lastindex or 0]
@@ -94,8 +98,8 @@ def member_action_in(url: str) -> str | None:
     path, query = unquote(path).lower(), unquote(query).lower()
     if found := _OF_A_RECORD.search(path):
         return found[1]
-    is_reading = (_READING.search(path) or _ARTICLE.search(path)) and not _OF_AN_APPLICATION.search(f"{path}?{query}")
-    words = [] if is_reading else _EXTENSION.sub("", path).split("/")
+    is_article = (_MANUAL.search(path) or _ARTICLE.search(path)) and not _OF_AN_APPLICATION.search(f"{path}?{query}")
+    words = [] if is_article else _EXTENSION.sub("", path).split("/")
     for pair in query.split("&"):
         name, _, value = pair.partition("=")
         words += [name] if name in _SEARCHES and ":" not in value else [name, value.rpartition("/")[2]]

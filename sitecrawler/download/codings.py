@@ -52,17 +52,17 @@ class _Decoder:
     def __init__(self, coding: str) -> None:
         self._coding = coding
         self._stream: Any = None
-        self._is_padded = False
+        self._has_trailing_bytes = False
         self._taken = bytearray()  # of a Brotli stream
         self._given = 0
 
     def decode(self, data: bytes) -> Iterator[bytes]:
-        while data and not self._is_padded:
+        while data and not self._has_trailing_bytes:
             if self._stream is not None and self._has_ended():
                 # Another member may follow. Anything else after the stream is ignored, as browsers do.
                 magic = {"gzip": b"\x1f\x8b", "zstd": b"\x28\xb5\x2f\xfd"}.get(self._coding)
-                self._is_padded = not (magic and magic.startswith(data[: len(magic)]))
-                if self._is_padded:
+                self._has_trailing_bytes = not (magic and magic.startswith(data[: len(magic)]))
+                if self._has_trailing_bytes:
                     return
                 self._stream = None
             self._stream = self._stream or self._open(data)

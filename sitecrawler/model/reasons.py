@@ -109,12 +109,12 @@ class Code(StrEnum):
     @property
     def may_pass(self) -> bool:
         """Whether a request that failed for this reason may well work a little later."""
-        return self in _PASSING
+        return self in _TRANSIENT
 
     @property
     def hides_page(self) -> bool:
         """Whether there may be a page that was wanted and not read. A broken link has none."""
-        is_failure = self.family in ("http", "network", "soft_error", "parser") or self in _PASSING | _HIDING
+        is_failure = self.family in ("http", "network", "soft_error", "parser") or self in _TRANSIENT | _HIDING
         return is_failure and self not in (Code.NOT_FOUND, Code.SOFT_404)
 
     @property
@@ -140,7 +140,7 @@ class Code(StrEnum):
         return self in _LIMITS
 
 
-_PASSING = frozenset(
+_TRANSIENT = frozenset(
     (
         *(Code.SERVER_ERROR, Code.NETWORK, Code.TIMEOUT, Code.ROBOTS_UNREADABLE, Code.LONG_WAIT, Code.WORKER_DIED),
         *(Code.SCRIPT_FAILED, Code.BLOCK_PAGE, Code.NOTICE),

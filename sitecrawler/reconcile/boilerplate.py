@@ -11,11 +11,11 @@ from sitecrawler.text.boilerplate import learn
 
 
 def take_out_boilerplate(
-    records: Mapping[str, PageRecord], data: RunData, is_ours: Container[str]
+    records: Mapping[str, PageRecord], data: RunData, uploadable: Container[str]
 ) -> tuple[dict[str, PageVersion], list[Boilerplate]]:
     """The new version of each page that changes by it, and what was taken. Kept pages stay as they are.
 
-    Only a page that `is_ours` lends its text to the start page: any other may not go to this run's store.
+    Only a page that `uploadable` lends its text to the start page: any other may not go to this run's store.
     """
     pages = {
         key: version
@@ -28,28 +28,29 @@ def take_out_boilerplate(
     if not keys:
         return {}, []
     # The first page that has each, which is the start page if it does.
-    homes: dict[str, tuple[str, Surrounding]] = {}
+    sources: dict[str, tuple[str, Surrounding]] = {}
     for key in sorted(pages, key=lambda key: (key != data.start_key, key not in read, records[key].depth or 0, key)):
         for part in pages[key].surroundings:
-            if part.key in keys and key in is_ours and (key in read or _is_read_alike(pages[key], start)):
-                homes.setdefault(part.key, (key, part))
-    wholes = data.texts([pages[key].text_key for key, _ in homes.values()])
+            if part.key in keys and key in uploadable and (key in read or _is_read_alike(pages[key], start)):
+                sources.setdefault(part.key, (key, part))
+    wholes = data.texts([pages[key].text_key for key, _ in sources.values()])
     texts = {
-        part.key: (whole or "")[part.start : part.end] for (_, part), whole in zip(homes.values(), wholes, strict=True)
+        part.key: (whole or "")[part.start : part.end]
+        for (_, part), whole in zip(sources.values(), wholes, strict=True)
     }
     # Links are navigation, and no page keeps them. Without a start page to take the rest, its first page does.
     staying = {
-        (key, part.key) for key, part in homes.values() if not part.is_links and (key == data.start_key or not start)
+        (key, part.key) for key, part in sources.values() if not part.is_links and (key == data.start_key or not start)
     }
     versions = {
         key: replace(version, taken_out=taken)
         for key, version in read.items()
         if (taken := _taken_from(version, {one for one in keys if (key, one) not in staying}))
     }
-    if start and (appendix := _appendix(start, homes, texts, read)):
+    if start and (appendix := _appendix(start, sources, texts, read)):
         versions[data.start_key] = replace(versions.get(data.start_key, start), appendix=appendix)
     counts = Counter(one for version in pages.values() for one in {part.key for part in version.surroundings})
-    listed = [Boilerplate(text, counts[one], homes[one][1].is_links) for one, text in texts.items()]
+    listed = [Boilerplate(text, counts[one], sources[one][1].is_links) for one, text in texts.items()]
     return _hashed(versions, data), sorted(listed, key=lambda found: (-found.pages, found.text))
 
 
@@ -66,12 +67,12 @@ def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
 
 
 def _appendix(
-    start: PageVersion, homes: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str], read: Container[str]
+    start: PageVersion, sources: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str], read: Container[str]
 ) -> str:
     """What the start page lacks, unless only kept pages have it and the start page has something newer in its place."""
-    filled = {part.place for part in start.surroundings if part.key in homes}
+    filled = {part.place for part in start.surroundings if part.key in sources}
     own = {part.key for part in start.surroundings}
-    lacking = [part for key, part in homes.values() if key in read or part.place not in filled]
+    lacking = [part for key, part in sources.values() if key in read or part.place not in filled]
     return "\n\n".join(texts[part.key] for part in lacking if not (part.is_links or part.key in own))
 
 

@@ -19,9 +19,9 @@ def rehome_downloads(
     """Moves each such result to its lasting URL, and forgets the steps on the way that nothing else leads to."""
 
     def is_step(key: str) -> bool:
-        return not (key in known and known[key].stored) and (key not in met or met[key].in_passing)
+        return not (key in known and known[key].stored) and (key not in met or met[key].only_by_temporary_redirect)
 
-    homed, steps = {}, set()
+    moved, steps = {}, set()
     for key, result in results.items():
         if (
             result.verdict != "temporary_redirect"
@@ -33,11 +33,11 @@ def rehome_downloads(
         if held and (
             held.kind != "page" or (has_secret(last.url) and key != start and not _may_be_wall(held, known.get(key)))
         ):
-            homed[key] = replace(last, url=result.url, pinned=result.pinned, remembered=result.remembered)
+            moved[key] = replace(last, url=result.url, pinned=result.pinned, remembered=result.remembered)
             while result.target:
                 steps.add(step := urls.key(result.target))
                 result = results[step]
-    results.update(homed)
+    results.update(moved)
     for step in [step for step in steps if is_step(step)]:
         del results[step]
         met.pop(step, None)

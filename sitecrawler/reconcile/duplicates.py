@@ -20,13 +20,13 @@ def duplicates(records: Mapping[str, PageRecord], data: RunData, by: str) -> dic
             other = first.setdefault(hash_of(record.version), key)
             if other != key and (its := records[other].version):
                 groups.setdefault(hash_of(its), {other: its})[key] = record.version
-    losers = {}
+    originals = {}
     for text_hash, group in groups.items():
         canonical = {version.canonical for version in group.values()}
         ranks = {
             key: (
                 key != data.start_key,  # it alone has the site's footer
-                _is_adrift(key, records[key], group, data),
+                _cannot_stand_in(key, records[key], group, data),
                 key not in data.met,
                 key not in data.stored or hash_of(data.stored[key]) != text_hash,
                 key not in canonical,
@@ -36,13 +36,13 @@ def duplicates(records: Mapping[str, PageRecord], data: RunData, by: str) -> dic
             for key in group
         }
         winner = min(ranks, key=ranks.__getitem__)
-        losers.update({key: winner for key in group if key != winner})
-    return losers
+        originals.update({key: winner for key in group if key != winner})
+    return originals
 
 
-def _is_adrift(key: str, record: PageRecord, group: Mapping[str, PageVersion], data: RunData) -> bool:
+def _cannot_stand_in(key: str, record: PageRecord, group: Mapping[str, PageVersion], data: RunData) -> bool:
     """Whether a kept page cannot stand for the others: it is on its way out, or may not go to this run's store."""
     if record.outcome != "kept":
         return False
-    is_barred = data.store is not None and data.store not in data.known[key].stores
-    return bool(is_barred or record.held_back or record.successor in group or data.scope.refusal(record.url))
+    is_another_stores = data.store is not None and data.store not in data.known[key].stores
+    return bool(is_another_stores or record.held_back or record.successor in group or data.scope.refusal(record.url))

@@ -14,7 +14,7 @@ from sitecrawler.reconcile.rechecks import out_of_reach
 
 LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
 NOINDEX = Reason(Code.NOINDEX, "robots: noindex")
-RESTING = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widening intervals")
+RECHECK_NOT_DUE = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widening intervals")
 
 # Failures that are the site's own statement about a page. Any other failure says nothing, however long it lasts.
 _STATEMENTS = (
@@ -85,7 +85,7 @@ def _weigh(data: RunData, key: str, text_doubt: Reason | None) -> Finding:
 
 def _is_login_step(met: Discovered | None) -> bool:
     """Any other page behind a one-time code has been moved to the URL that leads to it: see downloads.py."""
-    return met is not None and met.in_passing and has_secret(met.url)
+    return met is not None and met.only_by_temporary_redirect and has_secret(met.url)
 
 
 def _doubt(
@@ -104,7 +104,7 @@ def _not_requested(data: RunData, key: str) -> Reason:
         too_deep = data.depth_limit is not None and met.depth > data.depth_limit
         otherwise = limit(Code.DEPTH) if too_deep else Reason(Code.NOT_REACHED, "not reached")
         return met.refusal or data.unfetched.get(key) or otherwise
-    return data.unfetched.get(key) or out_of_reach(data.known[key], data.scope, data.depth_limit) or RESTING
+    return data.unfetched.get(key) or out_of_reach(data.known[key], data.scope, data.depth_limit) or RECHECK_NOT_DUE
 
 
 def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:

@@ -25,7 +25,7 @@ class Discovered:
     via: str | None
     refusal: Reason | None = None
     linked_from: dict[str, None] | None = None  # the pages that have a broken link, in the order met
-    in_passing: bool = False  # only a temporary redirect leads to it
+    only_by_temporary_redirect: bool = False  # only a temporary redirect leads to it
 
 
 @dataclass
@@ -83,8 +83,8 @@ class _Walker:
                 if key in self._results and (target := self._results[key].target):
                     source = self.graph.met[key]
                     if new := self._meet_one(target, depth, source.url):
-                        self.graph.met[new].in_passing = (
-                            source.in_passing or self._results[key].verdict == "temporary_redirect"
+                        self.graph.met[new].only_by_temporary_redirect = (
+                            source.only_by_temporary_redirect or self._results[key].verdict == "temporary_redirect"
                         )
                         level.append(new)
                     if looks_like_file(key) and self._scope.refusal(target) == OTHER_SITE:
@@ -127,7 +127,7 @@ class _Walker:
             key = intern(key)
             self.graph.met[key] = Discovered(intern(url), depth, via, refusal)
         elif is_link:
-            self.graph.met[key].in_passing = False
+            self.graph.met[key].only_by_temporary_redirect = False
         end = self._results.get(landing(self._results, key) or key)
         if end and end.verdict in ("gone", "failed"):
             met = self.graph.met[key]

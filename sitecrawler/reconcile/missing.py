@@ -66,9 +66,9 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
         for key, result in data.results.items()
     ):
         return candidates
-    troubled = {key for key, result in data.results.items() if _is_troubled(result)}
-    has_troubled_sitemap = any(key.startswith(SITEMAP) for key in troubled)
-    linked = {key for key in candidates if _is_behind_trouble(data, key, troubled, has_troubled_sitemap)}
+    unread = {key for key, result in data.results.items() if _has_unseen_links(result)}
+    has_unread_sitemap = any(key.startswith(SITEMAP) for key in unread)
+    linked = {key for key in candidates if _is_behind_unread_page(data, key, unread, has_unread_sitemap)}
     # The links of pages that this run both reached and read are those that it followed.
     pages = [*linked] + [
         key
@@ -83,20 +83,20 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
     return linked
 
 
-def _is_troubled(result: FetchResult) -> bool:
+def _has_unseen_links(result: FetchResult) -> bool:
     """Whether its links were not seen, although it may still have them."""
     is_unseen = result.verdict in ("failed", "temporary_redirect", "sitemap")
     return is_unseen and result.reason is not None and result.reason.code is not Code.NOT_FOUND
 
 
-def _is_behind_trouble(data: RunData, key: str, troubled: set[str], has_troubled_sitemap: bool) -> bool:
+def _is_behind_unread_page(data: RunData, key: str, unread: set[str], has_unread_sitemap: bool) -> bool:
     """Whether the way to a page led through a sitemap or an unstored hub that could not be read tonight."""
     record, passed = data.known[key], set()
     while record.via and (step := urls.key(record.via)) not in data.stored and step not in passed:
         if step in data.results or SITEMAP + step in data.results:
-            return step in troubled or SITEMAP + step in troubled
+            return step in unread or SITEMAP + step in unread
         if step not in data.known:  # a sitemap that an index names, or a hub that an earlier bad night hid
-            return has_troubled_sitemap or data.known[key].doubt_since > 0
+            return has_unread_sitemap or data.known[key].doubt_since > 0
         record = data.known[step]
         passed.add(step)
     return False

@@ -22,9 +22,9 @@ def texts_in_doubt(data: RunData) -> dict[str, Reason]:
     if not suspects:
         return {}
     # What the pages that now have a text had before. A page that always had it counts as one of them.
-    formers: defaultdict[str, set[str]] = defaultdict(set)
+    former_texts: defaultdict[str, set[str]] = defaultdict(set)
     for key, after in now.items():
-        formers[after.masked].add(stored[key].masked or stored[key].identity if key in suspects else after.masked)
+        former_texts[after.masked].add(stored[key].masked or stored[key].identity if key in suspects else after.masked)
     # Pages that have shrunk and now begin alike, whatever follows.
     shrunk = {
         key
@@ -37,7 +37,7 @@ def texts_in_doubt(data: RunData) -> dict[str, Reason]:
     doubted_before = {one for record in data.known.values() for one in record.doubted_text.split()}
     doubts = {}
     for key in suspects:
-        after, sharers = now[key], len(formers[now[key].masked])
+        after, sharers = now[key], len(former_texts[now[key].masked])
         if key in shrunk:
             sharers = max(sharers, openings[after.opening])
         is_shorter = is_much_shorter(stored[key], after)

@@ -10,7 +10,7 @@ from sitecrawler.reconcile.changes import differs
 from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter
 from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
-from sitecrawler.reconcile.findings import RESTING, Finding, Weight, weigh
+from sitecrawler.reconcile.findings import RECHECK_NOT_DUE, Finding, Weight, weigh
 from sitecrawler.reconcile.graph import MAX_REFERRERS, SITEMAP
 
 _FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
@@ -40,12 +40,15 @@ def reconcile(data: RunData) -> Reconciled:
     findings = weigh(data)
     failure, stored = run_failure(data, findings), len(data.stored)
     if failure:
-        return _Ledger(data, findings, "not trusted, since the run failed", failure).build()
-    reconciled = _Ledger(data, findings).build()
+        return _RecordBuilder(data, findings, "not trusted, since the run failed", failure).build()
+    reconciled = _RecordBuilder(data, findings).build()
     if reconciled.damaged > max(_FEW, _MASS_DAMAGE * stored) and not data.force:
         if _is_another_site(data, findings):
             findings = {key: _UNTRUSTED if one.weight is Weight.TEXT else one for key, one in findings.items()}
-        damaged, reconciled = reconciled.damaged, _Ledger(data, findings, "held back until a run with force").build()
+        damaged, reconciled = (
+            reconciled.damaged,
+            _RecordBuilder(data, findings, "held back until a run with force").build(),
+        )
         reconciled.damaged, reconciled.is_held_back = damaged, True
     reconciled.mostly_failed = reconciled.failed.total() > max(_FEW, _MOSTLY_FAILED * stored)
     return reconciled
@@ -59,7 +62,7 @@ def _is_another_site(data: RunData, findings: dict[str, Finding]) -> bool:
     return bool(before and after and before.title != after.title) and left < _LEFT_OF_SITE * len(data.stored)
 
 
-class _Ledger:
+class _RecordBuilder:
     def __init__(
         self, data: RunData, findings: dict[str, Finding], hold: str = "", failure: Reason | None = None
     ) -> None:
@@ -72,7 +75,7 @@ class _Ledger:
     def build(self) -> Reconciled:
         records = self._out.records
         for key, finding in self._findings.items():
-            records[key] = record = self._blank(key, finding)
+            records[key] = record = self._base_record(key, finding)
             if finding.weight is Weight.TEXT:
                 self._store(key, record)
             elif finding.weight is Weight.LOSS:
@@ -106,13 +109,13 @@ class _Ledger:
 
     def _take_out_boilerplate(self) -> None:
         data, records = self._data, self._out.records
-        ours = {key for key, record in records.items() if not data.store or self._is_ours(key, record)}
-        versions, self._out.boilerplate = take_out_boilerplate(records, data, ours)
+        uploadable = {key for key, record in records.items() if not data.store or self._may_go_to_store(key, record)}
+        versions, self._out.boilerplate = take_out_boilerplate(records, data, uploadable)
         for key, version in versions.items():
             records[key].version = version
             records[key].outcome = _outcome(records[key].url, data.stored.get(key), version)
 
-    def _blank(self, key: str, finding: Finding) -> PageRecord:
+    def _base_record(self, key: str, finding: Finding) -> PageRecord:
         """What is true of a URL whatever its outcome."""
         data = self._data
         old, met, result = data.known.get(key), data.met.get(key), data.results.get(key)
@@ -183,7 +186,7 @@ class _Ledger:
             reason = Reason(Code.NOT_REACHED, "not reached, since the run failed")
         if reason.code.is_limit:
             out.limits[reason] += 1
-        elif finding.is_failure or (is_stored and reason != RESTING):
+        elif finding.is_failure or (is_stored and reason != RECHECK_NOT_DUE):
             out.unseen[reason] += 1
         if is_stored and (is_doubt or finding.is_failure or reason.code in (Code.LONG_WAIT, Code.NEEDS_JAVASCRIPT)):
             out.failed[reason] += 1
@@ -228,10 +231,10 @@ class _Ledger:
             return ()
         had = old.stores if old and old.stored else ()
         others = [store for store in had if store != data.store] if old and _is_alike(old, record) else []
-        stores = (*others, data.store) if data.store and self._is_ours(key, record) else tuple(others)
+        stores = (*others, data.store) if data.store and self._may_go_to_store(key, record) else tuple(others)
         return had if stores == had else stores  # the old records share theirs
 
-    def _is_ours(self, key: str, record: PageRecord) -> bool:
+    def _may_go_to_store(self, key: str, record: PageRecord) -> bool:
         data, old = self._data, self._data.known.get(key)
         return bool(old and old.stored and data.store in old.stores) or (record.outcome != "kept" and key in data.met)
 

@@ -7,14 +7,14 @@ from sitecrawler.model.reasons import Code, Reason, limit
 from sitecrawler.model.records import PageRecord, QueuedRequest
 
 # Under a day, so that a nightly job that starts a little early does not skip a night.
-_FIRST_REST = 20 * 3600
+_FIRST_INTERVAL = 20 * 3600
 _MOST_DOUBLINGS = 4
 
 
-def is_resting(record: PageRecord, now: float) -> bool:
+def _is_backing_off(record: PageRecord, now: float) -> bool:
     """Whether a page that lost its links was checked too lately to be checked again."""
-    rest = _FIRST_REST << min(record.unlinked_checks - 1, _MOST_DOUBLINGS) if record.unlinked_checks else 0
-    return rest > 0 and now < record.checked_at + rest
+    interval = _FIRST_INTERVAL << min(record.unlinked_checks - 1, _MOST_DOUBLINGS) if record.unlinked_checks else 0
+    return interval > 0 and now < record.checked_at + interval
 
 
 def out_of_reach(record: PageRecord, scope: Scope, depth_limit: int | None) -> Reason | None:
@@ -34,5 +34,5 @@ def rechecks(
         QueuedRequest(key, record.url, record.depth or 0, record.version.lane, "recheck")
         for key, record in records.items()
         if record.stored and record.version and key not in seen
-        if not is_resting(record, now) and not out_of_reach(record, scope, depth_limit)
+        if not _is_backing_off(record, now) and not out_of_reach(record, scope, depth_limit)
     ]

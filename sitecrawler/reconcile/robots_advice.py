@@ -15,7 +15,7 @@ REMEDIES = {
     Code.NOINDEX: " To store pages that are marked noindex, set the noindex option to false.",
 }
 # What sites rightly keep from robots, since nobody would read it.
-_MACHINERY = re.compile(
+_UTILITY_PAGE = re.compile(
     r"/(?:special:|(?:wp-)?(?:admin|login)|log-?out|sign-?(?:in|up)|register|(?:my-)?account|cart|checkout|search"
     r"|feeds?|tags?|categor(?:y|ies)|authors?|users?|lib/exe|cgi-bin)\b",
     re.IGNORECASE,
@@ -49,6 +49,6 @@ def _content(records: Mapping[str, PageRecord], data: RunData) -> list[str]:
     return [
         key
         for key in kept_out
-        if not _MACHINERY.search(key)
+        if not _UTILITY_PAGE.search(key)
         if not any(own < set(key.partition("?")[2].split("&")) for own in read[key.partition("?")[0]])
     ]

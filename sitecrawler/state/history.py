@@ -24,7 +24,7 @@ from sitecrawler.text.diff import page_diff
 
 _DAY = 86400
 _HASH = 12  # characters of a text's hash that an event keeps
-_OURS = "it was read with new options, pipelines or a new extractor, so the text before is not kept"
+_READ_DIFFERENTLY = "it was read with new options, pipelines or a new extractor, so the text before is not kept"
 _NOT_KEPT = "a text that the difference needs is not kept"
 
 
@@ -100,7 +100,7 @@ class History:
         for _, key, number, page in sorted(found, key=lambda one: one[:3]):
             event, diff, detail = page.events[number], "", ""
             if event.is_ours:
-                detail = _OURS
+                detail = _READ_DIFFERENTLY
             elif event.kind in kinds:
                 before, after = self._past(event), self._after(key, page, number)
                 if (before or event.kind == "added") and (after or event.kind == "removed"):

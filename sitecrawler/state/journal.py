@@ -20,7 +20,7 @@ WHOLE_SITE = ""  # the key of the one file of upload=site
 _DAY = 86400
 
 # A URL's key is taken over only from one of our own files, so that another program's key of that name is safe.
-_ANNOUNCE = """
+_PUBLISH = """
 local now = redis.call('TIME')[1]
 for _, file in ipairs(cjson.decode(ARGV[2])) do
   redis.call('HSET', KEYS[1], file.id, ARGV[1])
@@ -68,7 +68,7 @@ class Journal:
         self.store = store
         self._redis = ledger.redis
         self._keys = ledger.keys
-        self._announce = self._redis.register_script(_ANNOUNCE)
+        self._publish_script = self._redis.register_script(_PUBLISH)
         self._counter = f"journal_writes:{store}"
         self._lock = threading.Lock()
         self._files: dict[str, StoreFile] | None = None
@@ -101,7 +101,7 @@ class Journal:
         """Records files that the store has indexed, and makes them the ones that their URLs name."""
         for file in files:
             file.state = "completed"
-        self._tell(files, renew=True, latest=True)
+        self._publish(files, renew=True, latest=True)
         self.put(files)
 
     def confirm(
@@ -117,8 +117,8 @@ class Journal:
             file.aliases.append(typed_url)
         self.put(unnamed)
         kept = {file.id for file in files if file.key in records and records[file.key].outcome == "kept"}
-        self._tell([file for file in files if file.id in kept], renew=False, latest=False)
-        self._tell([file for file in files if file.id not in kept], renew=True, latest=False)
+        self._publish([file for file in files if file.id in kept], renew=False, latest=False)
+        self._publish([file for file in files if file.id not in kept], renew=True, latest=False)
 
     def remove(self, file: StoreFile) -> None:
         """Forgets a file that is gone from the store and from file storage."""
@@ -189,7 +189,9 @@ class Journal:
     def _touch(self) -> None:
         self._redis.zadd(self._keys.stores, {self.store: now(self._redis)})
 
-    def _tell(self, files: list[StoreFile], *, renew: bool, latest: bool) -> None:
+    def _publish(self, files: list[StoreFile], *, renew: bool, latest: bool) -> None:
         for batch in batches(files, 500):
-            told = [{"id": f.id, "names": [f.url, *f.aliases], "renew": renew, "latest": latest} for f in batch]
-            self._announce([keys.OWNED_FILES, keys.VS_FILES], [f"{self._keys.site} {self.store}", json.dumps(told)])
+            entries = [{"id": f.id, "names": [f.url, *f.aliases], "renew": renew, "latest": latest} for f in batch]
+            self._publish_script(
+                [keys.OWNED_FILES, keys.VS_FILES], [f"{self._keys.site} {self.store}", json.dumps(entries)]
+            )

@@ -83,7 +83,7 @@ def _convert_site(redis: Redis, site: keys.SiteKeys) -> None:
     for store in stores:
         _convert(redis, site.files(store.decode()), lambda file: _file(file, redis, site, moves))
         _convert(
-            redis, site.pages, partial(_clear_for, store.decode(), _held_by(redis, site.files(store.decode())), moves)
+            redis, site.pages, partial(_with_store, store.decode(), _held_by(redis, site.files(store.decode())), moves)
         )
         # The file of a whole site has no record to take its hash from, so the next sync must ask the store.
         redis.unlink(keys.listing(store.decode()))
@@ -126,7 +126,7 @@ def _held_by(redis: Redis, journal: str) -> set[str]:
     return {file["sent_hash"] for file in map(json.loads, redis.hvals(journal))}
 
 
-def _clear_for(store: str, held: set[str], moves: set[str | None], record: Json) -> Json:
+def _with_store(store: str, held: set[str], moves: set[str | None], record: Json) -> Json:
     """Format 1 did not say which store a text was read for. One that a store holds already may stay there."""
     if record.get("stored") and store not in record.get("stores", ()):
         page = record["version"]
@@ -160,7 +160,7 @@ def _file(file: Json, redis: Redis, site: keys.SiteKeys, moves: set[str | None])
 
 
 # How format 1 began its messages. Only the codes that a later run or `why` goes by need to be here.
-_OPENINGS = {
+_PREFIXES = {
     "max_pages": Code.MAX_PAGES,
     "max_pdfs": Code.MAX_PDFS,
     "max_size": Code.MAX_SIZE,
@@ -177,4 +177,4 @@ _OPENINGS = {
 
 
 def _code(message: str, otherwise: Code = Code.UNKNOWN) -> str:
-    return next((code for opening, code in _OPENINGS.items() if message.startswith(opening)), otherwise).value
+    return next((code for prefix, code in _PREFIXES.items() if message.startswith(prefix)), otherwise).value

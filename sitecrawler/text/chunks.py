@@ -36,7 +36,7 @@ def chunks_of(document: Document, outline: list[Entry] | None, is_edited: bool =
         for parts in (group for run in by_term(section.parts) for group in grouped(run)):
             first, text = parts[0], dedent("\n\n".join(part.text for part in parts))
             path = " > ".join(filter(None, (*(words for _, words in section.path), first.term)))
-            fields = _opening(document.url, first.anchor or section.anchor), document.title or "", path, text
+            fields = _with_anchor(document.url, first.anchor or section.anchor), document.title or "", path, text
             seen[content := "\0".join(fields)] += 1
             digest = hashlib.sha256(f"{content}\0{seen[content]}".encode(errors="replace")).hexdigest()
             yield Chunk(digest[:32], *fields)
@@ -89,12 +89,12 @@ def _sections(document: Document, outline: list[Entry], trusts_marks: bool) -> I
                 section.parts, bare = list(map(Part, fitted("prose", text))), ""
         else:
             goes_on = text.startswith(": ") or bool(section.parts and section.parts[-1].text.endswith(":"))
-            reluctance, bare = 2 if goes_on else 1, ""
+            cut_cost, bare = 2 if goes_on else 1, ""
             if anchor is not None:
-                term, term_anchor, reluctance = anchor and _name(_first_line(kind, text).removeprefix(": ")), anchor, 0
+                term, term_anchor, cut_cost = anchor and _name(_first_line(kind, text).removeprefix(": ")), anchor, 0
             first, *rest = fitted(kind, text) or [""]
             section.parts += [
-                Part(first, term, term_anchor, reluctance),
+                Part(first, term, term_anchor, cut_cost),
                 *(Part(one, term, term_anchor) for one in rest),
             ]
     section.parts += [Part(bare)] if bare else []
@@ -110,6 +110,6 @@ def _name(line: str) -> str:
     return re.sub(r"\[([^\[\]]*)\]\(\S*\)", r"\1", line[:2000]).replace("`", "").strip()[:_LONGEST_NAME]
 
 
-def _opening(url: str, anchor: str) -> str:
+def _with_anchor(url: str, anchor: str) -> str:
     """A route already uses the fragment, and only its application knows how to name a place within it."""
     return f"{url}#{anchor}" if anchor and "#" not in url else url

@@ -14,7 +14,7 @@ _SHORTEST, _LONGEST = 400, 1400  # characters of a piece
 _SHORTEST_TERM = 250  # of a term with its definition that is a piece by itself
 _LONGEST_WHOLE = 2400  # of a code block or a table's row that is not cut
 # From the best place to cut prose to the worst: lines, sentences and words.
-_SEAMS = tuple(map(re.compile, (r"(?<=\n)", r"(?<=[.!?;] )|(?<=[。！？])", r"(?<= )")))
+_SEPARATORS = tuple(map(re.compile, (r"(?<=\n)", r"(?<=[.!?;] )|(?<=[。！？])", r"(?<= )")))
 
 
 @dataclass(slots=True)
@@ -22,7 +22,7 @@ class Part:
     text: str
     term: str = ""  # the defined term that it belongs to, and that term's anchor
     anchor: str = ""
-    reluctance: int = 1  # to cut before it: 0 at a new term, and 2 where it goes on from the part before
+    cut_cost: int = 1  # to cut before it: 0 at a new term, and 2 where it goes on from the part before
 
 
 def fitted(kind: str, text: str) -> list[str]:
@@ -34,7 +34,7 @@ def fitted(kind: str, text: str) -> list[str]:
         return [f"{head}\n{rows}" for rows in _by_lines(lines[2:])]
     if kind == "code" and lines[2:] and len(lines[0]) < _SHORTEST and not lines[-1].strip(" >`~"):
         return [f"{lines[0]}\n{code}\n{lines[-1]}" for code in _by_lines(lines[1:-1])]
-    return [piece.rstrip() for piece in _by_seams(text) if piece.strip()]
+    return [piece.rstrip() for piece in _by_separators(text) if piece.strip()]
 
 
 def by_term(parts: list[Part]) -> list[list[Part]]:
@@ -54,7 +54,7 @@ def by_term(parts: list[Part]) -> list[list[Part]]:
 
 def grouped(parts: list[Part]) -> Iterator[list[Part]]:
     ends = [0, *accumulate(len(part.text) for part in parts)]
-    ranks = [(part.reluctance, zlib.crc32(part.text[:60].encode(errors="replace"))) for part in parts]
+    ranks = [(part.cut_cost, zlib.crc32(part.text[:60].encode(errors="replace"))) for part in parts]
     waiting = [(0, len(parts))] if parts else []
     while waiting:
         start, stop = waiting.pop()
@@ -72,15 +72,15 @@ def grouped(parts: list[Part]) -> Iterator[list[Part]]:
 
 
 def _by_lines(lines: list[str]) -> Iterator[str]:
-    whole = (piece for line in lines for piece in (_by_seams(line) if len(line) > _LONGEST_WHOLE else [line]))
+    whole = (piece for line in lines for piece in (_by_separators(line) if len(line) > _LONGEST_WHOLE else [line]))
     return ("".join(part.text for part in group)[:-1] for group in grouped([Part(f"{line}\n") for line in whole]))
 
 
-def _by_seams(text: str, level: int = 0) -> Iterator[str]:
+def _by_separators(text: str, level: int = 0) -> Iterator[str]:
     if len(text) <= _LONGEST + _SHORTEST * bool(level):
         yield text
-    elif level == len(_SEAMS):
+    elif level == len(_SEPARATORS):
         yield from (text[start : start + _LONGEST] for start in range(0, len(text), _LONGEST))
     else:
-        for group in grouped([Part(piece) for piece in _SEAMS[level].split(text) if piece]):
-            yield from _by_seams("".join(part.text for part in group), level + 1)
+        for group in grouped([Part(piece) for piece in _SEPARATORS[level].split(text) if piece]):
+            yield from _by_separators("".join(part.text for part in group), level + 1)
