@@ -7,7 +7,7 @@ from sitecrawler.system.terminal import escape_controls, say
 
 
 def print_parsed(parsed: Parsed, as_json: bool, titled: bool) -> None:
-    """As JSON it is the dump's record, with a scraper's links."""
+    """The JSON is a record of SITE.jsonl, plus a scraper's links. `titled` adds the URL, to tell several apart."""
     document, links = parsed.document, parsed.links
     fields = document.as_dict() | ({} if links is None else {"links": links}) | {"detail": parsed.detail}
     if parsed.failed:

@@ -50,7 +50,7 @@ def print_passages(passages: list[Passage], query: str, as_json: bool) -> None:
 
 
 def _excerpt(text: str, query: str) -> str:
-    """From just before the line with the most matches, with those marked."""
+    """The part of a passage that starts just before its line with the most matches, with the matches highlighted."""
     lines = _marked(re.sub(f"[{_OPEN}{_CLOSE}]", "", text), query).split("\n")
     best = max(range(len(lines)), key=lambda at: len(set(re.findall(f"{_OPEN}(.*?){_CLOSE}", lines[at].lower()))))
     whole, rest = (escape_controls(" ".join(" ".join(part).split())) for part in (lines, lines[best:]))
@@ -64,7 +64,7 @@ def _excerpt(text: str, query: str) -> str:
 
 
 def _marked(text: str, query: str) -> str:
-    """By the index's own tokenizer, so that "takes" is marked for "take"."""
+    """Puts _OPEN and _CLOSE around each match. It uses the index's tokenizer, so that "take" matches "takes"."""
     if not (terms := query_terms(query)):
         return text
     with closing(sqlite3.connect(":memory:")) as db:
@@ -75,7 +75,7 @@ def _marked(text: str, query: str) -> str:
         )
         if row := rows.fetchone():
             return str(row[0])
-    # Chinese and Japanese words lie within the tokenizer's.
+    # Chinese and Japanese have no spaces, so the tokenizer takes a whole phrase for a word. Match substrings instead.
     return re.sub(
         "|".join(re.escape(term.strip('"*')) for term in terms if not term.isascii()) or "(?!)",
         rf"{_OPEN}\g<0>{_CLOSE}",

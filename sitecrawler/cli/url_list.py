@@ -9,9 +9,9 @@ from sitecrawler.errors import OptionError
 from sitecrawler.extraction.decoding import decode
 
 _MAX_BYTES = 50_000_000
-_HEADINGS = ("url", "urls", "page url", "link", "links", "address", "page", "pages")  # the first that is there wins
+_HEADINGS = ("url", "urls", "page url", "link", "links", "address", "page", "pages")  # in order of preference
 _COMMENT = re.compile(r'^\s*"?#.*|\s+#(?:\s.*|$)')
-_NO_ENTRY = re.compile(r'[\s,;\x1a]*|sep=.|\s*"?#(?:\D.*)?')  # a row may begin with "#1"
+_NO_ENTRY = re.compile(r'[\s,;\x1a]*|sep=.|\s*"?#(?:\D.*)?')  # "#1" begins a numbered row, not a comment
 _QUOTES = "\"'“”„‘’<>"
 
 

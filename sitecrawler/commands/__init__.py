@@ -1,6 +1,6 @@
-"""`scrapy crawl` and `scrapy runspider`, with an exit code that tells the truth about the site spider.
+"""`scrapy crawl` and `scrapy runspider`, with an exit code that says whether the site spider's run failed.
 
-Scrapy's own exit with 0 however a crawl went. Any other spider is left to them.
+Scrapy's own commands exit with 0 however a crawl went. Any other spider is passed on to them.
 """
 
 from argparse import Namespace

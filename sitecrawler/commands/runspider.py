@@ -17,9 +17,9 @@ class Command(runspider.Command):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         spider = None
-        # Scrapy's own command words whatever is wrong with the arguments or the file.
+        # After such an error `spider` stays None, so Scrapy's own command runs and reports it.
         with suppress(ImportError, ValueError, IndexError):
             spider = list(iter_spider_classes(runspider._import_file(args[0])))[-1]
-            # For the components that its `custom_settings` name.
+            # The spider's `custom_settings` may name components in modules beside its file.
             extend_path(Path(args[0]).absolute().parent)
         run_spider(self, spider, opts, partial(super().run, args, opts))

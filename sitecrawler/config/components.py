@@ -47,7 +47,7 @@ class Component:
         return f"the {self.kind} {import_path(self.cls)}"
 
     def checked(self) -> Self:
-        """Refuses the usual mistakes, which Scrapy would meet with a traceback that does not name the component."""
+        """Raises for common mistakes, for which Scrapy would give a traceback that does not name the component."""
         cls, output = self.cls, getattr(self.cls, "process_spider_output", None)
         if not hasattr(cls, "from_crawler") and not _takes(cls):
             raise OptionError(f"Cannot make {self}: its __init__ needs arguments, so give it a from_crawler.")
@@ -104,7 +104,7 @@ class Components:
         found = None
         for frame in frames:
             owner = frame.f_locals.get("self", frame.f_locals.get("cls"))
-            # A subclass of the spider is `self` in the spider's own methods too.
+            # The user's subclass of the spider is also `self` in the methods that it inherits, which are not to blame.
             is_inherited = frame.f_globals.get("__name__") == "sitecrawler.spiders.site"
             for component in self.found:
                 if component.cls in (owner, type(owner)) and not is_inherited and (not found or found[0] != component):

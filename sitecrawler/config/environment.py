@@ -57,12 +57,12 @@ class Environment:
         )
 
     def typed_at_a_shell(self, url: str) -> Self:
-        """A person who types a plainly local URL means it. One that comes through an app may be a stranger's."""
+        """Lets a plainly local start URL past the SSRF guard. Not for a URL from an app, which may be a stranger's."""
         return replace(self, trusted_url=url if typed_as_local(url) else None)
 
     @cached_property
     def login(self) -> str:
-        """Stands for SITECRAWLER_HEADERS where they must not be stored. Empty without any.
+        """A hash of SITECRAWLER_HEADERS, which is stored in their place. Empty if there are none.
 
         The hash is slow and short, so that it does not give a password away.
         """

@@ -24,7 +24,7 @@ from sitecrawler.discovery.scope import Scope, base_path
 from sitecrawler.errors import OptionError
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-# A run cannot be shared or resumed across a difference in these, and `max_age` does not see past one.
+# The options that decide what a run finds. They must be equal for a run to be shared, resumed, or reused by `max_age`.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
     *("urls", "follow_only", "store_only", "noindex", "ocr", "ocr_languages"),
@@ -135,7 +135,7 @@ class Options(BaseModel):
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], also: tuple[str, ...] = ()) -> Self:
-        """`also` has the other names that a misspelt one may have meant."""
+        """Raises OptionError for a bad option. `also` has further names to suggest for a misspelt one."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -188,6 +188,7 @@ def _explain(error: ValidationError, known: list[str]) -> str:
             line = f"The option {name} is required."
         else:
             reason = problem["msg"].removeprefix("Value error, ")
+            # A URL with a login in it, or a huge list of URLs, is not quoted.
             is_unfit = name in ("url", "urls") and ("@" in str(problem["input"]) or len(str(problem["input"])) > 9999)
             shown = "" if is_unfit else f" {problem['input']!r}"
             line = f"Bad {name}{shown}: {reason[0].lower()}{reason[1:]}."

@@ -1,4 +1,4 @@
-"""A time as a person or a program gives it."""
+"""Reads a point in time, given as a date or as a duration such as `7d`."""
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
@@ -7,7 +7,7 @@ from sitecrawler.config.options import duration
 from sitecrawler.errors import OptionError
 
 Time = str | datetime | date | timedelta
-_CLOCKS_DIFFER = 3600  # seconds
+_CLOCKS_DIFFER = 3600  # seconds by which the caller's clock may be ahead
 
 
 def moment(name: str, value: Time, now: float) -> float:
@@ -17,7 +17,7 @@ def moment(name: str, value: Time, now: float) -> float:
 
 
 def _unix_time(name: str, value: Time, now: float) -> float:
-    """A duration means so long ago, and a text without a zone is in UTC, as all that we show are."""
+    """A duration counts back from `now`. A text without a time zone is in UTC, as are the times that we print."""
     if isinstance(value, timedelta):
         return now - value.total_seconds()
     if isinstance(value, datetime):

@@ -1,4 +1,4 @@
-"""Queues what a sitemap or a feed lists, as far as the run's limits have any use for it."""
+"""Queues the URLs that a sitemap or a feed lists, but not many more than the run's limits let it fetch."""
 
 from collections import Counter
 
@@ -43,7 +43,10 @@ class Listing:
             result.links = listed.version.links
 
     def _take(self, entries: list[str], result: FetchResult, scope: Scope, done: LeaseResult) -> list[str]:
-        """Pages that no run has requested take up the room, so a site larger than its limits is covered in turn."""
+        """Queues the entries that there is room for, and gives those that were not dropped.
+
+        Only URLs that no run has requested use up room, so successive runs cover a site that is larger than its limits.
+        """
         run, taken, left_out = self._run, [], Counter[Code]()
         for batch in batches(entries, _BATCH):
             refused = {link for link in batch if scope.refusal(link)}
@@ -78,6 +81,6 @@ def queue_sitemaps(sitemaps: list[str], index: FetchResult | None, scope: Scope,
 
 
 def is_near(url: str, scope: Scope) -> bool:
-    """A site may keep its sitemaps on a subdomain, or on a host that the user named."""
+    """Whether a URL is where the site may keep a sitemap: on the site, a subdomain of it, or one of `pdf_hosts`."""
     site = urls.site_of(url)
     return scope.on_site(url) or site.endswith(f".{scope.site}") or site in scope.pdf_hosts

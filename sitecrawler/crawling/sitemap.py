@@ -1,4 +1,4 @@
-"""One sitemap's lease."""
+"""Fetches and reads one sitemap, within its lease."""
 
 from scrapy import Request
 from scrapy.http import Response
@@ -16,7 +16,7 @@ from sitecrawler.model.records import FetchResult, QueuedRequest, Verdict
 from sitecrawler.state.run import LeaseResult
 
 _META = {"purpose": "sitemap"}
-# Most sites have nothing at the guessed address, which is no fault.
+# At a guessed /sitemap.xml these only mean that the site has none, so they are not reported as failures.
 _ABSENT = (Code.NOT_FOUND, Code.CLIENT_ERROR, Code.FILE_TYPE, Code.ROBOTS_TXT, Code.ROBOTS_UNREADABLE, Code.IGNORED)
 
 

@@ -14,7 +14,7 @@ _VERBS = re.compile(
     | add[-_]?to[-_]?(?:cart|basket|wishlist) | buy_now | (?:add|remove)_product""",
     re.VERBOSE,
 )
-# These may also be the name of a page under `view=` or `mode=`, as a club's `view=history` is.
+# These count only after `do=` or `action=`. Elsewhere they may name a page, as a club's `view=history` does.
 _AMBIGUOUS_VERBS = frozenset(("history", "quote", "preview", "raw", "watch", "submit", "subscribe"))
 _COMMAND_NAMES = frozenset(("do", "action"))
 _PARAMETER = re.compile(
@@ -60,7 +60,7 @@ _MANUAL = re.compile(r"/(?:docs?|documentation|help|faq|kb|manual|reference|guid
 _ARTICLE = re.compile(rf"/(?:support|wiki|blog)/(?:.*/)?(?:{_DELETE})[^/]*/?$")
 _SCRIPT = r"\.(?:php|aspx?|jsp|do|action|cgi|cfm)\b"
 _OF_AN_APPLICATION = re.compile(rf"/\d+/(?:{_DELETE})|{_SCRIPT}|nonce=|token=")
-# A script's extension does not hide the word. A plain page's hides "delete": delete.html is something to read.
+# Stripped before words are matched, so delete.php and logout.html count as actions. delete.html is a page to read.
 _EXTENSION = re.compile(rf"{_SCRIPT}|(?<=out|off)\.html?\b|;[^/]*")
 _SEARCHES = ("q", "s", "query", "search", "tag", "title", "id")
 

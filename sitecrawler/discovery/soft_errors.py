@@ -18,7 +18,7 @@ _LOGIN = re.compile(
     r"^(?:login|sso)\.|/(?:wp-)?(?:log[_-]?[io]n|sign[_-]?in|auth|authorize|sso|password)(?:\.\w+|/)?$", re.IGNORECASE
 )
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
-# Matched against lower case. A match only makes a page wait, and only if it has lost over half of its text.
+# Matched against lower case. It can be broad: a match only puts a page in doubt, and only one that lost half its text.
 _NOTICE = re.compile(
     r"""\b(?: error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out
       | maintenance | back\ (?:soon|shortly) | right\ back | under\ construction | suspended
@@ -77,12 +77,12 @@ def reads_as_notice(title: str | None, text: str) -> bool:
 
 
 def without_address(url: str, text: str) -> str:
-    """What a site answered for `url`, which cannot exist, with the name and any figures taken out."""
+    """A site's answer for a made-up `url`, with the URL's last segment replaced by a mark, and figures removed."""
     return _FIGURE.sub("", text.replace(url.rpartition("/")[2], _ADDRESS))
 
 
 def not_found_page(folder: str, answers: Sequence[str], start_text: str) -> NotFoundPage | None:
-    """What the `answers` for several such URLs in `folder` have in common, unless it could be any page's.
+    """What the `answers` for several made-up URLs in `folder` have in common. None if a real page could match that.
 
     They may differ in one stretch, such as a box of pages that "you may like".
     """

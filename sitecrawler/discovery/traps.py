@@ -1,4 +1,7 @@
-"""Ends the parts of a site that have no end. Each rule needs evidence that real, long content does not give."""
+"""Detects crawler traps: endless calendars, filter combinations and growing paths.
+
+Each rule needs evidence that real content does not give, however much of it there is.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -78,7 +81,7 @@ class _Queries:
         parts = (part.partition("=") for part in query.split("&") if not _PAGING.match(part))
         pairs = frozenset((name, value) for name, _, values in parts for value in re.split(r",|%2C", values))
         if len(pairs) > 1 and pairs <= self._pairs and pairs not in self._combinations:
-            # Two parameters that vary, such as book and chapter, are a grid of real pages. Filters come in heaps.
+            # Two parameters that vary, such as book and chapter, are a grid of real pages. More suggest faceted search.
             varying = sum(self._values[name] > 1 for name, _ in pairs)
             are_filters = varying > 2 or len(self._name_sets) > _MANY_NAME_SETS
             per_value = PER_VALUE_OF_FILTERS if are_filters else PER_VALUE_OF_A_GRID

@@ -13,7 +13,7 @@ _REMEDIES = {18: _PRIVATE, 19: _PRIVATE, 20: _NO_ISSUER, 21: _NO_ISSUER}  # by O
 
 
 def system_trust() -> ssl.SSLContext | bool:
-    """aiohttp's `ssl` option. Its default reads SSL_CERT_FILE and every system's store but the keychain of macOS."""
+    """The value of aiohttp's `ssl` option. True reads SSL_CERT_FILE or the system's store, but not a Mac's keychain."""
     if sys.platform == "darwin" and not os.environ.keys() & {"SSL_CERT_FILE", "SSL_CERT_DIR"}:
         import truststore
 

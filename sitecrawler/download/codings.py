@@ -17,7 +17,7 @@ class BrokenCoding(Exception):
 
 
 def known_codings(header: str) -> list[str]:
-    """In the order in which they were applied. Servers also write `none`, `identity` or a charset there."""
+    """The codings in a Content-Encoding header, in the order applied. Words like `none` or a charset are ignored."""
     named = (coding.strip().lower().removeprefix("x-") for coding in header.split(","))
     return [coding for coding in named if coding in ("gzip", "deflate", "br", "zstd")]
 
@@ -53,8 +53,8 @@ class _Decoder:
         self._coding = coding
         self._stream: Any = None
         self._has_trailing_bytes = False
-        self._taken = bytearray()  # of a Brotli stream
-        self._given = 0
+        self._taken = bytearray()  # a Brotli stream's input so far, for `_drain_brotli` to replay
+        self._given = 0  # how many bytes of output that input gave
 
     def decode(self, data: bytes) -> Iterator[bytes]:
         while data and not self._has_trailing_bytes:
@@ -98,7 +98,7 @@ class _Decoder:
         return bool(self._stream.is_finished() if self._coding == "br" else self._stream.eof)
 
     def _drain_brotli(self, data: bytes) -> Iterator[bytes]:
-        """The library fails on bytes after the stream, unless they come by themselves.
+        """The Brotli library fails if one piece of input holds both the stream's end and trailing bytes.
 
         So on a failure the stream is read again, with its last piece given a byte at a time.
         """

@@ -6,7 +6,7 @@ from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Verdict
 
 REDIRECT_LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
-# What a download handler raises for a failure that may pass, be it ours or a user's.
+# What a download handler, ours or a user's, raises for a transient failure.
 PASSING_FAILURES = (
     exceptions.CannotResolveHostError,
     exceptions.DownloadConnectionRefusedError,
@@ -41,18 +41,18 @@ class TimedOut(NotFetched, exceptions.DownloadTimeoutError):
 
 
 class Skipped(NotFetched, exceptions.IgnoreRequest):
-    """Not taken this time. A stored page stays."""
+    """The URL was left out of this run. If its page is stored, it stays."""
 
     verdict: Verdict = "skipped"
 
 
 class Disallowed(Skipped):
-    """By robots.txt. A stored page goes."""
+    """robots.txt disallows the URL. If its page is stored, it is removed."""
 
     verdict = "disallowed"
 
 
 class Excluded(Skipped):
-    """By a user's middleware, before any request. A stored page goes."""
+    """A user's middleware refused the URL before any request. If its page is stored, it is removed."""
 
     verdict = "excluded"

@@ -32,7 +32,10 @@ class Proxies:
 
 
 def usable(proxy: str, source: str) -> str:
-    """The proxy's URL. aiohttp would speak HTTP to a proxy of any kind, and going direct would give the user away."""
+    """The proxy's URL, with a scheme. Raises NotFetched unless it is an HTTP or HTTPS proxy.
+
+    aiohttp would speak HTTP to a proxy of any kind, and going without the proxy would reveal the user's address.
+    """
     if "://" not in proxy:
         return f"http://{proxy}"
     if not proxy.lower().startswith(("http://", "https://")):

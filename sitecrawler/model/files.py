@@ -1,4 +1,4 @@
-"""When a file in a store is out of date."""
+"""The hash that shows whether a file in a vector store is out of date."""
 
 import hashlib
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 ChangeKind = Literal["added", "changed", "removed"]
-MAX_EVENTS = 20  # of a page, so that one with a clock on it cannot fill Redis
+MAX_EVENTS = 20  # for each page, so that a page that changes in every run cannot fill Redis
 
 
 @dataclass(slots=True)
@@ -17,7 +17,7 @@ class Event:
     before: str = ""  # the id of what was stored until then; empty if there was nothing, or it is not kept
     after: str = ""  # the beginning of the new text's hash
     is_ours: bool = False  # it came from the user's rules or a new extractor, and not from the site
-    is_erased: bool = False  # the text before it went when the user's rules took something out of the page
+    is_erased: bool = False  # the `before` text was deleted, since the user's rules took something out of the page
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ import zlib
 from typing import NamedTuple
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_LONGEST = 400  # characters that count
+_LONGEST = 400  # letters of a heading that are hashed
 
 
 class Entry(NamedTuple):
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
 
 
 def label_of(text: str) -> str:
-    """The same for an element's text and for its line of Markdown."""
+    """A hash of the letters and digits alone, so that an element's text and its line of Markdown get the same."""
     return f"{zlib.crc32(_NOT_A_LETTER.sub('', text[: 4 * _LONGEST])[:_LONGEST].encode()):x}"
 
 

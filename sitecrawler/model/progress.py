@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-_BEFORE_EMBEDDING = 0.3  # of the bar, where there is embedding to do
+_BEFORE_EMBEDDING = 0.3  # the share of the bar that the crawl and the sync get, if embedding follows
 
 
 @dataclass

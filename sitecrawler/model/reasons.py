@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 
 class Code(StrEnum):
-    """What stands before a slash is the family, by which the summary counts skipped URLs."""
+    """The part of a value before its slash is the code's family, by which the summary counts skipped URLs."""
 
     # Limits: the URL may be a page, and this run did not get it.
     DEPTH = "depth"
@@ -113,7 +113,7 @@ class Code(StrEnum):
 
     @property
     def hides_page(self) -> bool:
-        """Whether there may be a page that was wanted and not read. A broken link has none."""
+        """Whether the URL may have a wanted page that was not read. False for a broken link, which has no page."""
         is_failure = self.family in ("http", "network", "soft_error", "parser") or self in _TRANSIENT | _HIDING
         return is_failure and self not in (Code.NOT_FOUND, Code.SOFT_404)
 
@@ -184,11 +184,12 @@ class Reason:
 
     @property
     def cause(self) -> str:
+        """The message without its advice."""
         return self.message.replace(self.advice, "")
 
 
 def limit(code: Code) -> Reason:
-    """The reason for a limit that is named as its option is."""
+    """The reason for a limit, with the option's name, such as `max_pages`, as its message."""
     return Reason(code, code.value)
 
 

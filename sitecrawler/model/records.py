@@ -62,8 +62,8 @@ class PageVersion:
     A page has three hashes. `identity` is of the text as extracted, and finds duplicates. `sha256` is of the text as
     stored, after the pipelines, and finds changes. The third, of a file as sent to a store, is in model/files.py.
 
-    Redis holds the text with the site's boilerplate still in it, under `text_key`, so that a 304 can stand for it
-    whatever is learned later. `as_stored` makes of that what the dumps and the stores get.
+    Redis holds the *whole* text, with the site's boilerplate still in it, under `text_key`. So the text can be reused
+    after a 304 even if other parts count as boilerplate by then. `as_stored` gives what the dumps and the stores get.
     """
 
     kind: Kind = "page"
@@ -72,11 +72,11 @@ class PageVersion:
     extracted_sha256: str = ""  # empty when it equals `text_key`
     whole_sha256: str = ""  # empty when it equals `sha256`
     surroundings: tuple[Surrounding, ...] = ()
-    taken_out: tuple[str, ...] = ()  # the keys of those that are boilerplate
+    taken_out: tuple[str, ...] = ()  # the keys of the surroundings that are boilerplate
     appendix: str = ""  # on the start page, the boilerplate that it lacks
     selected: bool | None = None  # whether the `select` option matched, if it was given
     selectors: str = ""  # a hash of those of the `select` and `remove` options that matched
-    fingerprint: str = ""  # see discovery/fingerprints.py
+    fingerprint: str = ""  # this and the next three are hashes: see discovery/fingerprints.py
     series_fingerprint: str = ""
     masked: str = ""
     opening: str = ""
@@ -91,7 +91,7 @@ class PageVersion:
     length: int = 0
     links: str = ""  # the hash of its list of links
     outline: str = ""  # the hash of its outline, which is kept with the lists of links: see outline.py
-    view_links: int = 0  # so many at the end of that list have `rel=nofollow` and a query, and are not followed
+    view_links: int = 0  # how many of its links, the last ones, have `rel=nofollow` and a query, and are not followed
     canonical: str | None = None
     leads_to: str | None = None  # the key that a redirect stub sends its reader to
     noindex: bool = False
@@ -99,14 +99,14 @@ class PageVersion:
     rendered: bool = False  # in the browser
     partial: Reason | None = None  # why its text is not all of the page
     no_text: Reason | None = None
-    source: str = ""  # of a file: a hash of its bytes, by which it is known to be unchanged without validators
-    ocr_languages: str | None = None  # of a file with scans that were not all read: those that Tesseract had
+    source: str = ""  # a hash of a file's bytes, which shows it unchanged where there is no ETag or Last-Modified
+    ocr_languages: str | None = None  # the languages that Tesseract had, if a file's scans were not all read
     pipelines: str = ""  # a hash of the user's pipelines that it has passed through
     edited_by: list[str] | None = None  # those of the user's components that changed it
     etag: str | None = None
     modified: str | None = None
     recipe: str = ""  # a hash of the code and options that read it; under others, a 304 proves nothing
-    login: str = ""  # stands for the headers that it was read with
+    login: str = ""  # a hash of the SITECRAWLER_HEADERS that it was read with
     fetched_at: int = 0
     whole_at: int = 0  # when it was last fetched without a 304
 
@@ -125,12 +125,12 @@ class PageVersion:
 
     @property
     def is_chosen(self) -> bool:
-        """Whether the user said what its content is."""
+        """Whether the user chose its content, by a custom scraper or the `select` option."""
         return self.scraped or bool(self.selected)
 
     @property
     def own_infos(self) -> str:
-        """What sets it apart from a page with the same text. A model's infos do not, since they come from that text."""
+        """The infos that make it no duplicate of a page with the same text. A model's come from the text, so do not."""
         return repr(self.infos) if self.infos and (self.scraped or self.edited_by) else ""
 
     @property
@@ -153,7 +153,7 @@ class PageVersion:
         return [] if self.nofollow else links[: len(links) - self.view_links]
 
     def without_text(self, why: Reason) -> Self:
-        """What a crawl needs of a page that it does not store: its links, and the hashes that show a block page."""
+        """A copy for a page that is not stored. It keeps the links, and the hashes that show a block page."""
         unsaid = replace(self, title=None, author=None, publish_date=None, screenshot=None, infos=None)
         return replace(unsaid, sha256="", extracted_sha256=self.identity, surroundings=(), outline="", no_text=why)
 
@@ -210,9 +210,9 @@ class PageRecord:
     successor: str | None = None  # the key of the page that has its text now
     first_seen: int = 0
     checked_at: int = 0
-    unlinked_checks: int = 0
-    doubt_since: int = 0  # since when the site has said something against it that is not yet believed
-    doubted_text: str = ""  # the `masked` and `opening` hashes of what it said, if that was a text
+    unlinked_checks: int = 0  # how often it has been checked since it lost its links
+    doubt_since: int = 0  # when the page came to be in doubt; 0 if it is not
+    doubted_text: str = ""  # the `masked` and `opening` hashes of the new text that is in doubt, if any
 
     @property
     def is_document(self) -> bool:
@@ -269,7 +269,7 @@ class StoreFile:
     # Written before the call that makes it true, so an `attached` file may not be, and a `doomed` one may be gone.
     state: Literal["uploaded", "attached", "completed", "failed", "doomed"]
     aliases: list[str] = field(default_factory=list)
-    successor: str | None = None  # set when its page goes: the key of a file that must be in place first, or empty
+    successor: str | None = None  # set when its page is removed: the key of a file to be indexed first, or empty
     entries: int = 1  # how often the store lists it
     unread_bytes: int = 0  # the size of a whole site's file whose pages could not be read back
 
@@ -287,7 +287,7 @@ class Boilerplate:
 
     text: str
     pages: int
-    is_links: bool = False  # and so is stored nowhere
+    is_links: bool = False  # repeated links are navigation, and no page keeps them
 
 
 @dataclass(slots=True)

@@ -34,7 +34,7 @@ class Files:
 class CrawlResult:
     site: str
     url: str
-    complete: bool  # no limit cut the crawl, and no page was left in doubt
+    complete: bool  # no limit cut the crawl, and no page failed, gave a suspect answer or was read only in part
     counts: dict[str, int]  # by outcome
     warnings: list[str]
     vector_store: str | None  # its id
@@ -42,8 +42,8 @@ class CrawlResult:
     reused: bool  # max_age made a crawl needless
     files: Files
     crawled_at: str  # when the run ended, in UTC; if `reused`, the earlier run
-    unread: dict[str, str]  # why, by URL; such a page may still have an earlier run's text
-    unindexed: dict[str, str]  # why the vector store is not up to date for it, by URL
+    unread: dict[str, str]  # why each URL could not be read; it may still have an earlier run's text
+    unindexed: dict[str, str]  # for each URL that is not up to date in the vector store, why
     indexed: int  # how many files of the site the vector store can search
     fingerprint: str  # changes when the stored pages do, or what the vector store has of them
     _dry_report: dict[str, Any] | None = field(default=None, repr=False)
@@ -102,7 +102,7 @@ class Change:
     url: str
     change: Literal["added", "changed", "removed"]
     at: str  # when a run found it, in UTC
-    diff: str  # unified, by paragraph; empty if `detail` says why
+    diff: str  # unified, by paragraph; if there is none to show, `detail` says why
     detail: str = ""
 
 

@@ -13,9 +13,9 @@ from sitecrawler.text.boilerplate import learn
 def take_out_boilerplate(
     records: Mapping[str, PageRecord], data: RunData, uploadable: Container[str]
 ) -> tuple[dict[str, PageVersion], list[Boilerplate]]:
-    """The new version of each page that changes by it, and what was taken. Kept pages stay as they are.
+    """The new version of each page that this changes, and the boilerplate for the report. Kept pages stay as they are.
 
-    Only a page that `uploadable` lends its text to the start page: any other may not go to this run's store.
+    `uploadable` has the pages whose text may go to this run's store. Only their text is copied to the start page.
     """
     pages = {
         key: version
@@ -27,7 +27,7 @@ def take_out_boilerplate(
     keys = learn(pages.values(), pages.get(data.start_key), read.values(), () if data.force else data.stored.values())
     if not keys:
         return {}, []
-    # The first page that has each, which is the start page if it does.
+    # For each piece of boilerplate, the page that its text is copied from. The start page is preferred.
     sources: dict[str, tuple[str, Surrounding]] = {}
     for key in sorted(pages, key=lambda key: (key != data.start_key, key not in read, records[key].depth or 0, key)):
         for part in pages[key].surroundings:
@@ -38,7 +38,7 @@ def take_out_boilerplate(
         part.key: (whole or "")[part.start : part.end]
         for (_, part), whole in zip(sources.values(), wholes, strict=True)
     }
-    # Links are navigation, and no page keeps them. Without a start page to take the rest, its first page does.
+    # No page keeps repeated links. Other boilerplate stays on the start page, or at its source if that was not read.
     staying = {
         (key, part.key) for key, part in sources.values() if not part.is_links and (key == data.start_key or not start)
     }
@@ -55,12 +55,12 @@ def take_out_boilerplate(
 
 
 def _is_read_alike(kept: PageVersion, start: PageVersion | None) -> bool:
-    """A kept page's boilerplate has not been through pipelines or options that came later, which may take it out."""
+    """Whether a kept page's boilerplate may be copied. Newer options or pipelines might have removed that text."""
     return start is None or (start.recipe.startswith(kept.recipe) and not start.edited_by)
 
 
 def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
-    """Nothing, where nothing else would be left."""
+    """The keys of the parts to take out of a page. Empty if the page would have no text left."""
     parts = [part for part in version.surroundings if part.key in keys]
     is_all = sum(part.end - part.start + len("\n\n") for part in parts) >= version.length
     return () if is_all else tuple(dict.fromkeys(part.key for part in parts))
@@ -69,7 +69,10 @@ def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
 def _appendix(
     start: PageVersion, sources: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str], read: Container[str]
 ) -> str:
-    """What the start page lacks, unless only kept pages have it and the start page has something newer in its place."""
+    """The boilerplate that the start page lacks, to be added at its end.
+
+    A piece that only kept pages have is out of date, and is left out, if the start page has another in its place.
+    """
     filled = {part.place for part in start.surroundings if part.key in sources}
     own = {part.key for part in start.surroundings}
     lacking = [part for key, part in sources.values() if key in read or part.place not in filled]
@@ -77,7 +80,7 @@ def _appendix(
 
 
 def _hashed(versions: dict[str, PageVersion], data: RunData) -> dict[str, PageVersion]:
-    """Gives each the hash of its text as stored. Only a page that has changed is read for that."""
+    """Sets each version's `sha256` to that of its text as stored. Only the texts that changed are loaded."""
     changed = []
     for key, version in versions.items():
         version.whole_sha256, before = version.sha256, data.stored.get(key)

@@ -11,7 +11,8 @@ from sitecrawler.model.files import sent_hash
 from sitecrawler.model.history import ChangeKind
 from sitecrawler.model.records import PageRecord, PageVersion
 
-# `user`: a rule that can take text out. `reading`: any other new option, or a new extractor.
+# Why a page differs. `site`: the site changed it. `user`: a new rule, which may be meant to take text out.
+# `reading`: any other new option, or a new extractor.
 Cause = Literal["site", "reading", "user"]
 
 
@@ -25,7 +26,8 @@ class Difference:
 
 
 def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
-    # A page that goes in the same run may well have what the user's new rules take out of the others.
+    # If the user has new rules, removals count as the user's too. Otherwise the history would keep, from a removed
+    # page, the very text that those rules take out of the others.
     removed, has_new_rules = [], False
     for one in _compared(old, new):
         has_new_rules |= one.kind == "changed" and one.cause == "user"
@@ -51,6 +53,7 @@ def _compared(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> I
 
 
 def differs(url: str, before: PageVersion, after: PageVersion) -> bool:
+    """Whether a page's outcome is `changed`: its stored text, its infos or its title differ."""
     # A version that was recovered from a store has no parser, and does not know its infos.
     if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
         return True

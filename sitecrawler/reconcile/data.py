@@ -1,4 +1,4 @@
-"""What reconciling goes by."""
+"""The input of reconciling: the old records and a run's results, each by its URL's key."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ DOUBT_SECONDS = 7 * 86400
 
 @dataclass
 class RunData:
-    known: Mapping[str, PageRecord]
-    results: Mapping[str, FetchResult]
-    met: Mapping[str, Discovered]
+    known: Mapping[str, PageRecord]  # the records from before this run
+    results: Mapping[str, FetchResult]  # of the URLs that this run requested
+    met: Mapping[str, Discovered]  # the URLs that this run's links, sitemaps and redirects led to
     unfetched: Mapping[str, Reason]  # the limit or the trap rule that kept a queued or capped URL from being requested
     scope: Scope
     link_lists: LinkLists
@@ -30,6 +30,7 @@ class RunData:
 
     @cached_property
     def stored(self) -> dict[str, PageVersion]:
+        """Each text that was stored before this run."""
         return {key: record.version for key, record in self.known.items() if record.stored and record.version}
 
     @cached_property
@@ -43,14 +44,17 @@ class RunData:
         return landing(self.results, typed) or typed
 
     def doubt_has_ended(self, key: str, of_text: bool = False) -> bool:
-        """Whether what the site says of this stored page is now believed. A text has a week of its own."""
+        """Whether a stored page has been in doubt for a week, or `force` is on, so that the site is now believed.
+
+        With `of_text`, the question is about a new text. Time spent in doubt for another reason then does not count.
+        """
         record = self.known[key]
         since = 0 if of_text and not record.doubted_text else record.doubt_since
         return self.force or 0 < since <= self.now - DOUBT_SECONDS
 
 
 def has_changed(before: PageVersion, after: PageVersion) -> bool:
-    # A version that was recovered from a store has only the second hash.
+    # Both hashes must differ, since a version that was recovered from a store has only `sha256`.
     return before.identity != after.identity and before.sha256 != after.sha256
 
 

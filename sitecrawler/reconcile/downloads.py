@@ -1,6 +1,6 @@
-"""A file behind a temporary redirect belongs to the URL that the site links to, since the other may well expire.
+"""A file behind a temporary redirect is stored under the URL that the site links to, since the target may expire.
 
-So does a page, if the other URL holds a signature or a one-time code.
+So is a page, if the target's URL holds a signature or a one-time code.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from sitecrawler.reconcile.graph import Discovered, landing
 def rehome_downloads(
     results: dict[str, FetchResult], met: dict[str, Discovered], known: Mapping[str, PageRecord], start: str
 ) -> None:
-    """Moves each such result to its lasting URL, and forgets the steps on the way that nothing else leads to."""
+    """Moves each such result to the linked URL, and drops the redirect targets that nothing else leads to."""
 
     def is_step(key: str) -> bool:
         return not (key in known and known[key].stored) and (key not in met or met[key].only_by_temporary_redirect)
@@ -44,5 +44,5 @@ def rehome_downloads(
 
 
 def _may_be_wall(version: PageVersion, old: PageRecord | None) -> bool:
-    """A login page's URL has a one-time code too."""
+    """Whether the target may be a login page, whose URL often has a one-time code too."""
     return version.reads_as_notice or bool(old and old.version and is_much_shorter(old.version, version))

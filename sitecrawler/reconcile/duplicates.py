@@ -1,4 +1,4 @@
-"""Which of the pages that have one text it is stored under."""
+"""Where several pages have the same text, chooses the one that is stored."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from sitecrawler.reconcile.data import RunData
 
 
 def duplicates(records: Mapping[str, PageRecord], data: RunData, by: str) -> dict[str, str]:
-    """For each record whose text belongs to another, that other's key. `by` names the hash that is compared."""
+    """Maps each duplicate's key to that of the page which is stored. `by` names the hash that is compared."""
 
     def hash_of(version: PageVersion) -> str:
         text_hash: str = getattr(version, by)
@@ -41,7 +41,7 @@ def duplicates(records: Mapping[str, PageRecord], data: RunData, by: str) -> dic
 
 
 def _cannot_stand_in(key: str, record: PageRecord, group: Mapping[str, PageVersion], data: RunData) -> bool:
-    """Whether a kept page cannot stand for the others: it is on its way out, or may not go to this run's store."""
+    """Whether a kept page is a poor choice: it is likely to be removed, or may not go to this run's store."""
     if record.outcome != "kept":
         return False
     is_another_stores = data.store is not None and data.store not in data.known[key].stores

@@ -16,7 +16,7 @@ def site_moved(root: str, home: str) -> Reason:
 def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None:
     key, results = data.start_key, data.results
     any_text = any(version.sha256 and not version.noindex for version in data.fresh.values())
-    # The first page of a list is no different from the others.
+    # Where the user gave a list of URLs, a failure of the first does not fail the run.
     if data.scope.listed and any_text:
         return _moved(data)
     if not (start := results.get(key)):
@@ -25,7 +25,7 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
         cut = data.unfetched.get(key, "no reason")
         return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
     if not start.version:
-        # A scraper may give good links with a wrong article.
+        # A custom scraper may fail on the start page's article and still give links that lead to text.
         return LOOP if start.target else None if start.links and any_text else start.reason
     if moved := _moved(data):
         return moved
@@ -40,7 +40,11 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
 
 
 def _moved(data: RunData) -> Reason | None:
-    """A worker sees this before it crawls the other site, unless Redis was lost and the pages come from a store."""
+    """Fails a run whose stored pages are all from another site.
+
+    A worker normally finds that at the start page. It cannot if Redis was lost, since the pages are recovered from
+    the store only when the run ends.
+    """
     pages = sorted(data.known[one].url for one, version in data.stored.items() if version.kind == "page")
     if pages and not data.force and not any(map(data.scope.on_site, pages)):
         return site_moved(data.scope.root, urls.site_of(pages[0]))

@@ -16,7 +16,8 @@ LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
 NOINDEX = Reason(Code.NOINDEX, "robots: noindex")
 RECHECK_NOT_DUE = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widening intervals")
 
-# Failures that are the site's own statement about a page. Any other failure says nothing, however long it lasts.
+# Failures in which the site did answer for the page. These put a stored page in doubt, and remove it after a week.
+# Any other failure, such as a timeout, never removes one.
 _STATEMENTS = (
     *(Code.CLIENT_ERROR, Code.SOFT_404, Code.BLOCK_PAGE, Code.BAD_REDIRECT),
     *(Code.FILE_TYPE, Code.ONLY_PDFS, Code.UNREADABLE, Code.NO_TEXT, Code.LIST),
@@ -38,7 +39,7 @@ class Finding:
     outcome: Outcome = "skipped"  # if the URL was not stored
     successor: str | None = None  # the key of the page that has its text now
     is_failure: bool = False  # there may be a page here that the run could not see
-    was_doubt: bool = False
+    was_doubt: bool = False  # it is believed only because a doubt has ended
 
 
 _TEXT = Finding(Weight.TEXT)
@@ -84,14 +85,17 @@ def _weigh(data: RunData, key: str, text_doubt: Reason | None) -> Finding:
 
 
 def _is_login_step(met: Discovered | None) -> bool:
-    """Any other page behind a one-time code has been moved to the URL that leads to it: see downloads.py."""
+    """Whether a temporary redirect led to a login page.
+
+    A one-time code in the URL is proof enough, since downloads.py has moved any other such page to the linked URL.
+    """
     return met is not None and met.only_by_temporary_redirect and has_secret(met.url)
 
 
 def _doubt(
     data: RunData, key: str, reason: Reason, outcome: Outcome = "skipped", successor: str | None = None
 ) -> Finding:
-    """A loss that is believed only once the site has stuck to it."""
+    """Puts a page in doubt, or gives a loss if its doubt has ended."""
     if key in data.stored and data.doubt_has_ended(key):
         why = "believed under force" if data.force else "for over 7 days"
         return Finding(Weight.LOSS, reason.worded(f"{reason}; {why}"), outcome, successor, was_doubt=True)
@@ -118,7 +122,7 @@ def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:
         return _TEXT
     if version.leads_to:
         end = landing(data.results, version.leads_to)
-        # A stub that leads to a real page of its own is a move. One that leads to a notice may be for the night.
+        # A redirect stub that leads to a real page is a move. One to a notice or the start page may be temporary.
         if end in data.fresh and end != data.start_key and not data.fresh[end].reads_as_notice:
             return Finding(Weight.LOSS, reason, "redirected", end)
         return _doubt(data, key, reason, "redirected", end)
@@ -132,7 +136,7 @@ def _with_version(data: RunData, key: str, result: FetchResult) -> Finding:
 
 
 def _is_setback(version: PageVersion) -> bool:
-    """Whether a page is partial because the browser or its data is missing tonight, not because a list has grown."""
+    """Whether a page is partial because this run lacked the browser or the page's data, not because a list grew."""
     return version.needs_browser and not (
         version.rendered and version.partial and version.partial.code is Code.MORE_ENTRIES
     )

@@ -11,7 +11,7 @@ from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import FetchResult, PageRecord
 
 SITEMAP = "sitemap:"
-MAX_REFERRERS = 20  # that a record names
+MAX_REFERRERS = 20  # pages that a broken link's record lists as linking to it
 
 LinkLists = Callable[[list[str]], Iterable[list[str]]]
 
@@ -25,7 +25,7 @@ class Discovered:
     via: str | None
     refusal: Reason | None = None
     linked_from: dict[str, None] | None = None  # the pages that have a broken link, in the order met
-    only_by_temporary_redirect: bool = False  # only a temporary redirect leads to it
+    only_by_temporary_redirect: bool = False
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Graph:
 
 
 def landing(results: Mapping[str, FetchResult], key: str) -> str | None:
-    """The key at which the redirects from `key` end. None if they go round."""
+    """The key at which the redirects from `key` end. None if they form a loop."""
     passed = set()
     while key in results and (target := results[key].target):
         if key in passed:
@@ -48,14 +48,14 @@ def landing(results: Mapping[str, FetchResult], key: str) -> str | None:
 def walk(
     results: Mapping[str, FetchResult], scope: Scope, link_lists: LinkLists, known: Mapping[str, PageRecord]
 ) -> Graph:
-    """`link_lists` gives the links that are stored under each of some ids."""
+    """Finds every URL that the results lead to. `link_lists` loads lists of links by their hashes."""
     walker = _Walker(results, scope, link_lists)
     sitemaps = [results[key] for key in sorted(results) if key.startswith(SITEMAP) and results[key].links]
     starts = walker.meet([scope.start, *scope.listed], 0, None)
     walker.spread(starts + walker.meet_listed([sitemap for sitemap in sitemaps if sitemap.is_list], 0), 0)
     # Pages that only the site's own sitemaps lead to count as one link from the start.
     walker.spread(walker.meet_listed([sitemap for sitemap in sitemaps if not sitemap.is_list], 1), 1)
-    # Under a limit, the page that leads to one may not have been fetched. It then stands where it stood before.
+    # A limit may have kept this run from the page that links to a known page, which then keeps its depth and referrer.
     for key in sorted(key for key, result in results.items() if result.remembered and key in known):
         depth = known[key].depth or 1
         walker.spread(walker.meet([known[key].url], depth, known[key].via), depth)

@@ -50,7 +50,7 @@ def newer_editions(data: RunData) -> dict[str, str]:
 
 
 def _without_edition(key: str) -> str:
-    """Empty where the path names no file, since the query then says which one is meant."""
+    """The key without parameters such as `v=2`. Empty if the path names no file, since the query then names it."""
     path, _, query = key.partition("?")
     rest = [pair for pair in query.split("&") if pair and not _EDITION.fullmatch(pair)]
     return "&".join([path, *rest]) if looks_like_file(path) else ""
@@ -59,7 +59,7 @@ def _without_edition(key: str) -> str:
 def still_linked(data: RunData, candidates: set[str], read: Container[str], gone: Container[str]) -> set[str]:
     """Those of the `candidates`, which no link of this run led to, that a page or sitemap may still link to.
 
-    A page that was not `read` tonight has the links of its last good version, unless it is `gone`.
+    A page that was not `read` in this run has the links of its last good version, unless it is `gone`.
     """
     if any(key.startswith(SITEMAP) for key in data.unfetched) or any(
         result.left_out or (key.startswith(SITEMAP) and result.verdict == "failed" and result.may_pass)
@@ -69,7 +69,7 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
     unread = {key for key, result in data.results.items() if _has_unseen_links(result)}
     has_unread_sitemap = any(key.startswith(SITEMAP) for key in unread)
     linked = {key for key in candidates if _is_behind_unread_page(data, key, unread, has_unread_sitemap)}
-    # The links of pages that this run both reached and read are those that it followed.
+    # Pages that this run both reached and read need no check: their links were followed, and led to no candidate.
     pages = [*linked] + [
         key
         for key in data.stored
@@ -84,18 +84,18 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
 
 
 def _has_unseen_links(result: FetchResult) -> bool:
-    """Whether its links were not seen, although it may still have them."""
+    """Whether a page or sitemap could not be read, although it may still exist and have links."""
     is_unseen = result.verdict in ("failed", "temporary_redirect", "sitemap")
     return is_unseen and result.reason is not None and result.reason.code is not Code.NOT_FOUND
 
 
 def _is_behind_unread_page(data: RunData, key: str, unread: set[str], has_unread_sitemap: bool) -> bool:
-    """Whether the way to a page led through a sitemap or an unstored hub that could not be read tonight."""
+    """Whether a page was last reached through a sitemap, or a page that is not stored, which this run did not read."""
     record, passed = data.known[key], set()
     while record.via and (step := urls.key(record.via)) not in data.stored and step not in passed:
         if step in data.results or SITEMAP + step in data.results:
             return step in unread or SITEMAP + step in unread
-        if step not in data.known:  # a sitemap that an index names, or a hub that an earlier bad night hid
+        if step not in data.known:  # a sitemap that an index names, or a page that an earlier failure hid
             return has_unread_sitemap or data.known[key].doubt_since > 0
         record = data.known[step]
         passed.add(step)

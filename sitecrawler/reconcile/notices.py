@@ -13,7 +13,7 @@ NOTICE = Reason(Code.NOTICE, "a much shorter text that reads as an error, a logi
 
 
 def texts_in_doubt(data: RunData) -> dict[str, Reason]:
-    """The keys whose new text is in doubt. Those of stored pages are given even where the doubt has ended."""
+    """Why each suspect new text is in doubt, by key. A stored page is included even if its doubt has ended."""
     stored, fresh = data.stored, data.fresh
     now = {key: version for key, version in fresh.items() if key in stored} | _redirected_to_new_pages(data)
     suspects = {
@@ -21,7 +21,8 @@ def texts_in_doubt(data: RunData) -> dict[str, Reason]:
     }
     if not suspects:
         return {}
-    # What the pages that now have a text had before. A page that always had it counts as one of them.
+    # For each new text, the different texts that its pages had before. Several of them are the sign of a wall.
+    # A page that has not changed adds the text itself.
     former_texts: defaultdict[str, set[str]] = defaultdict(set)
     for key, after in now.items():
         former_texts[after.masked].add(stored[key].masked or stored[key].identity if key in suspects else after.masked)
@@ -33,7 +34,7 @@ def texts_in_doubt(data: RunData) -> dict[str, Reason]:
         if now[key].opening not in ("", stored[key].opening)
     }
     openings = Counter(now[key].opening for key in shrunk)
-    # Once in doubt, a text stays so, although fewer pages may show it tonight.
+    # Once in doubt, a text stays so, although fewer pages may show it in this run.
     doubted_before = {one for record in data.known.values() for one in record.doubted_text.split()}
     doubts = {}
     for key in suspects:
@@ -42,7 +43,7 @@ def texts_in_doubt(data: RunData) -> dict[str, Reason]:
             sharers = max(sharers, openings[after.opening])
         is_shorter = is_much_shorter(stored[key], after)
         if key == data.start_key and not is_shorter and sharers <= len(stored) / 2:
-            continue  # It was edited, and some missing pages answer with a copy of it.
+            continue  # The start page was edited, and some missing pages answer with a copy of it.
         if is_shorter and after.reads_as_notice:
             doubts[key] = NOTICE
         elif (
@@ -58,7 +59,7 @@ def texts_in_doubt(data: RunData) -> dict[str, Reason]:
 
 
 def _redirected_to_new_pages(data: RunData) -> dict[str, PageVersion]:
-    """Stored pages that redirect for now to a page that is not stored, such as /maintenance.html, with its text."""
+    """Maps each stored page with a temporary redirect to a new one, such as /maintenance.html, to that one's text."""
     ends = {
         key: landing(data.results, key) or ""
         for key, result in data.results.items()

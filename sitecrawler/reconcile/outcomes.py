@@ -13,7 +13,8 @@ from sitecrawler.reconcile.failure import run_failure
 from sitecrawler.reconcile.findings import RECHECK_NOT_DUE, Finding, Weight, weigh
 from sitecrawler.reconcile.graph import MAX_REFERRERS, SITEMAP
 
-_FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
+_FEW = 2  # up to so many pages never count as mass damage, or as most of the site
+_MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 0.3, 0.5, 0.2  # shares of the stored pages
 _UNTRUSTED = Finding(
     Weight.NO_NEWS,
     Reason(Code.SITE_MOVED, "it seems to be another site's").advising("; held back until a run with force"),
@@ -29,10 +30,10 @@ class Reconciled:
     failure: Reason | None = None  # why nothing of this run can be trusted
     damaged: int = 0  # stored pages that are removed or cut to under half, or would be if it were not held back
     is_held_back: bool = False
-    failed: Counter[Reason] = field(default_factory=Counter)  # stored pages that were asked for in vain
+    failed: Counter[Reason] = field(default_factory=Counter)  # stored pages that failed or are in doubt
     mostly_failed: bool = False
-    unseen: Counter[Reason] = field(default_factory=Counter)  # every URL whose page, if it has one, was not seen
-    limits: Counter[Reason] = field(default_factory=Counter)  # how many URLs each kept out
+    unseen: Counter[Reason] = field(default_factory=Counter)  # URLs that may have a page which was not read
+    limits: Counter[Reason] = field(default_factory=Counter)  # how many URLs each limit kept out
     boilerplate: list[Boilerplate] = field(default_factory=list)
 
 
@@ -116,7 +117,7 @@ class _RecordBuilder:
             records[key].outcome = _outcome(records[key].url, data.stored.get(key), version)
 
     def _base_record(self, key: str, finding: Finding) -> PageRecord:
-        """What is true of a URL whatever its outcome."""
+        """A record with the fields that do not depend on the outcome, such as the depth and the times."""
         data = self._data
         old, met, result = data.known.get(key), data.met.get(key), data.results.get(key)
         if met:
@@ -178,7 +179,7 @@ class _RecordBuilder:
         self._keep(key, record, reason.advising(f"; {self._hold}"))
 
     def _pass_over(self, key: str, record: PageRecord, finding: Finding) -> None:
-        """There is no text to store, and nothing that is believed against a text that is stored."""
+        """Records a URL that gave no text to believe. If it has a stored text, that stays."""
         data, out, reason = self._data, self._out, finding.reason
         is_stored, is_doubt = key in data.stored, finding.weight is Weight.DOUBT
         assert reason
@@ -212,27 +213,30 @@ class _RecordBuilder:
         old = self._data.known[key]
         record.outcome, record.reason, record.stored = "kept", reason, True
         record.url, record.version = old.url, old.version
-        # A run that read the page well and was not trusted still ends a doubt.
+        # If the page gave a good text, its doubt ends, even though this run's changes are held back.
         finding = self._findings[key]
         if finding.weight is not Weight.TEXT or finding.was_doubt:
             record.doubt_since, record.doubted_text = old.doubt_since, old.doubted_text
 
     def _is_cut(self, key: str) -> bool:
-        """New options or a new extractor may shorten any page. A version from a store does not say how it was read."""
+        """Whether the site cut a page to under half. A cut by new options or a new extractor does not count.
+
+        A version that was recovered from a store has no recipe, and is taken to have been read as this one was.
+        """
         before, after = self._data.stored.get(key), self._data.fresh[key]
         if not before or before.recipe not in ("", after.recipe):
             return False
         return has_changed(before, after) and is_much_shorter(before, after)
 
     def _stores_for(self, key: str, record: PageRecord) -> tuple[str, ...]:
-        """The stores that may get this record's text. Those that may not have their own record: see views.py."""
+        """The stores that may get this record's text. Any other store keeps its old record: see views.py."""
         data, old = self._data, self._data.known.get(key)
         if not (record.stored and record.version):
             return ()
         had = old.stores if old and old.stored else ()
         others = [store for store in had if store != data.store] if old and _is_alike(old, record) else []
         stores = (*others, data.store) if data.store and self._may_go_to_store(key, record) else tuple(others)
-        return had if stores == had else stores  # the old records share theirs
+        return had if stores == had else stores  # reusing the old tuple saves memory
 
     def _may_go_to_store(self, key: str, record: PageRecord) -> bool:
         data, old = self._data, self._data.known.get(key)

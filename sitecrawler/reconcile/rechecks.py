@@ -12,14 +12,14 @@ _MOST_DOUBLINGS = 4
 
 
 def _is_backing_off(record: PageRecord, now: float) -> bool:
-    """Whether a page that lost its links was checked too lately to be checked again."""
+    """Whether it is too soon to check an unlinked page again. The interval doubles with each check."""
     interval = _FIRST_INTERVAL << min(record.unlinked_checks - 1, _MOST_DOUBLINGS) if record.unlinked_checks else 0
     return interval > 0 and now < record.checked_at + interval
 
 
 def out_of_reach(record: PageRecord, scope: Scope, depth_limit: int | None) -> Reason | None:
     """The option that keeps this run from requesting a known page, if any."""
-    # When the start URL has moved the site, the pages at its old home must still be able to say that they moved too.
+    # If the start URL now redirects to another site, pages on the old one are still requested, to see their redirects.
     if refusal := scope.filtered(record.url) if scope.left_behind(record.url) else scope.refusal(record.url):
         return refusal
     if depth_limit is not None and (1 if record.depth is None else record.depth) > depth_limit:

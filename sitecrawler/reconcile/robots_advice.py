@@ -38,7 +38,7 @@ def robots_advice(records: Mapping[str, PageRecord], data: RunData) -> list[str]
 
 
 def _content(records: Mapping[str, PageRecord], data: RunData) -> list[str]:
-    """The keys that the rules kept out, less those that only add parameters to a page that was read."""
+    """The keys that the rules kept out, except utility pages and URLs that only add parameters to a page read."""
     read: defaultdict[str, list[set[str]]] = defaultdict(list)
     for key in data.fresh:
         path, _, query = key.partition("?")

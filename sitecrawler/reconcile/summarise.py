@@ -1,4 +1,4 @@
-"""Words a reconciled run: its counts, what cut it short, and what makes it a failure."""
+"""Fills in a reconciled run's summary: its counts, its warnings, and the problems that make it a failure."""
 
 from collections import Counter
 from typing import get_args
@@ -88,7 +88,7 @@ def _causes(reasons: Counter[Reason]) -> str:
     counts: Counter[tuple[Code, str]] = Counter()
     examples: dict[tuple[Code, str], str] = {}
     for reason, count in sorted(reasons.items()):
-        # The statuses are few, and which one it is matters.
+        # HTTP errors are counted by status, since a 403 and a 429 call for different remedies.
         kind = reason.code, reason.message if reason.code.family == "http" else ""
         counts[kind] += count
         examples.setdefault(kind, f"{reason.message:.120}")

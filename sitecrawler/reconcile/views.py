@@ -20,9 +20,10 @@ def view(ledger: Records, shelf: Records, store: str | None, login: str, request
 
 
 def stands(record: PageRecord, store: str | None, login: str, is_requested: bool) -> bool:
+    """Whether a run for this store and login may start from a record, which another store's run may have written."""
     if not record.version or store in record.stores or not (store or record.stores):
         return True
-    # What was read with other headers stands for nothing, and another store's page only where this run meets it too.
+    # A page that was read with another login is never used. Another store's page is used if this run requests it too.
     return record.version.login == login and (is_requested or not (store and record.stores))
 
 

@@ -18,12 +18,12 @@ function element(name, properties, ...children) {
   return made;
 }
 
-// As an address bar shows it: letters are decoded, and what cannot be seen is not.
+// A URL as an address bar shows it: letters are decoded, and invisible characters stay escaped.
 const readable = url => url.replace(/(%[89a-f][0-9a-f])+/gi, escapes => {
   try { return decodeURIComponent(escapes).replace(/[\p{C}\p{Z}]/gu, encodeURIComponent); } catch { return escapes; }
 });
 
-// The host is left out where most of the site's URLs have it.
+// URLs on the site's own host are shown without it. That host is taken from the first stored page.
 const home = (rows.find(row => row.text) ?? run).url.match(/^\w+:\/\/[^/]*/)?.[0];
 const short = url => readable(url.startsWith(`${home}/`) ? url.slice(home.length) : url);
 

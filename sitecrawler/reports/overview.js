@@ -15,7 +15,7 @@ function grouped(items, keysOf) {
 // URLs that differ only in a secret are shown alike, so each row has an id of its own.
 for (const [url, alike] of grouped(rows, row => [row.url])) alike.forEach((row, n) => { row.id = n ? `${url} ${n}` : url; });
 rows.sort((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome));
-// A page that was refused or is down may well be there.
+// A link that met a refusal or a server error does not count as broken, since its page may well exist.
 const failing = rows.filter(row => row.linked_from), broken = failing.filter(row => /^(http\/not_found|soft_error\/not_found|redirect\/)/.test(row.reason));
 const wasRead = !siteFailed && rows.some(row => row.text || row.outcome === "empty" || row.linked_from);
 

@@ -21,7 +21,7 @@ async function inflate(base64) {
   return new TextDecoder("utf-8", {ignoreBOM: true}).decode(await new Response(stream).arrayBuffer());
 }
 
-// As PageVersion.as_stored, whose offsets count code points.
+// Cuts the boilerplate out, as PageVersion.as_stored does. The offsets count code points, not UTF-16 units.
 function asStored(whole, cuts, appendix) {
   const letters = Array.from(whole), edges = [0, ...cuts, letters.length], kept = [];
   for (let at = 0; at < edges.length; at += 2) kept.push(letters.slice(edges[at], edges[at + 1]).join(""));

@@ -57,7 +57,7 @@ def rows(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[dict[s
 def write_report(folder: Path, ledger: Ledger, summary: Summary, records: Mapping[str, PageRecord]) -> None:
     files = Files.of(folder, summary.site)
     write_page(files, ledger, summary, records)
-    # Last, since `has_report_of` takes it as proof of the rest.
+    # The JSON is written last, since `has_report_of` takes it as proof that the run's other files were written.
     with replacing(files.report_json) as report:
         report.write(json.dumps(heading(summary), ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "urls": [')
         encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -108,5 +108,5 @@ def write_page(files: Files, ledger: Ledger, summary: Summary, records: Mapping[
 
 
 def _embedded(value: object) -> str:
-    """With no < in it, nothing that a site wrote can end the element."""
+    """JSON for a <script> element. Each < is escaped, so that nothing a site wrote can end the element."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")

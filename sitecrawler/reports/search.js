@@ -3,7 +3,9 @@
 const fold = text => readable(text).replace(/%[2-7][0-9a-f]/gi, decodeURIComponent).normalize().toLowerCase();
 const bare = url => url.replace(/^(https?:\/\/)?(www\.)?/, "");
 const nameOf = pair => pair.split("=")[0];
-let parameters, masked, hasRoutes;  // the names of those that some URL of the site has, and of those that are secrets
+// Set by index(): the names of the site's query parameters, those of them whose values are masked as secrets,
+// and whether any URL has a fragment.
+let parameters, masked, hasRoutes;
 
 function index() {
   [parameters, masked, hasRoutes] = [new Set(), new Set(), rows.some(row => row.url.includes("#"))];

@@ -1,7 +1,8 @@
 """SITE.report_files: the texts and differences that the report loads when a row is opened.
 
-They are scripts, since a page that was opened from the disk may load nothing else. Each is named by a hash of what it
-holds. So one that exists need not be written, and a report can never show a text from another run.
+Each file, a *shard*, holds several. It is a script, since a page that was opened from the disk cannot fetch JSON.
+It is named by a hash of its contents. So one that exists need not be written, and a report can never show a text from
+another run.
 """
 
 import hashlib
@@ -27,9 +28,9 @@ from sitecrawler.text.diff import marked
 
 Place = tuple[str, int]  # a shard's name, and a position in it
 
-_PAGES = 64  # in a shard, at most, on average
+_PAGES = 64  # the average shard holds at most so many texts
 _DIFFS = 50  # in a shard
-_MOST_DIFFS = 500  # or a site with a clock on every page would pay for thousands in each run
+_MOST_DIFFS = 500  # in a report, since a site that shows the time on every page has thousands in each run
 _LOCK = ".lock"
 
 
@@ -59,7 +60,8 @@ class Shards:
         return places
 
     def put_diffs(self, ledger: Ledger, records: Mapping[str, PageRecord]) -> dict[str, Place]:
-        # History names a page by its URL less any secret, which several may share. It gives them in their keys' order.
+        # A change names its page by the URL with secrets masked, which several pages may share. Their changes come in
+        # the order of their keys, so each is matched with the first key that is still waiting.
         waiting = defaultdict(list)
         for key in sorted(key for key, record in records.items() if record.outcome in ("changed", "removed")):
             waiting[urls.key(without_secrets(records[key].url))].append(key)
@@ -86,11 +88,11 @@ class Shards:
 
 @contextmanager
 def updating(folder: Path) -> Iterator[Shards]:
-    """Ends by deleting all that was not put, a killed run's drafts included. Until then the old report still works."""
+    """On leaving, deletes each file that was not `put`, such as a killed run's. Until then the old report works."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / _LOCK):  # several workers may copy one run to the same folder
         shards = Shards(folder)
-        shards.put("present", list)  # by which the report knows that it has its folder
+        shards.put("present", list)  # the report loads this one to check that the folder is there
         yield shards
         for path in folder.iterdir():
             if path.name not in shards.wanted and not path.is_dir():

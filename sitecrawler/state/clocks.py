@@ -1,4 +1,4 @@
-"""Turn-taking that holds over all workers, by Redis's clock."""
+"""A lock and two rate limiters that all workers share. They go by Redis's clock, since the workers' may differ."""
 
 import secrets
 import threading
@@ -22,7 +22,7 @@ redis.call('HSET', KEYS[1], 'hold', hold)
 redis.call('EXPIRE', KEYS[1], math.ceil(at - now) + 600)
 return tostring(at - now)
 """
-# A second over the minute, since requests do not all take equally long to arrive.
+# A sliding window. It is 61 seconds long, since requests do not all take equally long to arrive.
 _WINDOW = """
 local amount, limit = tonumber(ARGV[1]), tonumber(ARGV[2])
 redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - 61)
@@ -55,7 +55,7 @@ def holding(redis: Redis, key: str, wait: Callable[[], None], lifetime: float = 
 
 
 class Pace:
-    """Spaces requests to one server, and holds them all when it asks."""
+    """Keeps a delay between requests to one server, and pauses them all when the server asks for that."""
 
     def __init__(self, redis: Redis, key: str) -> None:
         self._script = redis.register_script(_NOW + _TURN)

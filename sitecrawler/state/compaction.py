@@ -1,4 +1,4 @@
-"""Clears the embedded server's files of what has been deleted. Its log keeps every write until it is written anew."""
+"""Rewrites the embedded server's append-only file, which otherwise still holds the data that has been deleted."""
 
 import time
 from contextlib import suppress
@@ -16,7 +16,7 @@ def compact(redis: Redis, environment: Environment) -> None:
     folder = environment.private_dir / "redis"
     old = set(folder.glob("appendonlydir/*.aof")) | set(folder.glob("appendonlydir/*.rdb"))
     _await_rewrite(redis)
-    # If another user of the server has just begun a rewrite, that one is late enough to serve.
+    # This fails if another client has just begun a rewrite. That one began after the deletion too, so it will do.
     with suppress(ResponseError):
         redis.bgrewriteaof()
     if not _await_rewrite(redis):

@@ -31,7 +31,7 @@ _NOT_KEPT = "a text that the difference needs is not kept"
 class History:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._redis, self._keys = ledger, ledger.redis, ledger.keys
-        self.erased = 0  # older texts that the user's rules have made go
+        self.erased = 0  # how many old texts were deleted because of the user's rules
 
     def stage(self, staging: str, found: Iterable[Difference], run: str, at: int, *, keeps_texts: bool) -> bool:
         """Writes a run's events to `staging`. Gives whether the user's rules have taken anything out."""
@@ -78,7 +78,7 @@ class History:
                         pipeline.hset(self._keys.history, key, pack(page))
                     else:
                         pipeline.hdel(self._keys.history, key)
-                    # First, so that a kill cannot leave a time that is answered from events which are gone.
+                    # Noted before the events are dropped, so that after a kill no query relies on missing events.
                     if page.known_from > self.known_since():
                         self._ledger.note(history_since=page.known_from)
                 named |= {event.before for event in page.events}
@@ -89,7 +89,7 @@ class History:
     def changes(
         self, since: float | None = None, with_diff: Iterable[ChangeKind] = ("added", "changed", "removed")
     ) -> Iterator[Change]:
-        """Those of the last run, or all since a time, the oldest first. Only the kinds `with_diff` get one."""
+        """The last run's changes, or all `since` a time, the oldest first. Only the kinds in `with_diff` get a diff."""
         last, kinds = self._ledger.noted("history_run"), set(with_diff)
         found = [
             (event.at, key, number, page)
@@ -164,7 +164,7 @@ class History:
         return not (before and after) or has_lost_words(before, after)
 
     def _erase(self, page: PageHistory) -> None:
-        """There is no telling what the user's rules would have taken out of the older texts, so they all go."""
+        """Lets go of all of a page's old texts, since any of them may hold what the user's rules now take out."""
         for event in page.events:
             self.erased += bool(event.before)
             event.before, event.is_erased = "", event.is_erased or bool(event.before)

@@ -62,7 +62,10 @@ def owners(redis: Redis, older_than: float) -> dict[str, set[str]]:
 
 
 class Journal:
-    """It is read once, and then kept in step with each write. Redis counts the writes, so another worker's show."""
+    """The files are read from Redis once, and that copy is updated with each write.
+
+    Redis counts the writes. If the count shows that another worker has written, the files are read again.
+    """
 
     def __init__(self, ledger: Ledger, store: str) -> None:
         self.store = store
@@ -72,10 +75,10 @@ class Journal:
         self._counter = f"journal_writes:{store}"
         self._lock = threading.Lock()
         self._files: dict[str, StoreFile] | None = None
-        self._writes = 0  # that `_files` has seen
+        self._writes = 0  # the count of writes that `_files` is up to date with
 
     def all(self) -> dict[str, StoreFile]:
-        """The files are the journal's own: `put` any that you change."""
+        """The files by id. They are the cached objects and not copies, so `put` any that you change."""
         with self._lock:
             writes = int(self._redis.hget(self._keys.meta, self._counter) or 0)
             if self._files is None or writes != self._writes:
@@ -98,7 +101,7 @@ class Journal:
         ]
 
     def complete(self, files: list[StoreFile]) -> None:
-        """Records files that the store has indexed, and makes them the ones that their URLs name."""
+        """Records files that the store has indexed, and points their URLs' public keys at them."""
         for file in files:
             file.state = "completed"
         self._publish(files, renew=True, latest=True)
@@ -131,7 +134,7 @@ class Journal:
         return set(map(text, self._redis.zrange(self._keys.deleted(self.store), 0, -1)))
 
     def begin_upload(self, name: str) -> bool:
-        """True if an earlier upload under this name is still open."""
+        """Records that an upload begins. Gives True if an earlier one under this name never ended."""
         self._touch()
         return not self._redis.zadd(self._keys.uploads(self.store), {name: now(self._redis)})
 
@@ -166,7 +169,7 @@ class Journal:
 
     def _read(self) -> Iterator[StoreFile]:
         for _, file in scan(self._redis, self._keys.files(self.store), StoreFile):
-            file.key, file.url = intern(file.key), intern(file.url)  # the ledger's records have the same
+            file.key, file.url = intern(file.key), intern(file.url)  # shares the strings with the ledger's records
             yield file
 
     def _confirmed_at(self, files: list[StoreFile]) -> Any:
@@ -174,7 +177,7 @@ class Journal:
 
     @contextmanager
     def _writing(self, put: Iterable[StoreFile] = (), removed: str = "") -> Iterator[Pipeline]:
-        """One counted write, which the copy in memory follows once Redis has it."""
+        """A transaction that counts as one write. The copy in memory is updated only after Redis has taken it."""
         self._touch()
         pipeline = self._redis.pipeline()
         pipeline.hincrby(self._keys.meta, self._counter)

@@ -92,12 +92,12 @@ class Ledger:
             self._put(self.keys.shelf(store), records)
 
     def texts(self, hashes: Iterable[str]) -> Iterator[str | None]:
-        """None stands for a page that is known only from its file in a store."""
+        """The whole texts, with their boilerplate. None for a page that is known only from its file in a store."""
         for batch in batches(hashes, 50):
             yield from map(inflate, self.redis.hmget(self.keys.texts, batch))
 
     def stored_texts(self, versions: Sequence[PageVersion]) -> Iterator[str | None]:
-        """As the dumps and the stores get them."""
+        """The texts without their boilerplate, as the dumps and the stores get them."""
         for version, whole in zip(versions, self.texts(version.text_key for version in versions), strict=True):
             yield whole and version.as_stored(whole)
 
@@ -133,7 +133,7 @@ class Ledger:
         return self._summary("last")
 
     def note_ending(self, store: str, summary: Summary) -> None:
-        """Keeps a failed run until the next one for its store, so that a run for another does not hide it."""
+        """Keeps a failed run's summary until its store's next run, so that a run for another store does not hide it."""
         if summary.problems:
             self.redis.hset(self.keys.meta, f"failed:{store}", pack(summary))
         else:
@@ -146,7 +146,7 @@ class Ledger:
         return bool(self.redis.exists(self.keys.run()))
 
     def note(self, **fields: str | float) -> None:
-        """Sets fields of the site's own record, which makes the site known."""
+        """Sets fields of the site's `meta` hash, and adds the site to the set of known sites."""
         self.redis.sadd(keys.SITES, self.site)
         self.redis.hset(self.keys.meta, mapping=dict(fields.items()))
 
@@ -160,9 +160,9 @@ class Ledger:
         return {text(name): text(value) for name, value in self.redis.hgetall(self.keys.meta).items()}
 
     def mark_fresh(self, destination: str, content: str, summary: Summary, as_of: float) -> None:
-        """`as_of` is when the pages were read, which for a run that reused some is before it began."""
+        """Records a run for `max_age`. `as_of` is when its pages were read: before the run, if it reused some."""
         mark = {"content": content, "summary": pack(summary).decode(), "as_of": as_of}
-        # What is fresh for a store is fresh for the dumps alone, whose destination is empty.
+        # A run for a store also writes the dumps, so it counts for runs without a store too. Their destination is "".
         self.redis.hset(self.keys.fresh, mapping=dict.fromkeys(("", destination), json.dumps(mark)))
 
     def fresh(self, destination: str, content: str, max_age: float) -> tuple[Summary, float] | None:

@@ -127,7 +127,7 @@ def _held_by(redis: Redis, journal: str) -> set[str]:
 
 
 def _with_store(store: str, held: set[str], moves: set[str | None], record: Json) -> Json:
-    """Format 1 did not say which store a text was read for. One that a store holds already may stay there."""
+    """Adds `store` to a record's `stores`, which format 1 lacked, if that store holds the record's text already."""
     if record.get("stored") and store not in record.get("stores", ()):
         page = record["version"]
         if held & {sent_hash(record["url"], page["sha256"], page.get("title"), moved) for moved in moves}:

@@ -1,4 +1,4 @@
-"""The site that a person means."""
+"""Finds the crawled site that a typed name, domain or URL stands for."""
 
 import re
 from collections.abc import Mapping
@@ -23,12 +23,12 @@ def names_for(typed: str) -> list[str]:
 
 
 def find_site(redis: Redis, typed: str) -> str | None:
-    """A URL with a path means the site that starts there, and never the whole of its host by default."""
+    """A URL with a path matches only a site that starts at that URL. It never falls back to the site of its host."""
     return match_site({name: Ledger(redis, name).noted("url") for name in site_names(redis)}, typed)
 
 
 def match_site(starts: Mapping[str, str], typed: str) -> str | None:
-    """`starts` has each site's start URL."""
+    """As `find_site`, without Redis. `starts` maps each site's name to its start URL."""
     url = _as_url(typed.strip())
     named = next((name for name in names_for(typed) if name in starts), None)
     if not url or (named and urls.split(url)[2:] == ("/", "")):

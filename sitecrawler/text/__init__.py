@@ -1,1 +1,1 @@
-"""What is made of the stored texts of a whole site. No I/O."""
+"""Works on stored texts: finds a site's boilerplate, cuts chunks and makes diffs. No I/O."""

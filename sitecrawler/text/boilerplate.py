@@ -22,7 +22,7 @@ def learn(
     # What was boilerplate stays so, or a site near a threshold would be uploaded again with each page more or less.
     former = [part for page in earlier for part in page.surroundings if part.key in page.taken_out]
     keys, places = {part.key for part in former}, {part.place for part in former}
-    # A new promotion in the old one's place, although a limit let this run see it on only a few pages.
+    # Where boilerplate stood before, two pages are evidence enough: a limit may let a run see a new promotion on few.
     keys |= {key for key, place in _agreed(read, 2).items() if place in places}
     count = Counter(key for page in pages for key in {part.key for part in page.surroundings})
     outside = Counter(key for page in pages for key in {part.key for part in page.surroundings if part.is_outside})
@@ -35,7 +35,10 @@ def learn(
 
 
 def _agreed(pages: Iterable[PageVersion], fewest: int) -> dict[str, str]:
-    """The keys that nearly all pages have which have anything in the key's usual place, each with that place."""
+    """Maps a part's key to its usual place in the template, if the pages agree on it.
+
+    They agree if at least `fewest` have the part, and few have something else in that place.
+    """
     having: defaultdict[str, set[int]] = defaultdict(set)
     filling: defaultdict[str, set[int]] = defaultdict(set)
     pairs: Counter[tuple[str, str]] = Counter()

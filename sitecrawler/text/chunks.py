@@ -27,7 +27,11 @@ class _Section:
 
 
 def chunks_of(document: Document, outline: list[Entry] | None, is_edited: bool = False) -> Iterator[Chunk]:
-    """A line that looks like a heading is one if the `outline` has it, if there is none, or if a pipeline edited it."""
+    """A page's chunks, in order.
+
+    A line that begins with `#` is a heading only if the `outline` lists it. If there is no outline, or a pipeline has
+    edited the text (`is_edited`), every such line is.
+    """
     seen: Counter[str] = Counter()
     infos = _Section(
         parts=[Part(text) for info in document.infos for text in fitted("prose", "{tag}: {content}".format(**info))]
@@ -102,7 +106,7 @@ def _sections(document: Document, outline: list[Entry], trusts_marks: bool) -> I
 
 
 def _first_line(kind: str, text: str) -> str:
-    """Of a heading, less the marks of the list that it is in."""
+    """A block's first line. That of a heading in a list loses the list's marker."""
     return text[text.index("#") :] if kind == "heading" else text.partition("\n")[0]
 
 
@@ -111,5 +115,5 @@ def _name(line: str) -> str:
 
 
 def _with_anchor(url: str, anchor: str) -> str:
-    """A route already uses the fragment, and only its application knows how to name a place within it."""
+    """A URL that has a fragment already is a single-page application's route, and cannot take an anchor too."""
     return f"{url}#{anchor}" if anchor and "#" not in url else url

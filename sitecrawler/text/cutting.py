@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 _SHORTEST, _LONGEST = 400, 1400  # characters of a piece
-_SHORTEST_TERM = 250  # of a term with its definition that is a piece by itself
-_LONGEST_WHOLE = 2400  # of a code block or a table's row that is not cut
+_SHORTEST_TERM = 250  # a term and its definition of this length get a piece of their own
+_LONGEST_WHOLE = 2400  # a code block or a table's row up to this length is not cut
 # From the best place to cut prose to the worst: lines, sentences and words.
 _SEPARATORS = tuple(map(re.compile, (r"(?<=\n)", r"(?<=[.!?;] )|(?<=[。！？])", r"(?<= )")))
 
@@ -22,11 +22,11 @@ class Part:
     text: str
     term: str = ""  # the defined term that it belongs to, and that term's anchor
     anchor: str = ""
-    cut_cost: int = 1  # to cut before it: 0 at a new term, and 2 where it goes on from the part before
+    cut_cost: int = 1  # of a cut before this part: 0 at a new term, and 2 where it continues the part before
 
 
 def fitted(kind: str, text: str) -> list[str]:
-    """A block, in several if it is too long. A table's repeat its head, and each of a code block's is fenced."""
+    """Splits a block that is too long. Each piece of a table repeats its header, and each piece of code is fenced."""
     if len(text) <= (_LONGEST_WHOLE if kind == "code" else _LONGEST):
         return [text]
     lines = text.split("\n")
@@ -38,7 +38,7 @@ def fitted(kind: str, text: str) -> list[str]:
 
 
 def by_term(parts: list[Part]) -> list[list[Part]]:
-    """Each defined term's parts, so that a piece is about the term that it is filed under. Short ones go together."""
+    """Groups parts by their defined term, so that a chunk is about the term that it names. Short groups are joined."""
     runs: list[list[Part]] = []
     was_long = was_bare = False
     for _, group in groupby(parts, lambda part: part.anchor):
@@ -53,6 +53,7 @@ def by_term(parts: list[Part]) -> list[list[Part]]:
 
 
 def grouped(parts: list[Part]) -> Iterator[list[Part]]:
+    """Splits the parts in two at the cheapest cut, again and again, until each group is short enough."""
     ends = [0, *accumulate(len(part.text) for part in parts)]
     ranks = [(part.cut_cost, zlib.crc32(part.text[:60].encode(errors="replace"))) for part in parts]
     waiting = [(0, len(parts))] if parts else []

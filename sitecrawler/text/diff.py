@@ -14,7 +14,7 @@ _PLACE = re.compile(r"#{1,6} (.*)|(\[Page \d+\])$")
 _TABLE_RULE = re.compile(r"\|[ :|-]+$")
 # A figure such as 1,250.50 is one word, and so is each character of Chinese or Japanese.
 _WORD = re.compile(r"(?:\d[\d.,]*\d(?!\w)|[^\W\u3040-\u9fff]+|.)")
-_MOST_WORDS = 500  # between a paragraph's first change and its last, that are compared one by one
+_MOST_WORDS = 500  # a longer stretch from a paragraph's first change to its last is marked as one change
 _LEAST_ALIKE = 0.3  # the share of words below which a paragraph has been replaced, not edited
 _LOOK_AHEAD = 10  # lines among which an old line's new form is looked for
 
@@ -34,7 +34,10 @@ def page_diff(before: Document | None, after: Document | None) -> str:
 
 
 def marked(diff: str) -> Iterator[tuple[str, Spans]]:
-    """Each line of a diff with its sign: `-`, `+`, a space, or `@` for a hunk's place. An edit follows its old form."""
+    """Each line of a diff with its sign: `-`, `+`, a space, or `@` for a hunk's heading.
+
+    An edited line comes straight after its old form, and the words that differ are marked in both.
+    """
     for is_change, group in groupby(diff.split("\n")[2:-1], lambda line: line[0] in "-+"):
         lines = list(group)
         if is_change:
@@ -71,7 +74,7 @@ def _paired(old: list[str], new: list[str]) -> Iterator[tuple[str, Spans]]:
     done, words = 0, [set(_WORD.findall(line)) - {" "} for line in new]
     for number, line in enumerate(old):
         own = set(_WORD.findall(line)) - {" "}
-        # As many lines as before, as where each row of a table has new figures, pair off in order.
+        # If the number of lines is unchanged, as when each row of a table has new figures, they are paired in order.
         near = [number] if len(old) == len(new) else range(done, min(done + _LOOK_AHEAD, len(new)))
         alike = {at: 2 * len(own & words[at]) / (len(own) + len(words[at])) for at in near}
         if not alike or alike[best := max(alike, key=alike.__getitem__)] < _LEAST_ALIKE:
@@ -84,7 +87,7 @@ def _paired(old: list[str], new: list[str]) -> Iterator[tuple[str, Spans]]:
 
 
 def _shared(old: list[str], new: list[str]) -> int:
-    """How many words they begin with alike."""
+    """The length of the two lists' common prefix."""
     return next(
         (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), min(len(old), len(new))
     )
