@@ -47,7 +47,7 @@ class Component:
         return f"the {self.kind} {import_path(self.cls)}"
 
     def checked(self) -> Self:
-        """Refuses the usual mistakes, which Scrapy would meet with a traceback that does not name the component."""
+        """Raises for common mistakes, for which Scrapy would give a traceback that does not name the component."""
         cls, output = self.cls, getattr(self.cls, "process_spider_output", None)
         if not hasattr(cls, "from_crawler") and not _takes(cls):
             raise OptionError(f"Cannot make {self}: its __init__ needs arguments, so give it a from_crawler.")
@@ -55,12 +55,10 @@ class Component:
             raise OptionError(f"Cannot use {self}: its process_spider_output must be an `async def` that yields.")
         for name, parameters in _CALLED_WITH.items():
             method, given = getattr(cls, name, None), dict.fromkeys(parameters)
-            is_plain_method = method and isinstance(inspect.getattr_static(cls, name), FunctionType)
-            if (
-                method
-                and is_plain_method
-                and not any(_takes(method, cls, **given, **more) for more in ({}, {"spider": 0}))
-            ):
+            if not (method and isinstance(inspect.getattr_static(cls, name), FunctionType)):
+                continue
+            # Scrapy still passes `spider` to a method that asks for it.
+            if not any(_takes(method, cls, **given, **more) for more in ({}, {"spider": 0})):
                 raise OptionError(f"Cannot use {self}: Scrapy calls {name}(self, {', '.join(parameters)}).")
         return self
 
@@ -106,7 +104,7 @@ class Components:
         found = None
         for frame in frames:
             owner = frame.f_locals.get("self", frame.f_locals.get("cls"))
-            # A subclass of the spider is `self` in the spider's own methods too.
+            # The user's subclass of the spider is also `self` in the methods that it inherits, which are not to blame.
             is_inherited = frame.f_globals.get("__name__") == "sitecrawler.spiders.site"
             for component in self.found:
                 if component.cls in (owner, type(owner)) and not is_inherited and (not found or found[0] != component):

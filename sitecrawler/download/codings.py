@@ -17,7 +17,7 @@ class BrokenCoding(Exception):
 
 
 def known_codings(header: str) -> list[str]:
-    """In the order in which they were applied. Servers also write `none`, `identity` or a charset there."""
+    """The codings in a Content-Encoding header, in the order applied. Words like `none` or a charset are ignored."""
     named = (coding.strip().lower().removeprefix("x-") for coding in header.split(","))
     return [coding for coding in named if coding in ("gzip", "deflate", "br", "zstd")]
 
@@ -52,17 +52,17 @@ class _Decoder:
     def __init__(self, coding: str) -> None:
         self._coding = coding
         self._stream: Any = None
-        self._is_padded = False
-        self._taken = bytearray()  # of a Brotli stream
-        self._given = 0
+        self._has_trailing_bytes = False
+        self._taken = bytearray()  # a Brotli stream's input so far, for `_drain_brotli` to replay
+        self._given = 0  # how many bytes of output that input gave
 
     def decode(self, data: bytes) -> Iterator[bytes]:
-        while data and not self._is_padded:
+        while data and not self._has_trailing_bytes:
             if self._stream is not None and self._has_ended():
                 # Another member may follow. Anything else after the stream is ignored, as browsers do.
                 magic = {"gzip": b"\x1f\x8b", "zstd": b"\x28\xb5\x2f\xfd"}.get(self._coding)
-                self._is_padded = not (magic and magic.startswith(data[: len(magic)]))
-                if self._is_padded:
+                self._has_trailing_bytes = not (magic and magic.startswith(data[: len(magic)]))
+                if self._has_trailing_bytes:
                     return
                 self._stream = None
             self._stream = self._stream or self._open(data)
@@ -98,7 +98,7 @@ class _Decoder:
         return bool(self._stream.is_finished() if self._coding == "br" else self._stream.eof)
 
     def _drain_brotli(self, data: bytes) -> Iterator[bytes]:
-        """The library fails on bytes after the stream, unless they come by themselves.
+        """The Brotli library fails if one piece of input holds both the stream's end and trailing bytes.
 
         So on a failure the stream is read again, with its last piece given a byte at a time.
         """

@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 
 class Code(StrEnum):
-    """What stands before a slash is the family, by which the summary counts skipped URLs."""
+    """The part of a value before its slash is the code's family, by which the summary counts skipped URLs."""
 
     # Limits: the URL may be a page, and this run did not get it.
     DEPTH = "depth"
@@ -109,12 +109,12 @@ class Code(StrEnum):
     @property
     def may_pass(self) -> bool:
         """Whether a request that failed for this reason may well work a little later."""
-        return self in _PASSING
+        return self in _TRANSIENT
 
     @property
     def hides_page(self) -> bool:
-        """Whether there may be a page that was wanted and not read. A broken link has none."""
-        is_failure = self.family in ("http", "network", "soft_error", "parser") or self in _PASSING | _HIDING
+        """Whether the URL may have a wanted page that was not read. False for a broken link, which has no page."""
+        is_failure = self.family in ("http", "network", "soft_error", "parser") or self in _TRANSIENT | _HIDING
         return is_failure and self not in (Code.NOT_FOUND, Code.SOFT_404)
 
     @property
@@ -140,7 +140,7 @@ class Code(StrEnum):
         return self in _LIMITS
 
 
-_PASSING = frozenset(
+_TRANSIENT = frozenset(
     (
         *(Code.SERVER_ERROR, Code.NETWORK, Code.TIMEOUT, Code.ROBOTS_UNREADABLE, Code.LONG_WAIT, Code.WORKER_DIED),
         *(Code.SCRIPT_FAILED, Code.BLOCK_PAGE, Code.NOTICE),
@@ -184,16 +184,16 @@ class Reason:
 
     @property
     def cause(self) -> str:
+        """The message without its advice."""
         return self.message.replace(self.advice, "")
 
 
 def limit(code: Code) -> Reason:
-    """The reason for a limit that is named as its option is."""
+    """The reason for a limit, with the option's name, such as `max_pages`, as its message."""
     return Reason(code, code.value)
 
 
 def http_error(status: int) -> Reason:
-
     code = Code.NOT_FOUND if status in (404, 410) else Code.CLIENT_ERROR
     phrase = f" {HTTPStatus(status).phrase}" if status in list(HTTPStatus) else ""
     return Reason(Code.SERVER_ERROR if status >= 500 or status in (408, 429) else code, f"HTTP {status}{phrase}")

@@ -3,17 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sitecrawler.model.files import sent_hash
 from sitecrawler.model.reasons import Code, Reason, limit
 from sitecrawler.model.records import Boilerplate, Outcome, PageRecord, PageVersion
 from sitecrawler.reconcile.boilerplate import take_out_boilerplate
+from sitecrawler.reconcile.changes import differs
 from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter
 from sitecrawler.reconcile.duplicates import duplicates
 from sitecrawler.reconcile.failure import run_failure
-from sitecrawler.reconcile.findings import RESTING, Finding, Weight, weigh
+from sitecrawler.reconcile.findings import RECHECK_NOT_DUE, Finding, Weight, weigh
 from sitecrawler.reconcile.graph import MAX_REFERRERS, SITEMAP
 
-_FEW, _MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 2, 0.3, 0.5, 0.2
+_FEW = 2  # up to so many pages never count as mass damage, or as most of the site
+_MASS_DAMAGE, _MOSTLY_FAILED, _LEFT_OF_SITE = 0.3, 0.5, 0.2  # shares of the stored pages
 _UNTRUSTED = Finding(
     Weight.NO_NEWS,
     Reason(Code.SITE_MOVED, "it seems to be another site's").advising("; held back until a run with force"),
@@ -29,10 +30,10 @@ class Reconciled:
     failure: Reason | None = None  # why nothing of this run can be trusted
     damaged: int = 0  # stored pages that are removed or cut to under half, or would be if it were not held back
     is_held_back: bool = False
-    failed: Counter[Reason] = field(default_factory=Counter)  # stored pages that were asked for in vain
+    failed: Counter[Reason] = field(default_factory=Counter)  # stored pages that failed or are in doubt
     mostly_failed: bool = False
-    unseen: Counter[Reason] = field(default_factory=Counter)  # every URL whose page, if it has one, was not seen
-    limits: Counter[Reason] = field(default_factory=Counter)  # how many URLs each kept out
+    unseen: Counter[Reason] = field(default_factory=Counter)  # URLs that may have a page which was not read
+    limits: Counter[Reason] = field(default_factory=Counter)  # how many URLs each limit kept out
     boilerplate: list[Boilerplate] = field(default_factory=list)
 
 
@@ -40,12 +41,15 @@ def reconcile(data: RunData) -> Reconciled:
     findings = weigh(data)
     failure, stored = run_failure(data, findings), len(data.stored)
     if failure:
-        return _Ledger(data, findings, "not trusted, since the run failed", failure).build()
-    reconciled = _Ledger(data, findings).build()
+        return _RecordBuilder(data, findings, "not trusted, since the run failed", failure).build()
+    reconciled = _RecordBuilder(data, findings).build()
     if reconciled.damaged > max(_FEW, _MASS_DAMAGE * stored) and not data.force:
         if _is_another_site(data, findings):
             findings = {key: _UNTRUSTED if one.weight is Weight.TEXT else one for key, one in findings.items()}
-        damaged, reconciled = reconciled.damaged, _Ledger(data, findings, "held back until a run with force").build()
+        damaged, reconciled = (
+            reconciled.damaged,
+            _RecordBuilder(data, findings, "held back until a run with force").build(),
+        )
         reconciled.damaged, reconciled.is_held_back = damaged, True
     reconciled.mostly_failed = reconciled.failed.total() > max(_FEW, _MOSTLY_FAILED * stored)
     return reconciled
@@ -59,7 +63,7 @@ def _is_another_site(data: RunData, findings: dict[str, Finding]) -> bool:
     return bool(before and after and before.title != after.title) and left < _LEFT_OF_SITE * len(data.stored)
 
 
-class _Ledger:
+class _RecordBuilder:
     def __init__(
         self, data: RunData, findings: dict[str, Finding], hold: str = "", failure: Reason | None = None
     ) -> None:
@@ -72,7 +76,7 @@ class _Ledger:
     def build(self) -> Reconciled:
         records = self._out.records
         for key, finding in self._findings.items():
-            records[key] = record = self._blank(key, finding)
+            records[key] = record = self._base_record(key, finding)
             if finding.weight is Weight.TEXT:
                 self._store(key, record)
             elif finding.weight is Weight.LOSS:
@@ -106,14 +110,14 @@ class _Ledger:
 
     def _take_out_boilerplate(self) -> None:
         data, records = self._data, self._out.records
-        ours = {key for key, record in records.items() if not data.store or self._is_ours(key, record)}
-        versions, self._out.boilerplate = take_out_boilerplate(records, data, ours)
+        uploadable = {key for key, record in records.items() if not data.store or self._may_go_to_store(key, record)}
+        versions, self._out.boilerplate = take_out_boilerplate(records, data, uploadable)
         for key, version in versions.items():
             records[key].version = version
             records[key].outcome = _outcome(records[key].url, data.stored.get(key), version)
 
-    def _blank(self, key: str, finding: Finding) -> PageRecord:
-        """What is true of a URL whatever its outcome."""
+    def _base_record(self, key: str, finding: Finding) -> PageRecord:
+        """A record with the fields that do not depend on the outcome, such as the depth and the times."""
         data = self._data
         old, met, result = data.known.get(key), data.met.get(key), data.results.get(key)
         if met:
@@ -175,7 +179,7 @@ class _Ledger:
         self._keep(key, record, reason.advising(f"; {self._hold}"))
 
     def _pass_over(self, key: str, record: PageRecord, finding: Finding) -> None:
-        """There is no text to store, and nothing that is believed against a text that is stored."""
+        """Records a URL that gave no text to believe. If it has a stored text, that stays."""
         data, out, reason = self._data, self._out, finding.reason
         is_stored, is_doubt = key in data.stored, finding.weight is Weight.DOUBT
         assert reason
@@ -183,7 +187,7 @@ class _Ledger:
             reason = Reason(Code.NOT_REACHED, "not reached, since the run failed")
         if reason.code.is_limit:
             out.limits[reason] += 1
-        elif finding.is_failure or (is_stored and reason != RESTING):
+        elif finding.is_failure or (is_stored and reason != RECHECK_NOT_DUE):
             out.unseen[reason] += 1
         if is_stored and (is_doubt or finding.is_failure or reason.code in (Code.LONG_WAIT, Code.NEEDS_JAVASCRIPT)):
             out.failed[reason] += 1
@@ -209,29 +213,32 @@ class _Ledger:
         old = self._data.known[key]
         record.outcome, record.reason, record.stored = "kept", reason, True
         record.url, record.version = old.url, old.version
-        # A run that read the page well and was not trusted still ends a doubt.
+        # If the page gave a good text, its doubt ends, even though this run's changes are held back.
         finding = self._findings[key]
         if finding.weight is not Weight.TEXT or finding.was_doubt:
             record.doubt_since, record.doubted_text = old.doubt_since, old.doubted_text
 
     def _is_cut(self, key: str) -> bool:
-        """New options or a new extractor may shorten any page. A version from a store does not say how it was read."""
+        """Whether the site cut a page to under half. A cut by new options or a new extractor does not count.
+
+        A version that was recovered from a store has no recipe, and is taken to have been read as this one was.
+        """
         before, after = self._data.stored.get(key), self._data.fresh[key]
         if not before or before.recipe not in ("", after.recipe):
             return False
         return has_changed(before, after) and is_much_shorter(before, after)
 
     def _stores_for(self, key: str, record: PageRecord) -> tuple[str, ...]:
-        """The stores that may get this record's text. Those that may not have their own record: see views.py."""
+        """The stores that may get this record's text. Any other store keeps its old record: see views.py."""
         data, old = self._data, self._data.known.get(key)
         if not (record.stored and record.version):
             return ()
         had = old.stores if old and old.stored else ()
         others = [store for store in had if store != data.store] if old and _is_alike(old, record) else []
-        stores = (*others, data.store) if data.store and self._is_ours(key, record) else tuple(others)
-        return had if stores == had else stores  # the old records share theirs
+        stores = (*others, data.store) if data.store and self._may_go_to_store(key, record) else tuple(others)
+        return had if stores == had else stores  # reusing the old tuple saves memory
 
-    def _is_ours(self, key: str, record: PageRecord) -> bool:
+    def _may_go_to_store(self, key: str, record: PageRecord) -> bool:
         data, old = self._data, self._data.known.get(key)
         return bool(old and old.stored and data.store in old.stores) or (record.outcome != "kept" and key in data.met)
 
@@ -245,15 +252,3 @@ def _is_alike(old: PageRecord, new: PageRecord) -> bool:
 
 def _outcome(url: str, before: PageVersion | None, after: PageVersion) -> Outcome:
     return "added" if not before else "changed" if differs(url, before, after) else "unchanged"
-
-
-def differs(url: str, before: PageVersion, after: PageVersion) -> bool:
-    # A version that was recovered from a store has no parser, and does not know its infos.
-    if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
-        return True
-    if not before.parser and before.title is None:  # the file of a whole site has no titles
-        return False
-    # A title that was recovered from a store is clipped, so titles are compared as they are sent.
-    return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(
-        url, "", after.title, None
-    )

@@ -20,7 +20,7 @@ WHOLE_SITE = ""  # the key of the one file of upload=site
 _DAY = 86400
 
 # A URL's key is taken over only from one of our own files, so that another program's key of that name is safe.
-_ANNOUNCE = """
+_PUBLISH = """
 local now = redis.call('TIME')[1]
 for _, file in ipairs(cjson.decode(ARGV[2])) do
   redis.call('HSET', KEYS[1], file.id, ARGV[1])
@@ -62,20 +62,23 @@ def owners(redis: Redis, older_than: float) -> dict[str, set[str]]:
 
 
 class Journal:
-    """It is read once, and then kept in step with each write. Redis counts the writes, so another worker's show."""
+    """The files are read from Redis once, and that copy is updated with each write.
+
+    Redis counts the writes. If the count shows that another worker has written, the files are read again.
+    """
 
     def __init__(self, ledger: Ledger, store: str) -> None:
         self.store = store
         self._redis = ledger.redis
         self._keys = ledger.keys
-        self._announce = self._redis.register_script(_ANNOUNCE)
+        self._publish_script = self._redis.register_script(_PUBLISH)
         self._counter = f"journal_writes:{store}"
         self._lock = threading.Lock()
         self._files: dict[str, StoreFile] | None = None
-        self._writes = 0  # that `_files` has seen
+        self._writes = 0  # the count of writes that `_files` is up to date with
 
     def all(self) -> dict[str, StoreFile]:
-        """The files are the journal's own: `put` any that you change."""
+        """The files by id. They are the cached objects and not copies, so `put` any that you change."""
         with self._lock:
             writes = int(self._redis.hget(self._keys.meta, self._counter) or 0)
             if self._files is None or writes != self._writes:
@@ -98,10 +101,10 @@ class Journal:
         ]
 
     def complete(self, files: list[StoreFile]) -> None:
-        """Records files that the store has indexed, and makes them the ones that their URLs name."""
+        """Records files that the store has indexed, and points their URLs' public keys at them."""
         for file in files:
             file.state = "completed"
-        self._tell(files, renew=True, latest=True)
+        self._publish(files, renew=True, latest=True)
         self.put(files)
 
     def confirm(
@@ -117,8 +120,8 @@ class Journal:
             file.aliases.append(typed_url)
         self.put(unnamed)
         kept = {file.id for file in files if file.key in records and records[file.key].outcome == "kept"}
-        self._tell([file for file in files if file.id in kept], renew=False, latest=False)
-        self._tell([file for file in files if file.id not in kept], renew=True, latest=False)
+        self._publish([file for file in files if file.id in kept], renew=False, latest=False)
+        self._publish([file for file in files if file.id not in kept], renew=True, latest=False)
 
     def remove(self, file: StoreFile) -> None:
         """Forgets a file that is gone from the store and from file storage."""
@@ -131,7 +134,7 @@ class Journal:
         return set(map(text, self._redis.zrange(self._keys.deleted(self.store), 0, -1)))
 
     def begin_upload(self, name: str) -> bool:
-        """True if an earlier upload under this name is still open."""
+        """Records that an upload begins. Gives True if an earlier one under this name never ended."""
         self._touch()
         return not self._redis.zadd(self._keys.uploads(self.store), {name: now(self._redis)})
 
@@ -166,7 +169,7 @@ class Journal:
 
     def _read(self) -> Iterator[StoreFile]:
         for _, file in scan(self._redis, self._keys.files(self.store), StoreFile):
-            file.key, file.url = intern(file.key), intern(file.url)  # the ledger's records have the same
+            file.key, file.url = intern(file.key), intern(file.url)  # shares the strings with the ledger's records
             yield file
 
     def _confirmed_at(self, files: list[StoreFile]) -> Any:
@@ -174,7 +177,7 @@ class Journal:
 
     @contextmanager
     def _writing(self, put: Iterable[StoreFile] = (), removed: str = "") -> Iterator[Pipeline]:
-        """One counted write, which the copy in memory follows once Redis has it."""
+        """A transaction that counts as one write. The copy in memory is updated only after Redis has taken it."""
         self._touch()
         pipeline = self._redis.pipeline()
         pipeline.hincrby(self._keys.meta, self._counter)
@@ -189,7 +192,9 @@ class Journal:
     def _touch(self) -> None:
         self._redis.zadd(self._keys.stores, {self.store: now(self._redis)})
 
-    def _tell(self, files: list[StoreFile], *, renew: bool, latest: bool) -> None:
+    def _publish(self, files: list[StoreFile], *, renew: bool, latest: bool) -> None:
         for batch in batches(files, 500):
-            told = [{"id": f.id, "names": [f.url, *f.aliases], "renew": renew, "latest": latest} for f in batch]
-            self._announce([keys.OWNED_FILES, keys.VS_FILES], [f"{self._keys.site} {self.store}", json.dumps(told)])
+            entries = [{"id": f.id, "names": [f.url, *f.aliases], "renew": renew, "latest": latest} for f in batch]
+            self._publish_script(
+                [keys.OWNED_FILES, keys.VS_FILES], [f"{self._keys.site} {self.store}", json.dumps(entries)]
+            )
