@@ -3,7 +3,7 @@ FROM python:3.13-slim
 # With --build-arg BROWSER=1, the image also has Chromium, for sites that need JavaScript.
 ARG BROWSER=
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends tesseract-ocr ${BROWSER:+chromium} \
+    && apt-get install --yes --no-install-recommends tesseract-ocr ${BROWSER:+chromium-headless-shell} \
     && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY pyproject.toml requirements.txt README.md LICENSE ./

@@ -9,7 +9,11 @@ HOW_TO_INSTALL = (
     f"install the browser extra (`{install_command(*EXTRAS['browser'])}`) and Chromium, "
     "on PATH or named in SITECRAWLER_BROWSER"
 )
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell is Chromium without its windows and toolbars, which take memory and time even when unseen.
+_PROGRAMS = (
+    *("chromium-headless-shell", "chrome-headless-shell"),
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+)
 
 
 def find_browser(named: str | None) -> str | None:

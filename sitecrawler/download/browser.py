@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
 from sitecrawler.download.failures import NotFetched
-from sitecrawler.download.reading import Reader
+from sitecrawler.download.reading import PageReader
 from sitecrawler.download.relay import Relay, Rendering
 from sitecrawler.download.requests import Fetch
 from sitecrawler.download.tab import Tab
@@ -51,7 +51,7 @@ class Renderer:
                 self._interrupts.check()
                 tab, is_clear = await self._tab(), False
                 try:
-                    reader = Reader(tab.page, rendering)
+                    reader = PageReader(tab.page, tab.idle, rendering)
                     with self._interrupts.timed_wait():
                         async with asyncio.timeout(_PATIENCE):
                             await tab.show(rendering)

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from sitecrawler.download.idle import IdleWatch
 from sitecrawler.download.relay import Rendering
 from sitecrawler.extraction import more_to_come as signs
 from sitecrawler.model.reasons import Code, Reason
@@ -71,11 +72,12 @@ _BUTTON_LEFT = """
 """
 
 
-class Reader:
+class PageReader:
     """Leaves in `rendering` the fullest markup that the page has shown, and why that is not all, if it is not."""
 
-    def __init__(self, page: "Page", rendering: Rendering) -> None:
+    def __init__(self, page: "Page", idle: IdleWatch, rendering: Rendering) -> None:
         self._page = page
+        self._idle = idle
         self._rendering = rendering
         self._size = -1
 
@@ -101,6 +103,7 @@ class Reader:
         when_busy = 0.0 if await self._run(_IS_BUSY) else _QUIET_WHEN_BUSY
         for step in range(_MOST_STEPS + 1):
             before, failures = self._size, rendering.failures
+            self._idle.reset()
             await self._run(_SCROLL)
             size = await self._settle(_AFTER_SCROLL, 0, when_busy)
             label = "" if size > before + _TICKING else await self._run(_FIND_BUTTON, is_spent)
@@ -142,6 +145,10 @@ class Reader:
         """
         rendering, size, changed, restless = self._rendering, -1, time.monotonic(), 0.0
         while restless < _RESTLESS:
+            if not rendering.pending and await self._idle.is_idle():
+                latest = int(await self._run(_SIZE))
+                if latest != awaited and not (when_blank and latest <= _BLANK) and not await self._run(_IS_BUSY):
+                    return latest
             await asyncio.sleep(0.05)
             now, latest = time.monotonic(), int(await self._run(_SIZE))
             restless += 0 if rendering.pending else 0.05

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from sitecrawler.discovery import urls
+from sitecrawler.download.idle import WATCH, IdleWatch
 from sitecrawler.download.relay import Relay, Rendering, serve_moved_modules
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _FRESH_START = """
 class Tab:
     def __init__(self, page: "Page", session: "CDPSession", relay: Relay) -> None:
         self.page = page
+        self.idle = IdleWatch(session)
         self._session = session
         self._relay = relay
         self._rendering: Rendering | None = None
@@ -28,15 +30,17 @@ class Tab:
     @classmethod
     async def open(cls, browser: "Browser", user_agent: str, relay: Relay) -> Self:
         context = await browser.new_context(user_agent=user_agent, service_workers="block", accept_downloads=False)
-        await context.add_init_script(_FRESH_START)
+        await context.add_init_script(_FRESH_START + WATCH)
         page = await context.new_page()
         tab = cls(page, await context.new_cdp_session(page), relay)
         await context.route("**/*", tab._serve)
         await serve_moved_modules(lambda: tab._rendering, tab._session)
+        await tab.idle.start()
         return tab
 
     async def show(self, rendering: Rendering) -> None:
         self._rendering, self._shown = rendering, self._shown + 1
+        self.idle.reset()
         await self.page.goto(rendering.response.url, wait_until="commit")
 
     async def clear(self) -> bool:
@@ -49,6 +53,7 @@ class Tab:
         await context.clear_cookies()
         origin = urls.origin(rendering.response.url)
         await self._session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+        await self._session.send("HeapProfiler.collectGarbage")  # or the heap would hold many dead pages
         return True
 
     async def close(self) -> None:
