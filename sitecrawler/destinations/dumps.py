@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.items import Document
 from sitecrawler.model.records import PageRecord, Summary
@@ -73,8 +75,9 @@ class Dumps:
         files, opening = self.files, "[\n"
         with replacing(files.json) as pairs, replacing(files.jsonl) as lines, replacing(files.txt) as plain:
             for document in site.documents():
-                # The text is most of the work, so it is encoded once for both files.
-                encoded, rest = json_line(document.text), json_line(document.as_dict() | {"text": 0})
+                # The text is most of the work, so it is encoded once for both files, and by a faster library.
+                encoded = _on_one_line(to_json(document.text).decode())
+                rest = json_line(document.as_dict() | {"text": 0})
                 lines.write(rest.replace('"text": 0', f'"text": {encoded}', 1) + "\n")
                 if document.text:
                     pairs.write(f"{opening}[{encoded}, {json_line(document.url)}]")
@@ -85,6 +88,9 @@ class Dumps:
 
 
 def json_line(value: object) -> str:
+    return _on_one_line(_encode(value))
+
+
+def _on_one_line(encoded: str) -> str:
     # These three end a line for str.splitlines(), with which people read JSON Lines.
-    encoded = _encode(value)
     return encoded.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")

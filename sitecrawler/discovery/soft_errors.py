@@ -20,7 +20,7 @@ _LOGIN = re.compile(
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
 # Matched against lower case. It can be broad: a match only puts a page in doubt, and only one that lost half its text.
 _NOTICE = re.compile(
-    r"""\b(?: error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out
+    r"""\b(?=\w)(?: error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out
       | maintenance | back\ (?:soon|shortly) | right\ back | under\ construction | suspended
       | not\ found | can(?:no|.)t\ be\ found | 40[134] | 50[0234] | bad\ gateway | database\ connection
       | too\ many\ (?:requests|connections) | access\ denied | forbidden | unauthori[sz]ed | permission
@@ -31,8 +31,12 @@ _NOTICE = re.compile(
       | mantenimiento | no\ (?:encontrad|disponible)\w* | inici\w+\ sesión | suscriptores
       | errore | manutenzione | accedi | erro | manutenção | indisponível
       | fout | onderhoud | inloggen | błąd | przerwa\ techniczna | zaloguj | hata | bakım\w* | giriş\ yap\w*
-      | ошибка | недоступ\w+ | технические\ работы | войдите | войти )\b
-    | 错误 | 錯誤 | 维护 | 維護 | 登录 | 登入 | エラー | メンテナンス | ログイン
+      | ошибка | недоступ\w+ | технические\ работы | войдите | войти )\b""",
+    re.VERBOSE,
+)
+# In these scripts a word need not stand between spaces.
+_UNSPACED_NOTICE = re.compile(
+    r"""错误 | 錯誤 | 维护 | 維護 | 登录 | 登入 | エラー | メンテナンス | ログイン
     | 오류 | 점검 | 로그인 | خطأ | صيانة | تسجيل\ الدخول""",
     re.VERBOSE,
 )
@@ -73,7 +77,10 @@ def is_challenge(title: str | None, text: str) -> bool:
 
 def reads_as_notice(title: str | None, text: str) -> bool:
     """Whether a short text speaks of an error, a login or maintenance."""
-    return len(text) < _LONGEST_NOTICE and bool(_NOTICE.search(f"{title or ''}\n{text}".lower()))
+    if len(text) >= _LONGEST_NOTICE:
+        return False
+    words = f"{title or ''}\n{text}".lower()
+    return bool(_NOTICE.search(words) or _UNSPACED_NOTICE.search(words))
 
 
 def without_address(url: str, text: str) -> str:

@@ -5,6 +5,7 @@ Each rule needs evidence that real content does not give, however much of it the
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from sitecrawler.discovery import urls
 from sitecrawler.model.reasons import Code, Reason
@@ -21,6 +22,7 @@ _MONTH = re.compile(
 )
 
 
+@lru_cache(maxsize=256)  # most pages share their referrer with the one before
 def _family(url: str) -> str:
     """What the pages of one series have in common. After a year, the rest of a path is taken for its date."""
     path = re.sub(r"/[12]\d{3}/.*", "/0", urls.key(url).partition("?")[0].lower())

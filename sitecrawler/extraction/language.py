@@ -4,13 +4,15 @@ The detector is turbohtml's port of whatlang, which compares a text's commonest 
 """
 
 import re
+import string
 
 _READ = 20_000  # characters that are searched for prose
 _SAMPLE = 1500  # characters; more cost time and change no answer
 _FEWEST_BYTES = 40  # of letters in UTF-8, since a Chinese character says as much as several Latin ones
 _SURE = 0.9
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|https?://\S+", re.DOTALL)
-_WORD_BREAK = re.compile(r"[\d\s!-&(-@\[-`{-~]+")  # all of ASCII but letters and the apostrophe
+_NOT_WORDS = (string.digits + string.punctuation.replace("'", "")).encode()
+_TO_SPACES = bytes.maketrans(_NOT_WORDS, b" " * len(_NOT_WORDS))
 # The detector answers in ISO 639-3, and pages state their language in ISO 639-1.
 _CODES = (
     "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de ell:el eng:en "
@@ -37,11 +39,11 @@ def guess_language(text: str) -> str | None:
     """A code such as `de` for text or Markdown, or None where there is too little prose or the guess is unsure."""
     from turbohtml.detect import detect_language  # most PDFs never need it
 
-    words = _WORD_BREAK.sub(" ", _NOT_PROSE.sub(" ", text[:_READ])[: 2 * _SAMPLE])[:_SAMPLE]
-    sample = words.encode(errors="ignore")
-    if len(sample) - sample.count(b" ") < _FEWEST_BYTES:
+    prose = _NOT_PROSE.sub(" ", text[:_READ])[: 2 * _SAMPLE].encode(errors="ignore")
+    sample = " ".join(prose.translate(_TO_SPACES).decode().split())[:_SAMPLE]
+    if len(sample.encode()) - sample.count(" ") < _FEWEST_BYTES:
         return None
-    found = detect_language(sample.decode())
+    found = detect_language(sample)
     if found.language is None or found.confidence < _SURE:
         return None
     return _TWO_LETTERS.get(found.language, found.language)

@@ -1,6 +1,7 @@
 """From the ledger's record of a page to its `Document`."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from sitecrawler.items import Document
@@ -31,5 +32,6 @@ def document_of(record: PageRecord, text: str) -> Document:
     )
 
 
+@lru_cache(maxsize=256)  # many pages are fetched in the same second
 def timestamp(unix_time: float) -> str:
     return datetime.fromtimestamp(unix_time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -4,7 +4,11 @@ from turbohtml import Element
 
 from sitecrawler.extraction.html.names import names
 
-_ENTRY = ".hentry, .h-entry, .entry, .entry-content, .post-content, .post-body, article time, [itemprop=articleBody]"
+# Each `[class*=…]` is a quick first test, which spares most elements the classes after it.
+_ENTRY = (
+    "[class*=entry]:is(.hentry, .h-entry, .entry, .entry-content), [class*=post-]:is(.post-content, .post-body), "
+    "time:is(article *), [itemprop=articleBody]"
+)
 _STATED = "meta:is([property='og:type'][content=article], [property='article:published_time'])"
 _FORUM = "[itemtype]:is([itemtype*=DiscussionForumPosting], [itemtype*=QAPage])"
 _FORUM_NAMES = frozenset(("forum", "forums", "discussion", "thread"))

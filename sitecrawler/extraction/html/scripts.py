@@ -62,7 +62,9 @@ class Scripts:
         if self._programs:
             return find_more_to_come(self._body, markup, within, rendered=self._rendered)
         # A button may carry all of its code itself.
-        return find_load_more(self._body, within, "[onclick]") if "onclick" in markup and not self._rendered else None
+        if "onclick" in markup and not self._rendered:
+            return find_load_more(self._body, self._body.text, within, "[onclick]")
+        return None
 
     def hide_the_page(self, *, is_short: bool) -> bool:
         """Whether no reader sees what was served: it is the same for every route, or sends everyone on."""

@@ -33,7 +33,7 @@ _MOST_PARTS, _DEEPEST = 24, 24
 _LONGEST, _LONGEST_UNSPLIT, _LONGEST_ADDRESS_LINE, _LONGEST_LABEL = 3000, 200, 400, 24  # characters
 # A noncharacter, which Unicode keeps for a program's own use, and a word that no page can know.
 _MARK = "\ufdd0" + secrets.token_hex(4) + "x"
-_MARKS = re.compile(rf"\n*{_MARK}(\d*){_MARK}\n*")
+_MARKS = re.compile(rf"{_MARK}(\d*){_MARK}\n*")
 _URL = re.compile(r"https?://[^\s\"'<>“”„«»]*[^\s\"'<>“”„«».,;)]")
 _SENTENCE_END = (".", "!", "。")
 
@@ -78,11 +78,13 @@ class Surroundings:
     def _walk(self, parent: Element, path: str, is_inside: bool, depth: int) -> Iterator[_Part]:
         """Goes down to the content, by the title, the landmark and the most text, and gives what it passes."""
         children = list(_children(parent, path))
-        sizes = [sum(len(node.text) for node in nodes) for nodes, _ in children]
-        total, holds_title = sum(sizes), self._title is not None and self._title.parent == parent
+        holds_title = self._title is not None and self._title.parent == parent
         # What stands with a title that is outside the landmark is the page's own, as in a hero.
         is_inside |= holds_title and self._landmark is not None and parent not in self._landmark.ancestors
-        first = 0
+        # Measuring reads all of the text below, and outside a main landmark the sizes decide nothing.
+        is_frame = self._has_main and not is_inside
+        sizes = [0 if is_frame else sum(len(node.text) for node in nodes) for nodes, _ in children]
+        total, first = sum(sizes), 0
         for number, (nodes, place) in enumerate(children):
             box = nodes[0] if isinstance(nodes[0], Element) and _is_box(nodes[0]) else None
             if nodes[0] in self._spine:
@@ -90,7 +92,7 @@ class Surroundings:
                 if box and depth < _DEEPEST:
                     yield from self._walk(box, place, is_inside or box == self._landmark, depth + 1)
                 self._is_past_title |= nodes[0] in self._to_title
-            elif not is_inside and self._is_outside(box, parent, 2 * sizes[number] > total):
+            elif is_frame or (not is_inside and self._is_outside(box, parent, 2 * sizes[number] > total)):
                 yield from _split(nodes, place, depth)
             elif box and sizes[number] > max(total / 2, _LONGEST_UNSPLIT) and depth < _DEEPEST:
                 yield from self._walk(box, place, is_inside or (self._is_past_title and holds_title), depth + 1)
@@ -105,7 +107,7 @@ class Surroundings:
 
     def _is_outside(self, box: Element | None, parent: Element, is_most: bool) -> bool:
         """Whether the page's own markup sets it apart from the content."""
-        if self._has_main or (box is not None and not is_most and names(box) & _FRAME_NAMES):
+        if box is not None and not is_most and names(box) & _FRAME_NAMES:
             return True
         return parent == self._body and not self._is_past_title
 

@@ -39,12 +39,11 @@ def find_more_to_come(body: Element, markup: str, within: str | None, *, rendere
         if _is_awaited(box, body, within):
             return Reason(Code.UNFINISHED, f'partial: "{label}" stands where JavaScript would put text')
     # Once it is rendered, the browser knows what came of its presses.
-    return None if rendered else find_load_more(body, within)
+    return None if rendered else find_load_more(body, text, within)
 
 
-def find_load_more(body: Element, within: str | None, kind: str = "*") -> Reason | None:
-    """`kind` selects the buttons that can work."""
-    text = body.text
+def find_load_more(body: Element, text: str, within: str | None, kind: str = "*") -> Reason | None:
+    """`text` is that of `body`, and `kind` selects the buttons that can work."""
     has_words = any(words in text for words in _MORE_WORDS)
     for button in body.select(signs.BUTTONS) if has_words else body.iter_elements(("button",)):
         label = " ".join(button.text.split())
