@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sitecrawler.extraction.html import extract_page
 from sitecrawler.items import Document
+from sitecrawler.model.outline import label_of
 from sitecrawler.text.chunks import chunks_of
 from tests.stage.website import html, prose
 
@@ -64,6 +65,13 @@ def test_an_edit_leaves_no_anchor_that_is_another_headings_or_spells_the_old_wor
     )
     outline = extract_page(html(body).encode(), "text/html", URL, surroundings=True).outline
     assert [one.url for one in cut("## Install\n\nLinux.\n\n## Key [redacted]\n\nK.", outline)] == [URL]
+
+
+def test_the_outline_is_of_the_page_and_not_of_the_marks_around_its_boilerplate():
+    body = f'<main><h1>API</h1><dl><dt id="open">open()<dd><p>{prose("open")}</dl><div>Was this helpful?</div></main>'
+    page = extract_page(html(body).encode(), "text/html", URL, surroundings=True)
+    assert page.surroundings
+    assert [entry.label for entry in page.outline] == [label_of("API"), label_of("open()")]
 
 
 def test_headings_in_a_list_are_sections():

@@ -110,8 +110,8 @@ def extract_page(
             trim_busy(root)
         marks = Surroundings(root, page.document.title, url) if surroundings else None
         text = to_markdown(root, base)
-        page.outline = find_outline(root) if surroundings else None
         page.document.text, page.surroundings = marks.locate(text) if marks else (text, [])
+        page.outline = find_outline(root) if surroundings else None
         page.document.language = page.document.language or guess_language(page.document.text)
         page.needs_javascript = not text and bool(page.partial and page.partial.code.needs_browser)
     if footer:

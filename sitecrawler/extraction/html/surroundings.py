@@ -60,10 +60,13 @@ class Surroundings:
         self._is_past_title = self._title is None
         parts = list(self._walk(body, "", is_inside=False, depth=0))
         half = _MOST_PARTS // 2
+        self._marks: list[Element] = []
         self._found = [self._mark(*one) for one in enumerate(parts[:half] + parts[half:][-half:])]
 
     def locate(self, marked: str) -> tuple[str, list[Surrounding]]:
-        """The Markdown without the marks, and the parts with their places in it."""
+        """The Markdown without the marks, and the parts with their places in it. The marks leave the tree too."""
+        for mark in self._marks:
+            mark.extract()
         if not self._found:
             return marked, []
         text, located, pieces = "", [], _MARKS.split(marked)
@@ -113,8 +116,9 @@ class Surroundings:
 
     def _mark(self, number: int, part: _Part) -> Surrounding:
         key = short_hash([self._masked(_text(part.nodes))])
-        part.nodes[0].insert_before(Element("p", children=[Text(f"{_MARK}{number}{_MARK}")]))
-        part.nodes[-1].insert_after(Element("p", children=[Text(_MARK * 2)]))
+        part.nodes[0].insert_before(opening := Element("p", children=[Text(f"{_MARK}{number}{_MARK}")]))
+        part.nodes[-1].insert_after(closing := Element("p", children=[Text(_MARK * 2)]))
+        self._marks += opening, closing
         return Surrounding(key, short_hash([part.place])[:6], 0, 0, part.is_outside, _is_navigation(part.nodes))
 
     def _masked(self, text: str) -> str:
