@@ -24,6 +24,7 @@ from sitecrawler.destinations.local import catalog
 from sitecrawler.destinations.local.search import LocalSearch
 from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.items import Document
+from sitecrawler.model.documents import info_lines
 
 # The limit on a reply, in bytes of UTF-8, which track a model's tokens across languages better than characters do.
 REPLY_BYTES = 24_000
@@ -104,9 +105,7 @@ def read_page(
                 f"No page {'was' if at else 'is'} stored at that URL, and nothing is fetched. Try search."
             )
         page, offset = found
-        parts = _parts(
-            "\n\n".join(filter(None, [page.text, *("{tag}: {content}".format(**one) for one in page.infos)]))
-        )
+        parts = _parts("\n\n".join(filter(None, [page.text, *info_lines(page)])))
         at_anchor = 1 + sum(end <= (offset or 0) for end in accumulate(map(len, parts[:-1])))
         number = _checked(at_anchor if part is None else part, parts)
     head = _head(URL=page.url, Title=page.title, Fetched=page.fetched_at)

@@ -18,7 +18,7 @@ from scrapy_redis.dupefilter import RFPDupeFilter
 from sitecrawler.crawling.draft import Drafts, url_of
 from sitecrawler.crawling.job import Job
 from sitecrawler.destinations.local.destination import LocalIndex
-from sitecrawler.system.batching import Batcher
+from sitecrawler.system.batcher import Batcher
 from sitecrawler.system.services import require
 from sitecrawler.system.terminal import escape_controls
 

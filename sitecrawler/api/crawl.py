@@ -18,8 +18,8 @@ from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.errors import BY_NAME, OptionError, SitecrawlerError
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.progress import Progress
-from sitecrawler.model.records import Summary
 from sitecrawler.model.results import CrawlResult, Files
+from sitecrawler.model.summary import Summary
 from sitecrawler.state.codec import unpack
 from sitecrawler.system.processes import python_command
 

@@ -18,8 +18,9 @@ from sitecrawler.state.compaction import compact
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
 from sitecrawler.state.journal import WHOLE_SITE, Journal, owners
-from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.sites import find_site, known_site, names_for
+from sitecrawler.system.batches import batches
 
 if TYPE_CHECKING:
     from sitecrawler.destinations.openai.destination import OpenAIDestination

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.model.documents import timestamp
-from sitecrawler.model.records import Summary
+from sitecrawler.model.summary import Summary
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
 from sitecrawler.state.journal import Journal

@@ -11,7 +11,8 @@ from sitecrawler.discovery.robots_txt import DISALLOWED, read_robots
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.records import PageRecord
+from sitecrawler.model.summary import Summary
 from sitecrawler.state.connection import connect
 from sitecrawler.state.journal import WHOLE_SITE, Journal
 from sitecrawler.state.ledger import Ledger, site_names

@@ -16,7 +16,8 @@ from sitecrawler import __version__
 from sitecrawler.cli.crawl_options import crawl_options
 from sitecrawler.cli.url_list import read_url_list
 from sitecrawler.config.environment import Environment
-from sitecrawler.config.options import Options, duration
+from sitecrawler.config.options import Options
+from sitecrawler.config.times import duration
 from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.parser_pool.processes import start_ahead
 from sitecrawler.system.extras import EXTRAS, install_command

@@ -3,6 +3,7 @@
 import json
 
 from sitecrawler.api.parse import Parsed
+from sitecrawler.model.documents import info_lines
 from sitecrawler.system.terminal import escape_controls, say
 
 
@@ -20,6 +21,6 @@ def print_parsed(parsed: Parsed, as_json: bool, titled: bool) -> None:
         lines += ["", document.text, "", f"links ({len(links or ())}):", *(f"  {link}" for link in links or ())]
         lines += [
             f"infos ({len(document.infos)}):",
-            *(f"  {info['tag']}: {info['content']}" for info in document.infos),
+            *(f"  {line}" for line in info_lines(document)),
         ]
         print(escape_controls("\n".join(lines)) + "\n" * titled, flush=True)

@@ -1,7 +1,6 @@
 """The options of a crawl, declared once for the spider, the command line, the API and the manual."""
 
 import difflib
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
@@ -13,17 +12,16 @@ from pydantic import (
     ByteSize,
     ConfigDict,
     Field,
-    TypeAdapter,
     ValidationError,
     model_validator,
 )
 
 from sitecrawler.config.option_types import Focus, Globs, Hosts, Names, Selectors, SiteName, Text, Url, Urls
+from sitecrawler.config.times import Duration, seconds
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, base_path
 from sitecrawler.errors import OptionError
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 # The options that decide what a run finds. They must be equal for a run to be shared, resumed, or reused by `max_age`.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
@@ -32,36 +30,10 @@ _CONTENT = (
 )
 
 
-def seconds(value: Any) -> Any:
-    """A duration such as `90`, `12h` or `1h30m`, in seconds."""
-    if not isinstance(value, str):
-        return value.total_seconds() if hasattr(value, "total_seconds") else value
-    text, number = value.strip().lower(), r"\d+(?:\.\d+)?"
-    if re.fullmatch(rf"-?(?:{number}|\.\d+)(?:e-?\d+)?", text):
-        return float(text)
-    part = rf"({number}) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?) *"
-    if not re.fullmatch(f"(?:{part})+", text):
-        raise ValueError("expected a duration such as 90s, 30m, 12h or 7d")
-    return sum(float(amount) * _SECONDS[unit[0]] for amount, unit in re.findall(part, text))
-
-
 def _history(value: float) -> float:
     if value != 0 and not 3600 <= value <= 36500 * 86400:
         raise ValueError("expected 0, or an hour or more with its unit, such as 30d")
     return value
-
-
-Duration = Annotated[float, BeforeValidator(seconds), Field(gt=0, le=3650 * 86400)]
-
-
-def duration(name: str, value: Any) -> float:
-    """The seconds in a value that is not an option of a crawl. A bare number is refused: 30 may well mean days."""
-    try:
-        if isinstance(value, str) and value.strip()[-1:].isalpha():
-            return TypeAdapter[float](Duration).validate_python(value)
-    except ValidationError:
-        pass
-    raise OptionError(f"Bad {name} {value!r}: expected a duration with its unit, such as 90s, 30m, 12h or 7d.")
 
 
 def _option(default: Any, description: str, **limits: Any) -> Any:

@@ -13,10 +13,11 @@ from sitecrawler.config.tesseract import installed_languages
 from sitecrawler.custom_scrapers.registry import Registry
 from sitecrawler.download.requests import header
 from sitecrawler.extraction import formats
-from sitecrawler.model.records import Kind, PageRecord, PageVersion
+from sitecrawler.items import Kind
+from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.run import Run
-from sitecrawler.system.batching import Batcher
+from sitecrawler.system.batcher import Batcher
 from sitecrawler.system.sources import short_hash
 
 # Of all that decides what a run finds, these bear on how one response is read.

@@ -19,7 +19,8 @@ from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.reasons import Code, limit
-from sitecrawler.model.records import FetchResult, Lane, PageRecord, Summary
+from sitecrawler.model.records import FetchResult, Lane, PageRecord
+from sitecrawler.model.summary import Summary
 from sitecrawler.reconcile.changes import differences
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.downloads import rehome_downloads

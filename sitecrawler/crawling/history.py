@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from sitecrawler.config.environment import Environment
-from sitecrawler.config.options import Options, seconds
+from sitecrawler.config.options import Options
+from sitecrawler.config.times import seconds
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.documents import document_of
-from sitecrawler.model.records import Summary
+from sitecrawler.model.summary import Summary, plural
 from sitecrawler.reconcile.changes import Difference
-from sitecrawler.reconcile.summarise import plural
 from sitecrawler.state.compaction import compact
 from sitecrawler.state.history import History
 from sitecrawler.state.run import Run

@@ -10,8 +10,8 @@ from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import FetchResult, PageVersion, QueuedRequest
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.graph import SITEMAP
-from sitecrawler.state.ledger import batches
 from sitecrawler.state.run import LeaseResult, Run
+from sitecrawler.system.batches import batches
 
 _BATCH = 1000
 _MOST_REFUSED = 10_000  # entries out of scope that a run lists in its report

@@ -10,9 +10,9 @@ from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import lane_for
 from sitecrawler.discovery.secrets import without_secrets
-from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched, Skipped
+from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.requests import MAX_HOPS, header, make_request, redirect_target
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason
 from sitecrawler.model.records import FetchResult, PageRecord, QueuedRequest, Verdict
 from sitecrawler.state.run import LeaseResult
 

@@ -10,9 +10,9 @@ from sitecrawler.download.failures import NotFetched
 from sitecrawler.extraction.sitemaps import read_sitemap
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import FetchResult, PageVersion, QueuedRequest, SiteProfile
+from sitecrawler.model.summary import plural
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.failure import site_moved
-from sitecrawler.reconcile.summarise import plural
 
 
 class StartPage:

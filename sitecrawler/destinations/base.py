@@ -6,9 +6,11 @@ from typing import Protocol
 
 from sitecrawler.items import Document
 from sitecrawler.model.documents import document_of
-from sitecrawler.model.records import PageRecord, PageVersion, Summary
+from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.model.results import Chunk, Removal
-from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.model.summary import Summary
+from sitecrawler.state.ledger import Ledger
+from sitecrawler.system.batches import batches
 from sitecrawler.text.chunks import chunks_of
 
 

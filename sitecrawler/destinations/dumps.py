@@ -13,8 +13,9 @@ from pydantic_core import to_json
 
 from sitecrawler.destinations.base import SiteView
 from sitecrawler.items import Document
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files, Removal
+from sitecrawler.model.summary import Summary
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
 

@@ -2,10 +2,9 @@
 
 from scrapy import exceptions
 
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import Verdict
 
-REDIRECT_LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
 # What a download handler, ours or a user's, raises for a transient failure.
 PASSING_FAILURES = (
     exceptions.CannotResolveHostError,

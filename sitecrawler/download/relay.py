@@ -15,10 +15,10 @@ from scrapy.http import Response
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.actions import action_in, member_action_in
-from sitecrawler.download.failures import REDIRECT_LOOP, NotFetched
+from sitecrawler.download.failures import NotFetched
 from sitecrawler.download.requests import MAX_HOPS, Fetch, header, make_request, redirect_target
 from sitecrawler.extraction.api_signs import is_api_description
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason
 from sitecrawler.system.interrupts import Aborted
 
 if TYPE_CHECKING:

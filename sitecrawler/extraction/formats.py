@@ -13,7 +13,7 @@ from sitecrawler.extraction.document import SNIFF as SNIFF
 from sitecrawler.extraction.document import Page, PageInput
 from sitecrawler.extraction.office.signature import is_office_type, office_kind
 from sitecrawler.extraction.pdf.signature import is_pdf
-from sitecrawler.model.records import Kind
+from sitecrawler.items import Kind
 
 _CSV_TYPE = re.compile(
     r"(?:text|application)/(?:x-)?(?:[ct]sv|(?:comma|tab)-separated-values)|application/vnd\.ms-excel"

@@ -10,6 +10,7 @@ import yaml
 
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page, PageInput, Unreadable
+from sitecrawler.extraction.markdown_blocks import pipe_table
 from sitecrawler.model.reasons import Code, Reason
 
 Node = dict[str, Any]
@@ -233,8 +234,4 @@ def _prose(value: Any) -> str:
 
 
 def _table(caption: str, heading: list[str], rows: list[list[str]]) -> str:
-    lines = (
-        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
-        for row in (heading, ["---"] * len(heading), *rows)
-    )
-    return f"{caption}\n\n{chr(10).join(lines)}".strip() if rows else ""
+    return f"{caption}\n\n{pipe_table([heading, *rows])}".strip() if rows else ""

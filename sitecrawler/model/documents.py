@@ -35,3 +35,7 @@ def document_of(record: PageRecord, text: str) -> Document:
 @lru_cache(maxsize=256)  # many pages are fetched in the same second
 def timestamp(unix_time: float) -> str:
     return datetime.fromtimestamp(unix_time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def info_lines(document: Document) -> list[str]:
+    return [f"{info['tag']}: {info['content']}" for info in document.infos]

@@ -205,3 +205,6 @@ def too_large(most: int, when: str = "") -> Reason:
 
 def internal_error(error: BaseException) -> Reason:
     return Reason(Code.INTERNAL_ERROR, f"a fault in sitecrawler: {type(error).__name__}: {error!s:.200}")
+
+
+REDIRECT_LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")

@@ -7,7 +7,7 @@ format version and a step in state/migrations.py.
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
-from sitecrawler.items import Kind as Kind
+from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
 
 # The queue that a request waits in, and the limit that it counts towards.
@@ -272,58 +272,3 @@ class StoreFile:
     successor: str | None = None  # set when its page is removed: the key of a file to be indexed first, or empty
     entries: int = 1  # how often the store lists it
     unread_bytes: int = 0  # the size of a whole site's file whose pages could not be read back
-
-
-@dataclass(slots=True)
-class Problem:
-    kind: str  # the name of a class in sitecrawler.errors
-    message: str
-    cause: str = ""  # the message without its advice about options, if it has any
-
-
-@dataclass(slots=True)
-class Boilerplate:
-    """Something that the site repeats, for the report."""
-
-    text: str
-    pages: int
-    is_links: bool = False  # repeated links are navigation, and no page keeps them
-
-
-@dataclass(slots=True)
-class Summary:
-    """How a run ended."""
-
-    site: str
-    url: str
-    run: str = ""
-    started_at: int = 0
-    finished_at: int = 0
-    complete: bool = False
-    counts: dict[str, int] = field(default_factory=dict)  # by outcome
-    reasons: dict[str, int] = field(default_factory=dict)  # by code
-    skipped_by: dict[str, int] = field(default_factory=dict)  # by family of codes
-    pages: int = 0
-    pdfs: int = 0
-    other_files: dict[str, int] = field(default_factory=dict)  # by kind
-    partial: int = 0  # those of the pages and files that were read only in part
-    start_key: str = ""
-    redirected_to: str | None = None
-    cut_by: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    boilerplate: list[Boilerplate] = field(default_factory=list)
-    site_failed: bool = False
-    awaits_force: bool = False  # most of the site failed, or damage to much of it was held back
-    vector_store: str | None = None
-    files: int = 0
-    uploaded: int = 0
-    deleted: int = 0
-    upload_failures: dict[str, str] = field(default_factory=dict)
-    model_calls: int = 0
-    model_tokens: int = 0
-    model_misses: int = 0
-    machine: str = ""
-    folder: str = ""
-    dry_run: bool = False
-    diffs: dict[str, str] = field(default_factory=dict)  # of a dry run, which has no history to read them from

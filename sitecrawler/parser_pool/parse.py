@@ -14,8 +14,9 @@ from sitecrawler.discovery.soft_errors import reads_as_notice
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
 from sitecrawler.extraction.formats import Format
+from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import Kind, PageVersion
+from sitecrawler.model.records import PageVersion
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
 from sitecrawler.system.sources import short_hash
 

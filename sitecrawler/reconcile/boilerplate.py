@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Container, Mapping
 from dataclasses import replace
 
-from sitecrawler.model.records import Boilerplate, PageRecord, PageVersion, Surrounding
+from sitecrawler.model.records import PageRecord, PageVersion, Surrounding
+from sitecrawler.model.summary import Boilerplate
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.text.boilerplate import learn
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from sitecrawler.discovery import urls
-from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason
 from sitecrawler.reconcile.data import RunData
-from sitecrawler.reconcile.findings import LOOP, NOINDEX, Finding, Weight
+from sitecrawler.reconcile.findings import NOINDEX, Finding, Weight
 
 
 def site_moved(root: str, home: str) -> Reason:
@@ -26,7 +26,7 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
         return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
     if not start.version:
         # A custom scraper may fail on the start page's article and still give links that lead to text.
-        return LOOP if start.target else None if start.links and any_text else start.reason
+        return REDIRECT_LOOP if start.target else None if start.links and any_text else start.reason
     if moved := _moved(data):
         return moved
     if (finding := findings[key]).weight is Weight.DOUBT and finding.is_failure and finding.reason:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from sitecrawler.discovery.secrets import has_secret
-from sitecrawler.model.reasons import Code, Reason, limit
+from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason, limit
 from sitecrawler.model.records import FetchResult, Outcome, PageVersion
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP, Discovered, landing
@@ -12,7 +12,6 @@ from sitecrawler.reconcile.missing import answers_as_missing, is_copy_of_start, 
 from sitecrawler.reconcile.notices import texts_in_doubt
 from sitecrawler.reconcile.rechecks import out_of_reach
 
-LOOP = Reason(Code.BAD_REDIRECT, "a redirect loop")
 NOINDEX = Reason(Code.NOINDEX, "robots: noindex")
 RECHECK_NOT_DUE = Reason(Code.UNLINKED, "no link leads to it, and it is checked at widening intervals")
 
@@ -158,7 +157,7 @@ def _without_text(data: RunData, key: str, result: FetchResult) -> Finding:
 def _redirect(data: RunData, key: str, result: FetchResult, reason: Reason) -> Finding:
     end = landing(data.results, key)
     if end is None:
-        return _doubt(data, key, LOOP, "failed")
+        return _doubt(data, key, REDIRECT_LOOP, "failed")
     last = data.results.get(end)
     if (
         key in data.stored

@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from sitecrawler.model.reasons import Code, Reason, limit
-from sitecrawler.model.records import Boilerplate, Outcome, PageRecord, PageVersion
+from sitecrawler.model.records import Outcome, PageRecord, PageVersion
+from sitecrawler.model.summary import Boilerplate
 from sitecrawler.reconcile.boilerplate import take_out_boilerplate
 from sitecrawler.reconcile.changes import differs
 from sitecrawler.reconcile.data import RunData, has_changed, is_much_shorter

@@ -10,21 +10,14 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.errors import IncompleteError, SitecrawlerError, SiteError, StoreError
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import Outcome, PageVersion, Problem, Summary
+from sitecrawler.model.records import Outcome, PageVersion
+from sitecrawler.model.summary import Problem, Summary, plural
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP
 from sitecrawler.reconcile.outcomes import Reconciled
 from sitecrawler.reconcile.robots_advice import REMEDIES, robots_advice
 
 _SHOWN = 5
-_KINDS = {
-    "page": "page",
-    "pdf": "PDF",
-    "document": "document",
-    "sheet": "spreadsheet",
-    "slides": "presentation",
-    "api": "API description",
-}
 
 
 def summarise(
@@ -61,17 +54,6 @@ def summarise(
         message = f"{plural(len(faults), 'URL')} could not be handled, such as {faults[0].url}: {faults[0].reason}."
         summary.problems.append(Problem(SitecrawlerError.__name__, message))
     summary.warnings += _warnings(data, reconciled, options, pdf_hosts)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def holdings(summary: Summary) -> str:
-    """Such as "12 pages, 3 PDFs and 1 spreadsheet"."""
-    counts = {"page": summary.pages, "pdf": summary.pdfs, **summary.other_files}
-    *first, last = (plural(count, _KINDS[kind]) for kind, count in counts.items())
-    return f"{', '.join(first)} and {last}"
 
 
 def _partial(reconciled: Reconciled) -> list[tuple[PageVersion, Reason]]:

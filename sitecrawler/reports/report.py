@@ -11,12 +11,13 @@ from typing import Any
 
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.documents import timestamp
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files
-from sitecrawler.reconcile.summarise import holdings
+from sitecrawler.model.summary import Summary, holdings
 from sitecrawler.reports.shards import updating
-from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
+from sitecrawler.system.batches import batches
 
 _SOURCES = ("report.html", "report.css", "elements.js", "search.js", "page.js", "overview.js")
 

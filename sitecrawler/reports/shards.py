@@ -22,8 +22,9 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.state.history import History
-from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import drafting
+from sitecrawler.system.batches import batches
 from sitecrawler.text.diff import marked
 
 Place = tuple[str, int]  # a shard's name, and a position in it

@@ -9,9 +9,9 @@ from itertools import islice
 
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.progress import Progress
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files, Removal, Spared
-from sitecrawler.reconcile.summarise import holdings, plural
+from sitecrawler.model.summary import Summary, holdings, plural
 from sitecrawler.reports.differences import diff_lines
 from sitecrawler.reports.report import shown_url
 from sitecrawler.system.background import in_background

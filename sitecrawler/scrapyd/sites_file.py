@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sitecrawler.config.options import Options, duration
+from sitecrawler.config.options import Options
+from sitecrawler.config.times import duration
 from sitecrawler.errors import OptionError
 from sitecrawler.extraction.decoding import decode
 

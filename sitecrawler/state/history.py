@@ -19,7 +19,8 @@ from sitecrawler.model.results import Change
 from sitecrawler.reconcile.changes import Difference, has_lost_words
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
-from sitecrawler.state.ledger import Ledger, batches, inflate, scan
+from sitecrawler.state.ledger import Ledger, inflate, scan
+from sitecrawler.system.batches import batches
 from sitecrawler.text.diff import page_diff
 
 _DAY = 86400

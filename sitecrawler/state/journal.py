@@ -14,7 +14,8 @@ from sitecrawler.model.records import PageRecord, StoreFile
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack
 from sitecrawler.state.connection import now, text
-from sitecrawler.state.ledger import Ledger, batches, scan
+from sitecrawler.state.ledger import Ledger, scan
+from sitecrawler.system.batches import batches
 
 WHOLE_SITE = ""  # the key of the one file of upload=site
 _DAY = 86400

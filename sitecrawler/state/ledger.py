@@ -8,7 +8,7 @@ import json
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from sys import intern
 from typing import Any, TypeVar
 
@@ -17,19 +17,15 @@ from redis import Redis
 from sitecrawler.items import Document
 from sitecrawler.model.documents import document_of
 from sitecrawler.model.outline import Entry, read_outline
-from sitecrawler.model.records import PageRecord, PageVersion, Summary
+from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.summary import Summary
 from sitecrawler.state import keys
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import now, text
 from sitecrawler.state.sharing import Sharing
+from sitecrawler.system.batches import batches
 
 T = TypeVar("T")
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
 
 
 def inflate(blob: Any) -> str | None:

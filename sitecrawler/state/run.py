@@ -16,13 +16,15 @@ from typing import Any
 from sitecrawler.config.options import Options
 from sitecrawler.errors import OptionError, StateError
 from sitecrawler.model.reasons import Reason
-from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile, Summary
+from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion, QueuedRequest, SiteProfile
+from sitecrawler.model.summary import Summary
 from sitecrawler.reconcile.views import view
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
 from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
-from sitecrawler.state.ledger import Ledger, batches, inflate, scan
+from sitecrawler.state.ledger import Ledger, inflate, scan
 from sitecrawler.state.sharing import Sharing
+from sitecrawler.system.batches import batches
 
 MAX_SITEMAPS = 1000
 _BLOBS_A_CALL = 200

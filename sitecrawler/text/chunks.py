@@ -9,6 +9,7 @@ from textwrap import dedent
 from urllib.parse import unquote
 
 from sitecrawler.items import Document
+from sitecrawler.model.documents import info_lines
 from sitecrawler.model.outline import Entry, label_of
 from sitecrawler.model.results import Chunk
 from sitecrawler.text.blocks import blocks
@@ -33,9 +34,7 @@ def chunks_of(document: Document, outline: list[Entry] | None, is_edited: bool =
     edited the text (`is_edited`), every such line is.
     """
     seen: Counter[str] = Counter()
-    infos = _Section(
-        parts=[Part(text) for info in document.infos for text in fitted("prose", "{tag}: {content}".format(**info))]
-    )
+    infos = _Section(parts=[Part(text) for line in info_lines(document) for text in fitted("prose", line)])
     for section in (*_sections(document, outline or [], is_edited or outline is None), infos):
         for parts in (group for run in by_term(section.parts) for group in grouped(run)):
             first, text = parts[0], dedent("\n\n".join(part.text for part in parts))

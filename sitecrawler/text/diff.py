@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from sitecrawler.items import Document
+from sitecrawler.model.documents import info_lines
 
 # Each piece of a line, with whether it differs from the line that it replaces or that replaces it.
 Spans = list[tuple[str, bool]]
@@ -52,7 +53,7 @@ def _lines(document: Document | None, other: Document | None) -> list[str]:
     if not document:
         return []
     title = [f"Title: {document.title or ''}"] if other and other.title != document.title else []
-    infos = ("{tag}: {content}".format(**info) for info in document.infos)
+    infos = info_lines(document)
     return [line for part in (*title, document.text, *infos) for line in part.splitlines() if line.strip()]
 
 

@@ -11,7 +11,8 @@ import pytest
 from playwright.sync_api import expect
 from redis import Redis
 
-from sitecrawler.model.records import PageRecord, PageVersion, Summary
+from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.summary import Summary
 from sitecrawler.reports.report import write_report
 from sitecrawler.state.ledger import Ledger
 from tests.stage.http import Reply

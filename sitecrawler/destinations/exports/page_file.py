@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from sitecrawler.items import Document
+from sitecrawler.model.documents import info_lines
 
 _HEAD = re.compile(r'---\nurl: ("https?://.*")\nsitecrawler: (\[".*"\])\n')
 
@@ -42,5 +43,5 @@ class PageFile:
 
 
 def body(document: Document) -> str:
-    parts = document.text, *("{tag}: {content}".format(**info) for info in document.infos)
+    parts = document.text, *info_lines(document)
     return "\n\n".join(filter(None, parts)).replace("\r\n", "\n")

@@ -10,8 +10,9 @@ from sitecrawler.destinations.local.catalog import catalog_path
 from sitecrawler.destinations.local.database import Database
 from sitecrawler.destinations.local.update import update
 from sitecrawler.errors import OptionError
-from sitecrawler.model.records import PageRecord, Summary
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Removal
+from sitecrawler.model.summary import Summary
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.extras import EXTRAS, install_command
 

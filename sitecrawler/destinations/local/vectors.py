@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sitecrawler.destinations.local.database import note, noted, writing
 from sitecrawler.destinations.local.model import Vectors, load_model
 from sitecrawler.destinations.local.update import embedded_text
-from sitecrawler.state.ledger import batches
+from sitecrawler.system.batches import batches
 
 _BATCH = 64  # vectors that are saved together, and so the most that an interruption costs
 _LACKING = "SELECT DISTINCT content FROM chunks WHERE content NOT IN (SELECT content FROM vectors)"

@@ -4,7 +4,7 @@ from sitecrawler.destinations.base import SiteView
 from sitecrawler.destinations.dumps import as_text
 from sitecrawler.destinations.openai.naming import DesiredFile, sha256_of
 from sitecrawler.discovery import urls
-from sitecrawler.model.records import Summary
+from sitecrawler.model.summary import Summary
 from sitecrawler.state.journal import WHOLE_SITE
 
 

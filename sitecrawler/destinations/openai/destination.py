@@ -16,8 +16,9 @@ from sitecrawler.destinations.openai.sync import MAX_FILE_BYTES, Sync
 from sitecrawler.discovery.company import company_name
 from sitecrawler.errors import StoreError
 from sitecrawler.model.progress import Progress
-from sitecrawler.model.records import PageRecord, Problem, StoreFile, Summary
+from sitecrawler.model.records import PageRecord, StoreFile
 from sitecrawler.model.results import Removal
+from sitecrawler.model.summary import Problem, Summary
 from sitecrawler.state.journal import Journal
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.run import Run

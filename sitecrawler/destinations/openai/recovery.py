@@ -12,8 +12,9 @@ from sitecrawler.destinations.openai.survey import Survey
 from sitecrawler.destinations.openai.threads import threads
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked
+from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import Kind, PageRecord, PageVersion, StoreFile
+from sitecrawler.model.records import PageRecord, PageVersion, StoreFile
 from sitecrawler.state.journal import WHOLE_SITE
 from sitecrawler.state.ledger import Ledger
 

@@ -13,7 +13,8 @@ from sitecrawler.destinations.openai.store import Store
 from sitecrawler.model.records import StoreFile
 from sitecrawler.state.connection import now
 from sitecrawler.state.journal import Journal
-from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.state.ledger import Ledger
+from sitecrawler.system.batches import batches
 
 SMALL_STORE = 1000
 _LATE_UPLOAD = 600  # seconds for which an upload that got no answer may still turn into a file

@@ -14,7 +14,8 @@ from sitecrawler.destinations.openai.threads import threads
 from sitecrawler.model.progress import Progress
 from sitecrawler.model.records import StoreFile
 from sitecrawler.state.journal import Journal
-from sitecrawler.state.ledger import Ledger, batches
+from sitecrawler.state.ledger import Ledger
+from sitecrawler.system.batches import batches
 
 # OpenAI takes 5 million tokens a file, and English has about four bytes a token.
 MAX_FILE_BYTES = 20_000_000

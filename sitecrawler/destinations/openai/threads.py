@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sitecrawler.destinations.openai.store import BATCH_SIZE
-from sitecrawler.state.ledger import batches
+from sitecrawler.system.batches import batches
 
 T = TypeVar("T")
 

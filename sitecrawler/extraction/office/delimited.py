@@ -11,10 +11,10 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from sitecrawler.discovery import urls
+from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.decoding import decode_file
 from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
 from sitecrawler.extraction.office.tables import Tables, check_cells
-from sitecrawler.extraction.pdf.characters import clean
 
 # Where two fit equally well the earlier wins: commas are also in decimals, and pipes in text.
 _DELIMITERS = "\t;,|"

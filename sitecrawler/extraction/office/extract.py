@@ -5,6 +5,7 @@ import io
 import anydoc
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
 from sitecrawler.extraction.language import guess_language
 from sitecrawler.extraction.office import epub, legacy_slides, legacy_word, ooxml, opendocument, rtf
@@ -13,8 +14,7 @@ from sitecrawler.extraction.office.metadata import ole_info, package_info
 from sitecrawler.extraction.office.package import LOCKED, Package
 from sitecrawler.extraction.office.signature import RTF, ZIP
 from sitecrawler.extraction.office.tables import check_cells
-from sitecrawler.extraction.pdf.characters import clean
-from sitecrawler.extraction.pdf.metadata import describe
+from sitecrawler.extraction.properties import describe
 
 _LOCKED_PACKAGE = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a locked .docx, .xlsx or .pptx
 

@@ -10,8 +10,9 @@ from urllib.parse import quote
 
 from anydoc import Block, Document, Inline, List, Table
 
+from sitecrawler.extraction.characters import clean
+from sitecrawler.extraction.markdown_blocks import fenced
 from sitecrawler.extraction.office.tables import Spanned, Tables, escape
-from sitecrawler.extraction.pdf.characters import clean
 
 # Markers that ooxml.py and opendocument.py insert at the start of each slide. They are Unicode noncharacters.
 NEW_SLIDE = "\ufdd0"
@@ -92,8 +93,7 @@ class Writer:
             elif block.blocks:
                 yield "\n".join(f"> {line}".rstrip() for line in _join(self._write(block.blocks)).splitlines())
             elif block.kind == "code_block" and (code := (block.text or "").strip("\n")):
-                fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
-                yield f"{fence}\n{code}\n{fence}"
+                yield fenced(code)
             elif block.kind == "math":
                 yield f"$${clean(block.text or '')}$$"
             else:

@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.model.records import Kind
+from sitecrawler.items import Kind
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # the container of .doc, .xls and .ppt, and of any locked .docx

@@ -3,6 +3,7 @@
 import re
 
 from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.markdown_blocks import pipe_table
 from sitecrawler.model.reasons import too_large
 
 MAX_CELLS = 250_000  # of a file: for each table, its rows times its columns, less those that are empty
@@ -43,10 +44,8 @@ class Tables:
         self._size += sum(len(cell) for row in rows for cell in row)
         if self._size > self._max_size:
             raise Unreadable(too_large(self._max_size, " once unpacked").message)
-        lines = [[_cell(row[place]) if place < len(row) else "" for place in columns] for row in rows]
-        if lines:
-            lines.insert(1, ["---"] * len(columns))
-        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        lines = [[row[place] if place < len(row) else "" for place in columns] for row in rows]
+        return pipe_table(lines) if lines else ""
 
     def sheet(self, rows: list[list[str]]) -> str:
         """Writes the title rows at a sheet's top as paragraphs, so that the table begins with its real heading row."""
@@ -58,7 +57,3 @@ class Tables:
             start -= 1
         titles = [escape(row[places[0]]) for row, places in zip(rows[:start], filled, strict=False) if places]
         return "\n\n".join([*titles, self.table(rows[start:])])
-
-
-def _cell(text: str) -> str:
-    return text.replace("|", "\\|")

@@ -6,8 +6,8 @@ Every piece of every line comes out exactly once, so a fault in the layout can m
 from itertools import groupby, pairwise
 from statistics import median_low
 
+from sitecrawler.extraction.characters import letters
 from sitecrawler.extraction.pdf.aligned_tables import with_aligned_tables
-from sitecrawler.extraction.pdf.characters import letters
 from sitecrawler.extraction.pdf.found_tables import found_table
 from sitecrawler.extraction.pdf.layout import Region
 from sitecrawler.extraction.pdf.ruled_tables import ruled_tables

@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.document import Extracted, Unreadable
 from sitecrawler.extraction.pdf.arrangement import arranged, needs_layout
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
-from sitecrawler.extraction.pdf.characters import clean
 from sitecrawler.extraction.pdf.libraries import Libraries, open_libraries
 from sitecrawler.extraction.pdf.markdown import page_texts
-from sitecrawler.extraction.pdf.metadata import describe
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.extraction.pdf.signature import header_offset
+from sitecrawler.extraction.properties import describe
 
 if TYPE_CHECKING:
     from sitecrawler.extraction.ocr.scans import Scans

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from sitecrawler.extraction.pdf.characters import letters
+from sitecrawler.extraction.characters import letters
 from sitecrawler.extraction.pdf.columns import Column, columns_of, levels_of, under
 from sitecrawler.extraction.pdf.layout import Region
 from sitecrawler.extraction.pdf.rows import rows_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from sitecrawler.extraction.characters import UNKNOWN
 from sitecrawler.extraction.pdf.bidi import has_right_to_left, logical_order
-from sitecrawler.extraction.pdf.characters import UNKNOWN
 from sitecrawler.extraction.pdf.sheet import Line
 
 Char = dict[str, Any]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from sitecrawler.extraction.pdf.characters import letters
+from sitecrawler.extraction.characters import letters
 from sitecrawler.extraction.pdf.sheet import Line, Sheet, joined
 from sitecrawler.extraction.pdf.tables import LEADER
 

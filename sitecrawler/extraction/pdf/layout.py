@@ -6,7 +6,7 @@ Its text is used only for matching, since it silently drops some, and flattens d
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from sitecrawler.extraction.pdf.characters import letters
+from sitecrawler.extraction.characters import letters
 from sitecrawler.extraction.pdf.sheet import Box
 
 if TYPE_CHECKING:

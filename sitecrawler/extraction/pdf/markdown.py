@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from sitecrawler.extraction.pdf.characters import clean
+from sitecrawler.extraction.characters import clean
+from sitecrawler.extraction.markdown_blocks import fenced, pipe_table
 from sitecrawler.extraction.pdf.headings import Bookmark, mark_headings
 from sitecrawler.extraction.pdf.hyphens import Spelling
 from sitecrawler.extraction.pdf.running import drop_running_lines
 from sitecrawler.extraction.pdf.sheet import Line, Sheet
-from sitecrawler.extraction.pdf.tables import carry_heads, pipe_table
+from sitecrawler.extraction.pdf.tables import carry_heads
 
 _LOST = "(This page could not be read.)"
 _BULLET = re.compile(r"[•◦▪▫■●○‣⁃∙·►▶➢➤❖\uf0b7\uf0a7\uf0d8\uf076\uf0fc] *(?=\S)")
@@ -92,9 +93,7 @@ def _fenced(lines: list[Line]) -> str:
         rows.append(
             " " * (round(indent) if indent < _MAX_INDENT else 0) + (f" {text}" if _PAGE_MARK.match(text) else text)
         )
-    code = "\n".join(rows)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}\n{code}\n{fence}"
+    return fenced("\n".join(rows))
 
 
 def _prose(lines: list[Line], usual: float, spelling: Spelling) -> Iterator[str]:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from sitecrawler.extraction.pdf.characters import UNKNOWN
+from sitecrawler.extraction.characters import UNKNOWN
 from sitecrawler.extraction.pdf.fragments import OUTSIZE, mended, without_doubles
 from sitecrawler.extraction.pdf.marks import respellings
 from sitecrawler.extraction.pdf.pdfium_text import TextPage

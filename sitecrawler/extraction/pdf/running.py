@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from sitecrawler.extraction.pdf.characters import clean
+from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.pdf.sheet import Line, Sheet
 
 _MARGIN = 0.2  # of the page's height; LaTeX sets its page numbers that far in

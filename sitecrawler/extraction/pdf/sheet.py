@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from sitecrawler.extraction.pdf.characters import garbage_share
+from sitecrawler.extraction.characters import garbage_share
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 

@@ -2,8 +2,8 @@
 
 import pypdfium2
 
+from sitecrawler.extraction.characters import letters
 from sitecrawler.extraction.pdf.arrangement import arranged
-from sitecrawler.extraction.pdf.characters import letters
 from sitecrawler.extraction.pdf.grids import grids_of
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
 from sitecrawler.extraction.pdf.pdfium_text import TextPage

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sitecrawler.extraction.pdf.characters import clean
+from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.pdf.hyphens import Spelling
 from sitecrawler.extraction.pdf.sheet import Box, Line, Sheet, box_around
 
@@ -24,11 +24,6 @@ def table_of(rows: list[Row], box: Box, parts: Sequence[Line], *, banded: bool =
         for single in (_unstacked(row) if banded and not _is_one(row, rows) else [row])
     ]
     return Line("\n".join(" ".join(row) for row in cells), *box, parts=parts, rows=cells)
-
-
-def pipe_table(rows: Sequence[list[str]]) -> str:
-    head, *body = ([cell.replace("|", "\\|") for cell in row] for row in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
 
 
 def carry_heads(sheets: dict[int, Sheet]) -> None:

@@ -1,10 +1,10 @@
-"""A PDF's title, author, date and language, without the placeholders that generators fill in."""
+"""A file's title, author, date and language, without the placeholders that generators fill in."""
 
 import re
 from datetime import date
 
+from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.document import Extracted
-from sitecrawler.extraction.pdf.characters import clean
 
 _PLACEHOLDER = re.compile(
     r"\(?(untitled([ -]?(document|\d+))?|anonymous|unknown|unspecified|about:blank|powerpoint presentation)\)?",
@@ -15,6 +15,7 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", re.IGNORECASE)
 
 
 def describe(text: str, parser: str, info: dict[str, object]) -> Extracted:
+    """`info` has the keys of a PDF's information dictionary, such as `Title`."""
     said = {key: clean(value) for key, value in info.items() if isinstance(value, str)}
     language = said.get("Lang", "").replace("_", "-")
     return Extracted(

@@ -1,6 +1,6 @@
 import asyncio
 
-from sitecrawler.system.batching import Batcher
+from sitecrawler.system.batcher import Batcher
 
 
 def test_each_gets_its_own_answer_or_the_failure_and_a_full_batch_does_not_wait():
