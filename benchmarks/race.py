@@ -1,6 +1,7 @@
 """sitecrawler against its peers, in turn, on real sites."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,10 +14,16 @@ from benchmarks.measure import Cost, crawl_command, environment, measure, report
 from benchmarks.sites import CACHE, manual, nginx
 from sitecrawler.config.chromium import find_browser
 from sitecrawler.download.browser import PAGES_AT_ONCE
+from tests.stage.http import Reply
 from tests.stage.website import Website, html, prose
 
 PEERS = Path(__file__).parent / "peers"
 FAST = ("--delay", "0", "--concurrency", "16")
+# A page's script, and the state that Playwright must wait for if it is to get the text without knowing the site.
+RENDERED = {
+    "holds": ("root.innerHTML = '<p>TEXT</p>'", "load"),
+    "fetches": ("fetch(location + '.txt').then(reply => reply.text()).then(text => root.append(text))", "networkidle"),
+}
 
 
 def race(site: str, work: Path, repeats: int) -> None:
@@ -55,21 +62,26 @@ def race(site: str, work: Path, repeats: int) -> None:
 
 def race_rendered(work: Path, repeats: int) -> None:
     python, data, dump, count = _peers_python(), work / "data", work / "peer.json", 60
-    script = "<div id='root'></div><script>window.kept = Array(1e6).fill(1); root.innerHTML = '<p>{}</p>'</script>"
-    costs = defaultdict(list)
-    with closing(Website()) as site:
-        site.routes |= {path: html(script.format(prose(path))) for path in site.hub(count)}
-        peer = [python, PEERS / "with_crawlee_browser.py", f"{site.url}/", dump, find_browser(None), str(PAGES_AT_ONCE)]
-        for _ in range(repeats):
-            shutil.rmtree(data, ignore_errors=True)
-            costs["sitecrawler"].append(measure(crawl_command(site.url, *FAST), environment(data), shared_once=True))
-            costs["Crawlee's PlaywrightCrawler"].append(measure(peer, environment(data), shared_once=True))
-            for pages in (data / "site.json", dump):
-                if sum(prose(urlsplit(url).path) in text for text, url in json.loads(pages.read_bytes())) != count:
-                    raise SystemExit(f"{pages} lacks the text of some pages.")
-    print(f"{count} pages that need JavaScript, {PAGES_AT_ONCE} at once, medians of {repeats}")
-    for name, runs in costs.items():
-        print(f"  {name:34}{Cost.median(runs)}")
+    browser = find_browser(os.environ.get("SITECRAWLER_BROWSER"))
+    env = environment(data, SITECRAWLER_BROWSER=browser)
+    for kind, (script, state) in RENDERED.items():
+        costs = defaultdict(list)
+        with closing(Website()) as site:
+            for path in site.hub(count):
+                code = script.replace("TEXT", prose(path))
+                site[path] = html(f"<div id='root'></div><script>window.kept = Array(1e6).fill(1); {code}</script>")
+                site[f"{path}.txt"] = Reply(prose(path), type="text/plain")
+            peer = [python, PEERS / "with_crawlee_browser.py", f"{site.url}/", dump, browser, str(PAGES_AT_ONCE), state]
+            for _ in range(repeats):
+                shutil.rmtree(data, ignore_errors=True)
+                costs["sitecrawler"].append(measure(crawl_command(site.url, *FAST), env, shared_once=True))
+                costs["Crawlee's PlaywrightCrawler"].append(measure(peer, env, shared_once=True))
+                for pages in (data / "site.json", dump):
+                    if sum(prose(urlsplit(url).path) in text for text, url in json.loads(pages.read_bytes())) != count:
+                        raise SystemExit(f"{pages} lacks the text of some pages.")
+        print(f"{count} pages whose script {kind} the text, {PAGES_AT_ONCE} at once in {browser}, medians of {repeats}")
+        for name, runs in costs.items():
+            print(f"  {name:34}{Cost.median(runs)}")
 
 
 def _peers_python() -> Path:

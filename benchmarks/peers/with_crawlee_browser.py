@@ -1,4 +1,7 @@
-"""Crawlee's PlaywrightCrawler. Arguments: the URL, the dump to write, the browser's path, and the pages at once."""
+"""Crawlee's PlaywrightCrawler.
+
+Arguments: the URL, the dump to write, the browser's path, the pages at once, and the load state to wait for.
+"""
 
 import asyncio
 import json
@@ -10,7 +13,7 @@ from crawlee.crawlers import PlaywrightCrawler, PlaywrightCrawlingContext
 from crawlee.storage_clients import MemoryStorageClient
 
 
-async def main(url: str, dump: str, browser: str, at_once: str) -> None:
+async def main(url: str, dump: str, browser: str, at_once: str, state: str) -> None:
     pages, count = [], int(at_once)
     # The browser is to reach loopback and nothing else.
     flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -26,6 +29,7 @@ async def main(url: str, dump: str, browser: str, at_once: str) -> None:
 
     @crawler.router.default_handler
     async def handle(context: PlaywrightCrawlingContext) -> None:
+        await context.page.wait_for_load_state(state)
         pages.append((await context.page.inner_text("body"), context.request.url))
         await context.enqueue_links(strategy="same-origin")
 
