@@ -1,6 +1,6 @@
 """Asks three compliance questions about a company, from its own site.
 
-pip install ".[example]"
+pip install -e ".[example]"
 OPENAI_API_KEY=… streamlit run examples/compliance_app.py --server.address 127.0.0.1
 
 Each site's answers are saved in the data folder, as apps/SITE/answers.json, which `sitecrawler forget` removes.

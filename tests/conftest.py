@@ -79,6 +79,15 @@ def chromium():
     return path
 
 
+@pytest.fixture(params=["chromium", "chromium-headless-shell"])
+def each_browser(request, product):
+    """The full browser, and the headless shell that the image has."""
+    if not (path := find_browser(request.param)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{request.param} is not installed")
+    product.env["SITECRAWLER_BROWSER"] = path
+    return path
+
+
 @pytest.fixture(scope="session")
 def tesseract():
     if not {"eng", "deu", "osd"} <= set(installed_languages()):

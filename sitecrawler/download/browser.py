@@ -60,6 +60,8 @@ class Renderer:
                         # The page has been read, so a tab that will not let go of it is only replaced.
                         with suppress(TimeoutError, Error):
                             is_clear = await asyncio.wait_for(tab.clear(), _CLEARING)
+                except Error as error:
+                    raise Error("the page crashed" if tab.has_crashed else error.message) from None
                 finally:
                     if is_clear:
                         self._idle.append(tab)
@@ -80,7 +82,7 @@ class Renderer:
 
     async def _tab(self) -> Tab:
         browser = await self._start()
-        self._idle = [tab for tab in self._idle if tab.page.context.browser is browser and not tab.page.is_closed()]
+        self._idle = [tab for tab in self._idle if tab.page.context.browser is browser and tab.is_usable]
         return self._idle.pop() if self._idle else await Tab.open(browser, self._user_agent, self._relay)
 
     async def _start(self) -> "Browser":

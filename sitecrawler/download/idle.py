@@ -1,7 +1,7 @@
 """Tells when a page in the browser has nothing under way, so that there is no need to wait and see if its text changes.
 
-The answer is yes only for a page that has requested nothing, has no timer about to fire, and has not touched any
-browser feature whose work ends later. Every other page gets the full wait.
+The answer is yes only for a page that has requested nothing, has no timer about to fire, and has used none of the
+listed browser features whose work ends later. Every other page gets the full wait.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -35,22 +35,35 @@ WATCH = """{
   watch("requestIdleCallback", "cancelIdleCallback", "idle");
 
   const laterWork = `Atomics Audio AudioContext Blob BroadcastChannel caches CompressionStream cookieStore
-    createImageBitmap crypto DecompressionStream EventSource File FileReader FontFace Image indexedDB navigator open
-    scheduler SharedWorker WebAssembly WebSocket Worker`;
-  for (const name of laterWork.split(/\\s+/).filter(name => name in window)) {
+    createImageBitmap crypto DecompressionStream EventSource File FileReader FontFace Image indexedDB
+    IntersectionObserver navigator open PerformanceObserver scheduler SharedWorker WebAssembly WebSocket Worker`;
+  for (const name of laterWork.split(/\\s+/).filter(name => Object.hasOwn(window, name))) {
+    const {writable, set, enumerable} = Object.getOwnPropertyDescriptor(window, name);
     let value = window[name];
     const get = () => { isUnsure = true; return value; };
-    Object.defineProperty(window, name, {get, set: other => value = other, configurable: true});
+    Object.defineProperty(window, name, {get, set: writable || set ? other => value = other : undefined, enumerable});
   }
+  const notice = (owner, name, matters = () => true) => owner[name] = new Proxy(owner[name], {
+    apply(method, self, given) { isUnsure ||= matters(...given); return Reflect.apply(method, self, given); },
+  });
+  notice(AbortSignal, "timeout");
+  notice(HTMLCanvasElement.prototype, "toBlob");
+  notice(Element.prototype, "attachShadow");  // the checks below cannot see into a shadow root
+  // A scroll handler may be throttled, and ignore a scroll that comes right after the page has loaded.
+  notice(EventTarget.prototype, "addEventListener", type => type === "scroll" || type === "scrollend");
   window.navigation?.addEventListener("navigate", () => isUnsure = true);
 
   const isClear = () => !isUnsure && document.readyState == "complete" && !window.frames.length
-    && ![...awaited.values()].some(due => due < now() + horizon)
-    && !document.getAnimations().length && !document.querySelector("meta[http-equiv=refresh i], audio, video");
+    && ![...awaited.values()].some(due => due < now() + horizon) && !document.getAnimations().length
+    && !document.querySelector("meta[http-equiv=refresh i], audio, video") && !window.onscroll && !document.onscroll
+    && ![...document.querySelectorAll("*")].some(element => element.shadowRoot || element.onscroll);
   const soon = start => new Promise(done => { start(() => done(true)); setTimeout(done, 100, false); });
-  // A frame runs the page's observers, and an idle callback comes only when no other task is queued.
-  window.sitecrawlerIsIdle = async () =>
-    isClear() && await soon(requestAnimationFrame) && await soon(requestIdleCallback) && isClear();
+  window.sitecrawlerWatch = {
+    // An idle callback comes only when no other task is queued.
+    isWorking: async () => !await soon(requestIdleCallback),
+    // The frame lets the page's observers run first.
+    isIdle: async () => isClear() && await soon(requestAnimationFrame) && await soon(requestIdleCallback) && isClear(),
+  };
 }"""
 
 
@@ -68,12 +81,16 @@ class IdleWatch:
         self._has_requested = False
 
     async def is_idle(self) -> bool:
-        if self._has_requested:
-            return False
+        return not self._has_requested and await self._ask("isIdle") and not self._has_requested
+
+    async def is_working(self) -> bool:
+        """Whether scripts keep the page occupied, as a framework's do while they prepare a large update."""
+        return await self._ask("isWorking")
+
+    async def _ask(self, question: str) -> bool:
         # Through the session that reports the requests, so that any made before the answer is heard of before it.
-        question = {"expression": "window.sitecrawlerIsIdle?.()", "awaitPromise": True}
-        answer = await self._session.send("Runtime.evaluate", question)
-        return answer["result"].get("value") is True and not self._has_requested
+        call = {"expression": f"window.sitecrawlerWatch?.{question}()", "awaitPromise": True}
+        return (await self._session.send("Runtime.evaluate", call))["result"].get("value") is True
 
     def _note_request(self, event: dict[str, Any]) -> None:
         self._has_requested |= event.get("type") not in ("Document", "Other")  # the page itself, and its icon

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Seconds without change before a page is done: as a rule, after a scroll, after a press, when blank and when busy.
 _QUIET, _AFTER_SCROLL, _AFTER_PRESS, _QUIET_WHEN_BLANK, _QUIET_WHEN_BUSY = 0.4, 0.25, 2.0, 3.0, 10.0
+_QUIET_WHEN_WORKING = 3.0  # and while its scripts keep running
 _RESTLESS = 15.0  # seconds of constant change
 _MOST_STEPS, _MOST_SECONDS = 20, 60.0  # of scrolling and pressing
 _BLANK = 80  # characters, about as many as a menu or "Loading…" has
@@ -145,9 +146,9 @@ class PageReader:
         """
         rendering, size, changed, restless = self._rendering, -1, time.monotonic(), 0.0
         while restless < _RESTLESS:
-            if not rendering.pending and await self._idle.is_idle():
+            if awaited is None and not rendering.pending and await self._idle.is_idle():
                 latest = int(await self._run(_SIZE))
-                if latest != awaited and not (when_blank and latest <= _BLANK) and not await self._run(_IS_BUSY):
+                if not (when_blank and latest <= _BLANK) and not await self._run(_IS_BUSY):
                     return latest
             await asyncio.sleep(0.05)
             now, latest = time.monotonic(), int(await self._run(_SIZE))
@@ -158,7 +159,8 @@ class PageReader:
                 break
             elif now - changed > max(quiet, when_blank * (size <= _BLANK), _AFTER_PRESS * (size == awaited)):
                 is_waiting = now - changed < when_busy and await self._run(_IS_BUSY)
-                if not is_waiting:
+                is_waiting = is_waiting or (now - changed < _QUIET_WHEN_WORKING and await self._idle.is_working())
+                if not is_waiting and await self._run(_SIZE) == size:
                     break
         return size
 

@@ -22,6 +22,7 @@ class Tab:
     def __init__(self, page: "Page", session: "CDPSession", relay: Relay) -> None:
         self.page = page
         self.idle = IdleWatch(session)
+        self.has_crashed = False
         self._session = session
         self._relay = relay
         self._rendering: Rendering | None = None
@@ -33,10 +34,15 @@ class Tab:
         await context.add_init_script(_FRESH_START + WATCH)
         page = await context.new_page()
         tab = cls(page, await context.new_cdp_session(page), relay)
+        page.on("crash", tab._close_crashed)
         await context.route("**/*", tab._serve)
         await serve_moved_modules(lambda: tab._rendering, tab._session)
         await tab.idle.start()
         return tab
+
+    @property
+    def is_usable(self) -> bool:
+        return not (self.has_crashed or self.page.is_closed())
 
     async def show(self, rendering: Rendering) -> None:
         self._rendering, self._shown = rendering, self._shown + 1
@@ -50,6 +56,7 @@ class Tab:
             return False
         # By way of a blank page, since going from one route of an application to another would load nothing.
         await self.page.goto("about:blank")
+        await self._session.send("Page.resetNavigationHistory")
         await context.clear_cookies()
         origin = urls.origin(rendering.response.url)
         await self._session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
@@ -59,6 +66,14 @@ class Tab:
     async def close(self) -> None:
         self._rendering = None
         await self.page.context.close()
+
+    async def _close_crashed(self, _: "Page") -> None:
+        """Closing fails the calls that are waiting for the page, which would otherwise never return."""
+        from playwright.async_api import Error
+
+        self.has_crashed = True
+        with suppress(Error):
+            await self.close()
 
     async def _serve(self, route: "Route") -> None:
         from playwright.async_api import Error

@@ -35,7 +35,7 @@ def test_an_app_with_history_routing_is_crawled_whole_and_kept_true(site, produc
     assert (pages[f"{site.url}/help"], pages[f"{site.url}/plans/duo"]) == (prose("new"), prose("/plans/duo"))
 
 
-def test_scope_and_the_guard_hold_inside_the_browser(site, other, product, chromium):
+def test_scope_and_the_guard_hold_inside_the_browser(site, other, product, each_browser):
     reach = f"""const away = {json.dumps(other.url)};
         fetch(away + "/fetch"); fetch("/bounce"); new Image().src = away + "/image";
         navigator.sendBeacon(away + "/beacon");
@@ -109,11 +109,11 @@ def test_what_applications_need_and_what_they_may_not_have(site, other, product,
     assert other.hits("/private") and {request.headers["X-Token"] for request in other.log} == {None}
 
 
-def test_a_page_finds_nothing_of_those_that_its_tab_showed_before(site, product, chromium):
+def test_a_page_finds_nothing_of_those_that_its_tab_showed_before(site, product, each_browser):
     script = """const stores = [localStorage, sessionStorage];
         indexedDB.databases().then(databases => {
           const found = stores.map(store => store.length) + document.cookie + window.name + databases.length;
-          root.innerHTML = `<p>${location.pathname} found ${found} here. TEXT</p>`;
+          root.innerHTML = `<p>${location.pathname} found ${found} here, ${history.length}. TEXT</p>`;
           stores.forEach(store => store.seen = 1); document.cookie = "seen=1";
           window.name = "seen"; indexedDB.open("a");
           onpagehide = () => { localStorage.late = 1; fetch("/goodbye", {keepalive: true}); };
@@ -123,5 +123,5 @@ def test_a_page_finds_nothing_of_those_that_its_tab_showed_before(site, product,
         path: html(f"<div id=root></div><script>{script.replace('TEXT', prose(path))}</script>") for path in paths
     }
     pages = product.crawl(site.url).pages
-    assert [path for path in paths if f"{path} found 0,00 here." not in pages[site.url + path]] == []
+    assert [path for path in paths if f"{path} found 0,00 here, 2." not in pages[site.url + path]] == []
     assert not site.hits("/goodbye")
