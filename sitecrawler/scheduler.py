@@ -71,6 +71,9 @@ class SeenFilter(RFPDupeFilter):  # type: ignore[misc]
     def note(self, link: str) -> None:
         self._offered.add(link)
 
+    def clear_local(self) -> None:
+        self._offered.clear()
+
     def count(self, offered: int, queued: int) -> None:
         if queued:
             self._stats.inc_value("scheduler/enqueued/redis", queued)

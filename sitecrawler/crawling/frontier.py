@@ -67,6 +67,12 @@ class Frontier:
         self._refused.update(link for link in unseen if scope.refusal(link))
         return [link for link in unseen if link not in self._refused]
 
+    def free_memory(self) -> None:
+        """For when no more links will be followed."""
+        self._seen.clear_local()
+        self._refused.clear()
+        self._traps = self._traps and Traps()
+
     def _queue(self, task: QueuedRequest, done: LeaseResult) -> None:
         self._seen.note(task.url)
         done.tasks.append(task)

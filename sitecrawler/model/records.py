@@ -4,7 +4,7 @@ A field that has its default is not written, so a new optional field needs no mi
 format version and a step in state/migrations.py.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 from sitecrawler.items import Kind
@@ -268,7 +268,7 @@ class StoreFile:
     sent_hash: str
     # Written before the call that makes it true, so an `attached` file may not be, and a `doomed` one may be gone.
     state: Literal["uploaded", "attached", "completed", "failed", "doomed"]
-    aliases: list[str] = field(default_factory=list)
+    aliases: tuple[str, ...] = ()
     successor: str | None = None  # set when its page is removed: the key of a file to be indexed first, or empty
     entries: int = 1  # how often the store lists it
     unread_bytes: int = 0  # the size of a whole site's file whose pages could not be read back

@@ -140,9 +140,10 @@ class SiteSpider(CrawlSpider):
         return done
 
     def lead(self, phase: str, pages: int) -> "asyncio.Future[None]":
-        # Reconciling a large run is the peak of its memory, to which the parsers need not add.
+        # Reconciling a large run is the peak of its memory, to which the parsers and the frontier need not add.
         if pages > _LARGE_RUN:
             self._context.extractor.pool.rest()
+            self._context.frontier.free_memory()
         return asyncio.get_running_loop().run_in_executor(None, self.job.finisher.lead, phase)
 
     @cached_property

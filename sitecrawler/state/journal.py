@@ -118,7 +118,7 @@ class Journal:
         starts = [file for file in files if file.key in (start_key, WHOLE_SITE)]
         unnamed = [file for file in starts if typed_url not in (file.url, *file.aliases)]
         for file in unnamed:
-            file.aliases.append(typed_url)
+            file.aliases += (typed_url,)
         self.put(unnamed)
         kept = {file.id for file in files if file.key in records and records[file.key].outcome == "kept"}
         self._publish([file for file in files if file.id in kept], renew=False, latest=False)
@@ -170,7 +170,8 @@ class Journal:
 
     def _read(self) -> Iterator[StoreFile]:
         for _, file in scan(self._redis, self._keys.files(self.store), StoreFile):
-            file.key, file.url = intern(file.key), intern(file.url)  # shares the strings with the ledger's records
+            # Shares the strings with the ledger's records, and with a listing of the store.
+            file.id, file.key, file.url = intern(file.id), intern(file.key), intern(file.url)
             yield file
 
     def _confirmed_at(self, files: list[StoreFile]) -> Any:

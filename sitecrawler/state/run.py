@@ -188,7 +188,7 @@ class Run:
         return view(self.ledger.records() if records is None else records, shelf, self.store, self.login, requested)
 
     def seen(self) -> set[str]:
-        return set(map(text, self._redis.hkeys(f"{self.heartbeat.prefix}:seen")))
+        return {intern(text(key)) for key in self._redis.hkeys(f"{self.heartbeat.prefix}:seen")}
 
     def waiting(self, lane: str) -> set[str]:
         return set(map(text, self._redis.zrange(f"{self.heartbeat.prefix}:{lane}", 0, -1)))

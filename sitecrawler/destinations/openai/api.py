@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from json import JSONDecodeError
+from sys import intern
 from typing import Any, TypeVar
 
 import openai
@@ -151,7 +152,7 @@ class Api:
                 raise StoreError(f"{self._server} does not answer as OpenAI's API does. Check OPENAI_BASE_URL.")
             # Duplicates are passed on, since the survey repairs them, unless going back may have caused them.
             new = [one for one in page.data if not (has_gone_back and one.id in given)]
-            given.update(one.id for one in new)
+            given.update(intern(one.id) for one in new)
             yield from new
             if not page.data or page.has_more is False:
                 return

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from sys import intern
 from typing import Any
 
 from sitecrawler.discovery import urls
@@ -26,7 +27,7 @@ def owner_of(store: str, site: str) -> str:
 
 def owner_in_name(filename: str) -> str | None:
     found = _NAME.search(filename)
-    return found[1] if found else None
+    return intern(found[1]) if found else None
 
 
 def url_in(attributes: Mapping[str, Any]) -> str:

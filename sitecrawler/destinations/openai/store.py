@@ -100,9 +100,9 @@ class Store:
     def entries(self) -> Iterator[Any]:
         return self.api.pages(self._stores.files.list, vector_store_id=self.id, limit=100)
 
-    def uploaded_files(self, page_size: int = 10_000) -> Iterator[Any]:
-        """The account's files, the newest first."""
-        return self.api.pages(self.api.client.files.list, purpose="assistants", order="desc", limit=page_size)
+    def uploaded_files(self) -> Iterator[Any]:
+        """The account's files, the newest first. The API would give 10,000 at a time, which take 30 MB as objects."""
+        return self.api.pages(self.api.client.files.list, purpose="assistants", order="desc", limit=1000)
 
     def entry(self, file_id: str) -> Any | None:
         try:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from io import BytesIO
+from sys import intern
 from typing import Any
 
 from sitecrawler.destinations.openai import naming
@@ -58,7 +59,7 @@ def stray_uploads(store: Store, ledger: Ledger, journal: Journal) -> None:
         return
     known, began, earliest = journal.all().keys() | journal.deleted(), now(ledger.redis), min(unsure.values())
     strays = []
-    for file in store.uploaded_files(1000):
+    for file in store.uploaded_files():
         if file.created_at < earliest - _CLOCK_SKEW:
             break
         if file.filename in unsure and file.id not in known:
@@ -92,7 +93,7 @@ def _owned(store: Store) -> Iterator[tuple[str, ListedFile]]:
 
     Uploads are listed before the store's entries, so that a file that is attached meanwhile does not seem unattached.
     """
-    uploaded = {file.id: naming.owner_in_name(file.filename) for file in store.uploaded_files()}
+    uploaded = {intern(file.id): naming.owner_in_name(file.filename) for file in store.uploaded_files()}
     unattached = dict(uploaded)
     for entry in store.entries():
         attributes, has_file = entry.attributes or {}, entry.id in uploaded
@@ -107,7 +108,7 @@ def _compare(found: Survey, listing: bytes, store: Store, deleted: set[str]) -> 
     counts, unknown = Counter[str](), {}
     unproven = {file.id: file for file in found.files.values() if file.state == "completed"}
     for item in map(json.loads, gzip.GzipFile(fileobj=BytesIO(listing))):
-        counts[file_id := item["id"]] += 1
+        counts[file_id := intern(item["id"])] += 1
         if file_id in deleted:
             continue
         if file_id not in found.files:

@@ -54,7 +54,7 @@ class Sync:
                 indexing.attach(ready, lambda file: wanted[file.key].attributes(owner, self.ledger.site, company))
 
             def upload(key: str) -> StoreFile | None:
-                return self._upload(wanted[key], wanted[key].filename(owner), text_of, aliases.get(key, []))
+                return self._upload(wanted[key], wanted[key].filename(owner), text_of, aliases.get(key, ()))
 
             indexing.watch(steps.watch)
             for batch in batches(steps.attach, BATCH_SIZE):
@@ -91,7 +91,7 @@ class Sync:
                 yield file
 
     def _upload(
-        self, wanted: DesiredFile, name: str, text_of: Callable[[DesiredFile], str], aliases: list[str]
+        self, wanted: DesiredFile, name: str, text_of: Callable[[DesiredFile], str], aliases: tuple[str, ...]
     ) -> StoreFile | None:
         content = wanted.content(text_of(wanted))
         if len(content) > MAX_FILE_BYTES:
