@@ -1,7 +1,7 @@
 """Says when the site's rules for robots have kept content out, and which option would let it in."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 
 from sitecrawler.model.reasons import Code
@@ -39,13 +39,13 @@ def robots_advice(records: Mapping[str, PageRecord], data: RunData) -> list[str]
 
 def _content(records: Mapping[str, PageRecord], data: RunData) -> list[str]:
     """The keys that the rules kept out, except utility pages and URLs that only add parameters to a page read."""
-    read: defaultdict[str, list[set[str]]] = defaultdict(list)
+    kept_out = [key for key, record in records.items() if record.code in REMEDIES and record.outcome == "skipped"]
+    read: dict[str, list[set[str]]] = {key.partition("?")[0]: [] for key in kept_out}
     for key in data.fresh:
         path, _, query = key.partition("?")
         # Behind a script's own address, such as /index.php, any parameter may name another page.
-        if not data.fresh[key].noindex and (query or not _SCRIPT.fullmatch(path)):
+        if path in read and not data.fresh[key].noindex and (query or not _SCRIPT.fullmatch(path)):
             read[path].append(set(query.split("&")) - {""})
-    kept_out = (key for key, record in records.items() if record.code in REMEDIES and record.outcome == "skipped")
     return [
         key
         for key in kept_out
