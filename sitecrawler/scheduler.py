@@ -55,7 +55,7 @@ class LeasingSpider(Protocol):
 
 
 class SeenFilter(RFPDupeFilter):  # type: ignore[misc]
-    """Redis marks a URL as seen in the write that queues it. In front of that, a local set spares most questions."""
+    """Redis marks a URL as seen in the write that queues it. A local set keeps most repeated links from reaching it."""
 
     def __init__(self, run: Run, stats: StatsCollector) -> None:
         super().__init__(run.ledger.redis, f"{run.heartbeat.prefix}:seen")
@@ -72,6 +72,7 @@ class SeenFilter(RFPDupeFilter):  # type: ignore[misc]
         self._offered.add(link)
 
     def clear_local(self) -> None:
+        """Frees the local set. Redis still knows every URL."""
         self._offered.clear()
 
     def count(self, offered: int, queued: int) -> None:

@@ -20,7 +20,7 @@ from sitecrawler.state.run import Run
 from sitecrawler.system.batcher import Batcher
 from sitecrawler.system.sources import short_hash
 
-# Of all that decides what a run finds, these bear on how one response is read.
+# The options that affect how one response is read. If one changes, a 304 no longer proves the stored text right.
 _READING = (
     "keep_links",
     "select",
@@ -43,7 +43,7 @@ class ConditionalGet:
         self._registry = registry
         self._copies = Batcher(run.recall, _GATHERING)
         self._enabled = enabled and not run.options.force
-        # Under focus the stored links are the model's picks, which all the content options bear on.
+        # With focus, the stored links are the model's picks, and any of the content options can change those.
         shaping = {name: content[name] for name in (content.keys() - {"login"} if run.options.focus else _READING)}
         self._recipe = short_hash([json.dumps(shaping, sort_keys=True)])[:8]
 
@@ -105,7 +105,7 @@ class ConditionalGet:
         return None if is_lost else ParseResult(copy, text or "", links=links)
 
     def _is_read_alike(self, url: str, copy: PageVersion, is_start: bool) -> bool:
-        """Whether reading the same bytes now would give `copy` again, or less."""
+        """Whether the code and options are those that gave `copy`, and no OCR language has been added since."""
         has_more_ocr = copy.ocr_languages is not None and set(installed_languages()) - set(
             copy.ocr_languages.split("+")
         )
@@ -117,7 +117,7 @@ class ConditionalGet:
 
 
 def source_hash(response: Response) -> str:
-    """Of all in a response that bears on how a file is read."""
+    """A hash of a file's bytes, and of the headers that affect how it is read."""
     digest = hashlib.sha256(response.body)
     digest.update(repr([response.headers.getlist(name) for name in ("Content-Type", "X-Robots-Tag")]).encode())
     return digest.hexdigest()[:32]

@@ -41,7 +41,7 @@ def url_of(item: Any) -> str | None:
 
 
 class Draft:
-    """It ends in `drop`, or in `accept`, which writes the edits into the record's version."""
+    """A page that has been yielded and not yet recorded. It ends in `drop`, or in `accept`, which keeps the edits."""
 
     def __init__(self, record: PageRecord, text: str, packed_text: bytes = b"") -> None:
         assert record.version

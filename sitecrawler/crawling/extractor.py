@@ -122,7 +122,7 @@ class Extractor:
         rendering = Rendering(response, decode(request.body, request.content_type), scope.on_site)
         await self._renderer.render(rendering)
         if rendering.forward:
-            # So that it is judged as any other page that sends its reader on.
+            # Written as a meta refresh, so that the parser treats it as any other redirect stub.
             rendering.html += f'<meta http-equiv="refresh" content="0; url={escape(rendering.forward)}">'
         # A byte order mark outranks whatever charset the page declares.
         body, most = rendering.html.encode("utf-8-sig", errors="replace"), self._options.max_page_size
@@ -133,7 +133,7 @@ class Extractor:
         parsed = await self._parse(shown)
         parsed.version.rendered, parsed.trouble = True, rendering.trouble
         parsed.version.partial = parsed.version.partial or rendering.partial
-        # A script that lacks its data may just clear the sign that more was to come.
+        # A script whose data failed to load may still remove "Loading…", so the page as served is checked too.
         if parsed.trouble and parsed.text and (await self._parse(request)).version.partial:
             cause = f"{rendering.partial.message}:" if rendering.partial else "partial: the page needs"
             parsed.version.partial = Reason(Code.UNFINISHED, f"{cause} {parsed.trouble}")

@@ -80,7 +80,7 @@ class Job:
 
     @cached_property
     def content(self) -> dict[str, Any]:
-        """All that decides what a run finds. Workers must agree on it, and `max_age` does not see past a change."""
+        """All that decides what a run finds. Workers must agree on it, and `max_age` reuses no run that differs."""
         return self.options.content() | {
             "format": FORMAT_VERSION,
             "extractor": formats.versions(),
@@ -138,7 +138,7 @@ class Job:
         self.progress.notes.append(f"{verb} {self.options.start_url}")
 
     def _note_failure(self) -> None:
-        """Leaves word for `status` of a failure that is in no run's summary, such as a wrong key."""
+        """Records, for `status`, a failure that is in no run's summary, such as a wrong key."""
         error = self.error
         is_failure = isinstance(error, Exception) and not isinstance(error, Stopped | OptionError | LeadershipLost)
         if is_failure and not self.options.dry_run:

@@ -64,7 +64,7 @@ class PageFetch:
         result, known = self._chain.result(verdict, reason), self._known
         result.status = status
         self._chain.done.counts = verdict not in ("disallowed", "excluded")
-        # The pages behind one that is down are still there.
+        # Follow the stored links of a page that is down, since the pages behind it may well be up.
         if verdict == "failed" and known and known.version and self._task.role in ("link", "known"):
             result.links = known.version.links
             links = next(self._context.run.links([result.links]))
@@ -113,7 +113,7 @@ class PageFetch:
             parsed = await self._extract(response, scope)
         missing = None if self._is_start else context.profile.missing
         if missing and missing.page and is_soft_404(missing.page, chain.url, parsed.text):
-            # An application shows that page for any data that it cannot get.
+            # An application also shows its not-found page when a request for its data has failed.
             if parsed.trouble:
                 return self.fail("failed", Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}"))
             return self.fail("failed", Reason(Code.SOFT_404, "the site's not-found page"))
@@ -126,7 +126,7 @@ class PageFetch:
         content_type = header(response, "Content-Type")
         body_format = find_format(response.body, content_type, response.url)
         if not body_format and find_format(response.body[:SNIFF], content_type, response.url):
-            raise Skipped(NOT_A_PAGE)  # it only began like one
+            raise Skipped(NOT_A_PAGE)  # only its first bytes looked like a document
         is_file = bool(body_format and body_format.is_file)
         self._charge("file" if is_file else "page", scope)
         source = source_hash(response) if is_file else ""

@@ -31,7 +31,7 @@ class RedirectChain:
         self._context = context
         self._task = task
         self.is_given = task.role == "start" or context.scope.is_listed(task.url)  # by the user
-        self._leased = {task.key: known}  # each step's line in the ledger
+        self._leased = {task.key: known}  # each step's record in the ledger
         self.rewind()
 
     def rewind(self) -> None:
@@ -41,12 +41,12 @@ class RedirectChain:
 
     @property
     def known(self) -> PageRecord | None:
-        """The ledger's line for the current step."""
+        """The ledger's record for the current step."""
         return self._leased[self._key]
 
     @property
     def records(self) -> list[PageRecord]:
-        """The ledger's lines for all the steps. A file behind a temporary redirect is under the first."""
+        """The ledger's records for all the steps. A file behind a temporary redirect is under the first."""
         return list(filter(None, self._leased.values()))
 
     def request(self, url: str | None = None, *, whole: bool = False) -> Request:
@@ -107,7 +107,8 @@ class RedirectChain:
     async def _as_written(self, answer: Download) -> Download:
         """Falls back to a link's own scheme and host.
 
-        It is first tried under the site's, so that the stored spelling does not depend on which link was met first.
+        A link is first tried with the site's own scheme and host, so that the stored URL does not depend on which
+        spelling was met first.
         """
         if self._pinned or self.url == self._task.url or not _is_miss(answer):
             return answer

@@ -46,7 +46,7 @@ class Seeds:
             texts = [text, (await self._ask(folder, 1, scope))[1]]
             texts += [(await self._ask(folder, 2, scope))[1]] if texts[0] != texts[1] else []
         except (NotFetched, Unreadable):
-            # Without the probe fewer pages count as gone, which is the safe side.
+            # Without the probe's answer no page is taken for a soft 404, so none is wrongly removed.
             return None
         return MissingAnswer(first.status, page=not_found_page(folder, list(filter(None, texts)), own_text))
 
@@ -82,6 +82,6 @@ class Seeds:
 
 
 def _opens_as(text: str, start_text: str) -> bool:
-    """A part of the start page may differ from one request to the next."""
+    """Whether the first halves are equal. The rest of a start page may differ from one request to the next."""
     half = max(len(text), len(start_text)) // 2
     return text[:half] == start_text[:half]

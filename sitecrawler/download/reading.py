@@ -20,7 +20,7 @@ _RESTLESS = 15.0  # seconds of constant change
 _MOST_STEPS, _MOST_SECONDS = 20, 60.0  # of scrolling and pressing
 _BLANK = 80  # characters, about as many as a menu or "Loading…" has
 _TICKING = 20  # characters by which a clock or a counter may grow
-_APOLOGY = 200  # characters
+_APOLOGY = 200  # characters; after a failed request, less new text than this is taken for an error message
 _SIGNS = {name: value for name, value in vars(signs).items() if name.isupper() and not name.startswith("_")}
 
 _HELPERS = """
@@ -115,7 +115,7 @@ class PageReader:
                 failures = rendering.failures
                 await self._page.evaluate("sitecrawlerButton.click()")
                 size = await self._settle(_QUIET, 0, when_busy, awaited=size)
-                # What has changed may be an apology, which is not to be stored.
+                # The new text may be an error message, which must not be stored.
                 if rendering.failures > failures and size < before + _APOLOGY:
                     self._leave(f'entries are behind "{label}", whose request failed or might have acted on the site')
                     return True

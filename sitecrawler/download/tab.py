@@ -50,7 +50,7 @@ class Tab:
         await self.page.goto(rendering.response.url, wait_until="commit")
 
     async def clear(self) -> bool:
-        """Leaves nothing of the page, so that the next reads as it would in a new tab. False if the tab is spent."""
+        """Leaves nothing of the page, so that the next reads as it would in a new tab. False if it cannot be reused."""
         rendering, self._rendering, context = self._rendering, None, self.page.context
         if not rendering or self._shown >= _MOST_PAGES or len(context.pages) > 1:
             return False
@@ -78,7 +78,7 @@ class Tab:
     async def _serve(self, route: "Route") -> None:
         from playwright.async_api import Error
 
-        # What the last page sends as it goes must not pass for the next one's first request, which is for itself.
+        # A page's first request is for its own document. Anything earlier is the last page's, sent as it unloaded.
         rendering = self._rendering
         if rendering and (rendering.requests or route.request.is_navigation_request()):
             await self._relay.serve(rendering, route)

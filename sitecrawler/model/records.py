@@ -194,7 +194,7 @@ class FetchResult:
 
 @dataclass(slots=True)
 class PageRecord:
-    """The ledger's line for a URL."""
+    """What the ledger knows of one URL."""
 
     url: str
     outcome: Outcome

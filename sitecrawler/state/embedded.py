@@ -139,7 +139,7 @@ def _end_if_unreachable(folder: Path) -> None:
     """Ends a server whose socket file a cleaner of /tmp has swept away. It saves its data as it ends."""
     if not _is_running(folder) or _socket(folder).exists():
         return
-    # The log of one that is still starting does not say this yet.
+    # A server that is still starting has not logged this yet, and is left alone.
     if not (
         ready := re.search(r"^(\d+):M .*[Rr]eady to accept", (folder / "server.log").read_text(errors="replace"), re.M)
     ):
@@ -198,7 +198,7 @@ def _answers(folder: Path) -> bool:
 def _stop(folder: Path) -> None:
     deadline = time.monotonic() + _PATIENCE
     while _is_running(folder):
-        # One that is stuck, or cannot write, is the next user's to adopt.
+        # A server that is stuck, or cannot write, is left running for the next command to use.
         if time.monotonic() > deadline:
             return
         with suppress(redis.RedisError), _client(folder) as client:

@@ -117,7 +117,7 @@ class Run:
         return sum(self._call("offer", b"[%b]" % b",".join(map(pack, batch))) or 0 for batch in batches(tasks, 1000))
 
     def claim(self, task: QueuedRequest) -> tuple[bool, PageRecord | None]:
-        """Leases the target of a redirect, unless it is leased or done. Also gives its line in the ledger."""
+        """Leases the target of a redirect, unless it is leased or done. Also gives its record in the ledger."""
         claimed, record = self._call("claim", pack(task)) or (0, None)
         return bool(claimed), unpack(PageRecord, record) if record else None
 

@@ -1,4 +1,4 @@
-"""Has equal values be one object. A leader holds a site's old records and its results at once, and most are alike."""
+"""Saves memory by making equal values one object. A leader holds old records and new results, and most are alike."""
 
 from dataclasses import fields
 from sys import intern

@@ -1,6 +1,6 @@
 """Clear by rule what surrounds the content: menus, consent dialogs, comment forms and the site's footer.
 
-A name raises the question, and what the element holds answers it.
+An element's tag, class or id makes it a suspect. Its content then decides whether it goes.
 """
 
 from collections import Counter
@@ -28,7 +28,7 @@ _NOTICE = 120  # letters; a box with fewer is not what a page is there for, if t
 
 
 def clear_boilerplate(body: Element, *, scripted: bool = False) -> tuple[list[Element], Lifted]:
-    """Returns the footers and the lifted menus, for which there may yet be a use."""
+    """Returns the footers, which the start page keeps, and the removed menus, which a listing may need back."""
     remove_comment_forms(body)
     remove_unread(body)
     flatten_layout_tables(body)
@@ -69,7 +69,7 @@ def _lift_boilerplate(root: Element) -> tuple[Lifted, Lifted, Lifted]:
 
 
 def _suspects(root: Element) -> list[Element]:
-    """A first sieve of all the page's classes at once, since splitting each box's names is a tenth of its time."""
+    """The boxes whose names may mark boilerplate. All classes are searched at once, which is far quicker."""
     boxes = list(root.iter_elements(_BOXES))
     labels = [box.attr("class") or "" for box in boxes]
     telling = _telling(set(labels))
@@ -78,7 +78,7 @@ def _suspects(root: Element) -> list[Element]:
 
 
 def _telling(labels: set[str]) -> set[str]:
-    """Those with a stem in them."""
+    """The class attributes that contain one of `_STEMS`."""
     listed = list(labels)
     together = "\0".join(listed).lower()  # the parser leaves no NUL in an attribute
     found = set()

@@ -1,7 +1,7 @@
 """Describe each block in its setting: its neighbours, the boxes around it, and its place in the page.
 
-"Promise" is a number of characters, each weighed by the first guess that it is content. The "story" is
-the box that holds the running text.
+A block's "promise" is its expected amount of content: its length times the first guess that it is content (clues.py).
+The "story" is the box that holds the running text, and a block's "kin" are the blocks under the same class names.
 """
 
 from collections.abc import Mapping

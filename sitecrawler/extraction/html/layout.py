@@ -1,4 +1,4 @@
-"""Where each box stands in relation to the page's running text. None of it depends on the language."""
+"""Where each box stands in relation to the page's running text. features.py defines "story" and "promise"."""
 
 from sitecrawler.extraction.html.blocks import Block, Box
 

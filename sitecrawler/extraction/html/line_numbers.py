@@ -110,7 +110,7 @@ def _count_lines(block: Element, without: Element) -> int:
 
 
 def _remove_leading_numbers(block: Element) -> None:
-    """Unnamed elements that number every line. Unlike numbers in the code, only a style parts them from its words."""
+    """Unnamed elements that number every line. They are known by a margin, or by touching the line's first word."""
     if not next(block.stripped_strings, "").isdecimal():
         return
     numbers: list[Element] = []

@@ -1,4 +1,4 @@
-"""Know a menu, and give a page back what it should not lose with one."""
+"""Recognise a menu, and put back what a page must not lose with one: contact details, or its own index."""
 
 from copy import deepcopy
 
@@ -58,7 +58,7 @@ def lists_facts(element: Element, links: list[Element]) -> bool:
     contacts = element.select("a:is([href^='mailto:'], [href^='tel:'])")
     if 2 * sum(bool(CONTACT.search(link.text)) for link in contacts) >= len(links):
         return True
-    # Two tell, after one that may be a title. Inside a link, 3.11 is a version or a section.
+    # The second and third links decide, since the first may be a title. Inside a link, 3.11 is a version, not a price.
     return all(AMOUNT.search(_beside(link)) or PRICE.search(link.text) for link in links[1:3])
 
 

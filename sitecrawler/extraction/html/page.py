@@ -48,7 +48,7 @@ def extract_page(
 ) -> Page:
     """The main content of a page as Markdown, with its metadata and links.
 
-    `rendered` says that its scripts have run, or never will, so that a line of text is all there is to have.
+    `rendered` says that its scripts have run, or never will, so a nearly empty page is not waiting for them.
     `served` is the body and content type that it had before they ran.
     `select` and `remove` are CSS selectors, which are matched against the page as it came.
     """

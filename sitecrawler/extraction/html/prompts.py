@@ -1,6 +1,6 @@
 """Words with which pages in many languages ask their reader to read on, share, rate or subscribe.
 
-No word condemns a block by itself. The scorer counts those that open one, and learns what the count is worth from
+No word drops a block by itself. The scorer counts those at a block's start, and learns what the count is worth from
 the few languages that it is trained on, which then holds for the others.
 """
 

@@ -11,9 +11,9 @@ from sitecrawler.extraction.html.marks import add_checkbox, strike
 from sitecrawler.extraction.html.ruby import remove_readings
 from sitecrawler.extraction.html.tabs import label_panels
 
-# No index finds an attribute, so one search of the page serves all who look for one.
+# A search by attribute walks the whole page, so the steps below share one.
 _MARKED = f"[role]:is([role=tab], [role=tabpanel], [role=checkbox], {TABLE_ROLES}), [style*=line-through]"
-# Likewise, the classes of all boxes are read once: for lines of code, and for lines through text.
+# Likewise for classes that have "line" in them: lines of code, and text that is struck through.
 _LINED = f"div[class*=ine]:is({LINES}, [class*=line-through])"
 
 

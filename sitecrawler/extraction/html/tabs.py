@@ -1,4 +1,4 @@
-"""Tabs: each label moves to the top of its own panel, which without it would say "30 days" of nothing."""
+"""Tabs: each label moves to the top of its own panel, whose "30 days" would otherwise lack its subject."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ Pairs = Iterator[tuple[Element, Element]]  # a tab, and its panel
 LABEL_MARK = "data-tab-label"
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab-target", "data-tab", "href")
 _NAMED = ":is([class*=tab], [id*=tab]):not([class*=table], [id*=table])"
-# These only sieve, and _TAB decides.
+# These selectors find the candidates, and `_TAB` decides.
 _LINKS = (
     f"a[href^='#']:not([href='#']):is([data-toggle], [data-bs-toggle], [href*=tab], [class*=tab], {_NAMED} > *, "
     f"{_NAMED} > * > *, {_NAMED} > ul > li > *)"
