@@ -14,7 +14,7 @@ from sitecrawler.extraction.html import extract_page
 def extract(sample: wcxb.Sample) -> None:
     body = sample["html"].encode("utf-8-sig")  # the BOM outranks the charset that the page was served in
     start = time.process_time()
-    sample["found"] = extract_page(body, "text/html", sample["url"]).document
+    sample["found"] = extract_page(body, "text/html", sample["url"] or "").document
     sample["seconds"] = time.process_time() - start
     sample["overlap"] = wcxb.overlap(sample["found"].text, sample["text"])
 
