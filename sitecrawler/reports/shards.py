@@ -41,16 +41,16 @@ class Shards:
         self.wanted = {_LOCK}
 
     def put_texts(self, ledger: Ledger, records: Mapping[str, PageRecord]) -> dict[str, Place]:
-        held = ledger.text_hashes()
+        lost = ledger.lost_texts(records)
         versions = {
             key: version
-            for key, record in sorted(records.items())
-            if (version := record.version) and record.is_document and (version.text_key in held or not version.sha256)
+            for key, record in records.items()
+            if (version := record.version) and record.is_document and not (version.sha256 and version.text_key in lost)
         }
         # A power of two, so that pages stay in their shards until the site doubles or halves.
         count = 1 << (len(versions) // _PAGES).bit_length()
         groups = defaultdict(list)
-        for key in versions:
+        for key in sorted(versions):
             groups[zlib.crc32(key.encode()) % count].append(key)
         places: dict[str, Place] = {}
         for keys in groups.values():

@@ -109,6 +109,12 @@ class Ledger:
     def text_hashes(self) -> set[str]:
         return set(map(text, self.redis.hkeys(self.keys.texts)))
 
+    def lost_texts(self, records: Mapping[str, PageRecord]) -> set[str]:
+        """The `text_key` of each of these records whose text Redis does not hold."""
+        lost = {record.version.text_key for record in records.values() if record.version}
+        lost.difference_update(text(name) for name in self.redis.hkeys(self.keys.texts))
+        return lost
+
     def put_text(self, sha256: str, content: str) -> None:
         self.put_packed_text(sha256, zlib.compress(content.encode()))
 

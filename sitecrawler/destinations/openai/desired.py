@@ -9,11 +9,11 @@ from sitecrawler.state.journal import WHOLE_SITE
 
 
 def page_files(site: SiteView, store: str, summary: Summary) -> dict[str, DesiredFile]:
-    held, files = site.ledger.text_hashes(), {}
+    lost, files = site.ledger.lost_texts(site.records), {}
     for key, record in site.records.items():
         page = record.version
         # A dry run does not store the texts that it fetched.
-        is_at_hand = page and (page.text_key in held or (summary.dry_run and record.outcome != "kept"))
+        is_at_hand = page and (page.text_key not in lost or (summary.dry_run and record.outcome != "kept"))
         if page and is_at_hand and store in record.stores and (not record.held_back or page.edited_by):
             moved = summary.redirected_to if urls.site_of(record.url) != urls.site_of(summary.url) else None
             files[key] = DesiredFile(key, record.url, page.kind, page.title or "", page.sha256, moved)
