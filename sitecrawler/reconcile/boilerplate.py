@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 
 from sitecrawler.model.records import PageRecord, PageVersion, Surrounding
@@ -12,11 +12,11 @@ from sitecrawler.text.boilerplate import learn
 
 
 def take_out_boilerplate(
-    records: Mapping[str, PageRecord], data: RunData, uploadable: Container[str]
+    records: Mapping[str, PageRecord], data: RunData, is_uploadable: Callable[[str], bool]
 ) -> tuple[dict[str, PageVersion], list[Boilerplate]]:
     """The new version of each page that this changes, and the boilerplate for the report. Kept pages stay as they are.
 
-    `uploadable` has the pages whose text may go to this run's store. Only their text is copied to the start page.
+    `is_uploadable` says whether a page's text may go to this run's store. Only such text is copied to the start page.
     """
     pages = {
         key: version
@@ -32,7 +32,7 @@ def take_out_boilerplate(
     sources: dict[str, tuple[str, Surrounding]] = {}
     for key in sorted(pages, key=lambda key: (key != data.start_key, key not in read, records[key].depth or 0, key)):
         for part in pages[key].surroundings:
-            if part.key in keys and key in uploadable and (key in read or _is_read_alike(pages[key], start)):
+            if part.key in keys and is_uploadable(key) and (key in read or _is_read_alike(pages[key], start)):
                 sources.setdefault(part.key, (key, part))
     wholes = data.texts([pages[key].text_key for key, _ in sources.values()])
     texts = {

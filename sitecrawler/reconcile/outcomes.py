@@ -111,8 +111,9 @@ class _RecordBuilder:
 
     def _take_out_boilerplate(self) -> None:
         data, records = self._data, self._out.records
-        uploadable = {key for key, record in records.items() if not data.store or self._may_go_to_store(key, record)}
-        versions, self._out.boilerplate = take_out_boilerplate(records, data, uploadable)
+        versions, self._out.boilerplate = take_out_boilerplate(
+            records, data, lambda key: not data.store or self._may_go_to_store(key, records[key])
+        )
         for key, version in versions.items():
             records[key].version = version
             records[key].outcome = _outcome(records[key].url, data.stored.get(key), version)

@@ -87,6 +87,11 @@ class Journal:
                 self._writes = writes
             return dict(self._files)
 
+    def unload(self) -> None:
+        """Frees the copy in memory. The next `all` reads the files again."""
+        with self._lock:
+            self._files = None
+
     def put(self, files: Iterable[StoreFile]) -> None:
         for batch in batches(files, 1000):
             with self._writing(put=batch) as pipeline:

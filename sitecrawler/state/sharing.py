@@ -1,6 +1,6 @@
 """Saves memory by making equal values one object. A leader holds old records and new results, and most are alike."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from sys import intern
 from typing import Any, TypeVar
 
@@ -29,7 +29,11 @@ class Sharing:
         if not (version := result.version):
             return result
         self._version(version)
-        if old and old.version:
+        if old and old.version and replace(old.version, fetched_at=version.fetched_at) == version:
+            # Only the time differs, and the site has just confirmed the old version too, so one object serves both.
+            old.version.fetched_at, result.version = version.fetched_at, old.version
+            version = old.version
+        elif old and old.version:
             for name in _FIELDS:
                 # Not a list, which either of the two may yet change.
                 if (value := getattr(old.version, name)) == getattr(version, name) and not isinstance(value, list):

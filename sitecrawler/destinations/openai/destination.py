@@ -24,6 +24,7 @@ from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.run import Run
 
 _SHOWN = 10
+_HUGE_SITE = 50_000  # files
 
 
 @dataclass
@@ -78,6 +79,9 @@ class OpenAIDestination:
             self._survey_error = error
             return {}
         self._surveyed = found.corrected
+        # Reconciling comes next, and is the peak of a run's memory. Only for a huge site is that worth a second read.
+        if len(found.files) > _HUGE_SITE:
+            sync.journal.unload()
         return records
 
     def sync(self, site: SiteView, summary: Summary) -> None:
