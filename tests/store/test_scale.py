@@ -46,6 +46,23 @@ def test_a_sync_reads_its_journal_once(environment, commands):
         assert [name for name, *args in commands if args and str(args[0]).endswith(f"{STORE}:files")] == ["HSCAN"]
 
 
+def test_a_huge_sites_journal_is_read_again_after_reconciling_and_syncs_the_same(environment, commands, monkeypatch):
+    quick_run(quick_job(environment.redis_url, environment.data_dir), {"a": "a", "b": "b"})
+    monkeypatch.setattr("sitecrawler.destinations.openai.destination._HUGE_SITE", 2)
+    commands.clear()
+    summary = quick_run(quick_job(environment.redis_url, environment.data_dir), {"a": "c", "b": 404})
+    assert (summary.uploaded, summary.deleted, summary.files) == (1, 2, 2)
+    assert [name for name, *args in commands if args and str(args[0]).endswith(f"{STORE}:files")] == ["HSCAN"] * 2
+
+
+def test_a_version_that_a_304_confirmed_is_in_memory_once():
+    old = PageRecord("url", "added", version=PageVersion(sha256="a", fetched_at=1))
+    edited = Sharing().result(FetchResult("url", "read", version=PageVersion(sha256="b", fetched_at=2)), old)
+    assert (old.version, edited.version.sha256) == (PageVersion(sha256="a", fetched_at=1), "b")
+    same = Sharing().result(FetchResult("url", "read", version=PageVersion(sha256="a", fetched_at=3)), old)
+    assert same.version is old.version and same.version.fetched_at == 3
+
+
 def test_a_journal_sees_what_another_worker_wrote(environment):
     with connect(environment) as redis:
         ours, theirs = (Journal(Ledger(redis, "site"), STORE) for _ in range(2))
