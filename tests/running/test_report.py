@@ -80,6 +80,8 @@ def test_an_owner_reads_the_report(site, product, tab, tmp_path):
     assert result.report["boilerplate"]
     for path in ("/prices", "/p7", "/"):
         open_row(tab, site.url + path)
+        # The last row's text stays until this one is drawn.
+        expect(tab.locator("#text")).to_have_js_property("textContent", result.pages[site.url + path])
         assert tab.locator("#text").text_content() == result.pages[site.url + path]
     open_row(tab, "/old")
     expect(tab.locator("del").last).to_have_text("A parting word.")
