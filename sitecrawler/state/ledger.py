@@ -106,9 +106,6 @@ class Ledger:
             found = map(inflate, self.redis.hmget(self.keys.links, [version.outline for version in batch]))
             yield from (None if outline is None else read_outline(outline) for outline in found)
 
-    def text_hashes(self) -> set[str]:
-        return set(map(text, self.redis.hkeys(self.keys.texts)))
-
     def lost_texts(self, records: Mapping[str, PageRecord]) -> set[str]:
         """The `text_key` of each of these records whose text Redis does not hold."""
         lost = {record.version.text_key for record in records.values() if record.version}

@@ -47,13 +47,12 @@ class Recovery:
         if whole and (not ours or whole.id in self._found.attributes):
             records = {key: record for key, record in self._of_whole_site(whole) if key not in ours}
         if orphans:
-            held = self._ledger.text_hashes()
             with threads() as pool:
-                pages = pool.map(lambda file: self._of_page(file, known.get(file.key), held), orphans.values())
+                pages = pool.map(lambda file: self._of_page(file, known.get(file.key)), orphans.values())
                 records |= {key: record for key, record in zip(orphans, pages, strict=True) if record}
         return records
 
-    def _of_page(self, file: StoreFile, other: PageRecord | None, held: set[str]) -> PageRecord | None:
+    def _of_page(self, file: StoreFile, other: PageRecord | None) -> PageRecord | None:
         """`other` is the page's record from runs that were not for this store, if the ledger has one."""
         attributes = self._attributes(file)
         if naming.key_in(attributes) != file.key:
@@ -64,7 +63,7 @@ class Recovery:
             attributes["kind"] if attributes.get("kind") in get_args(Kind) else "page", sha256=attributes["sha256"]
         )
         version.title = str(attributes.get("title", ""))
-        text = next(self._ledger.texts([version.sha256])) if version.sha256 in held else self._text_of(file)
+        text = next(self._ledger.texts([version.sha256])) or self._text_of(file)
         return self._record(file.url, version, text or "")
 
     def _of_whole_site(self, file: StoreFile) -> Iterable[tuple[str, PageRecord]]:
