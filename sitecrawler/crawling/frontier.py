@@ -6,7 +6,7 @@ from sitecrawler.discovery.scope import Scope, lane_for
 from sitecrawler.discovery.traps import Traps
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import PageVersion, QueuedRequest
-from sitecrawler.scheduler import SeenFilter
+from sitecrawler.scheduler.dupefilter import SeenFilter
 from sitecrawler.state.run import LeaseResult
 
 NOFOLLOW = Reason(Code.NOFOLLOW, "robots: the page that links to it says nofollow")

@@ -27,7 +27,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.download.failures import NotFetched
 from sitecrawler.model.records import QueuedRequest
 from sitecrawler.parser_pool.parse import parse
-from sitecrawler.scheduler import SeenFilter
+from sitecrawler.scheduler.dupefilter import SeenFilter
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
 from tests.stage.website import page
