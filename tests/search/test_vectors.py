@@ -72,3 +72,18 @@ def test_embedding_resumes_and_is_done_once_for_a_chunk(product, redis, here, mo
     monkeypatch.setattr("sitecrawler.destinations.local.search._MOST_EMBEDDED", 5)
     with pytest.warns(UserWarning, match="6 of its chunks have no vector"):
         assert sitecrawler.search("harbour")
+
+
+def test_embedding_sends_no_telemetry(site, other, product, tmp_path):
+    folder = tmp_path / "model"
+    (folder / "onnx").mkdir(parents=True)
+    for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        shutil.copy(model._file(DEFAULT_EMBEDDING_MODEL, (name,)), folder / name)
+    # onnxruntime keeps quiet where it sees that it runs in CI.
+    for name in ("CI", "GITHUB_ACTIONS", "XDG_CACHE_HOME", "ORT_DISABLE_TELEMETRY"):
+        product.env.pop(name, None)
+    product.env |= {"HOME": str(tmp_path), "SITECRAWLER_EMBEDDING_MODEL": str(folder)}
+    product.through(other)
+    site.hub(1)
+    product.crawl(site.url, embed=True)
+    assert not list(tmp_path.rglob("deviceid")) and not other.log

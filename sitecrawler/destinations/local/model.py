@@ -1,10 +1,10 @@
 """A sentence-transformers model in ONNX form, from the Hugging Face Hub or from a folder."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 
 import numpy
-import onnxruntime
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError
 from numpy.typing import NDArray
@@ -20,6 +20,10 @@ _MOST_TOKENS = 256
 
 class EmbeddingModel:
     def __init__(self, name: str) -> None:
+        # Without this, onnxruntime writes a device id and reports to Microsoft. It reads the variable on import.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         self._tokenizer = Tokenizer.from_file(_file(name, ("tokenizer.json",)))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.no_padding()
