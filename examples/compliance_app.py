@@ -8,6 +8,7 @@ Each site's answers are saved in the data folder, as apps/SITE/answers.json, whi
 
 import json
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from html import escape
@@ -120,6 +121,8 @@ with st.form("company"):
 if not domain:
     st.info("Type a domain, such as example.com.")
     st.stop()
+# The check is of the company. From a page that was typed after its domain, other pages would be one link away.
+domain = re.sub(r"(?<=[^:/])[/?#].*", "", domain)
 st.query_params["domain"] = domain
 
 status = st.empty()

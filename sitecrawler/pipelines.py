@@ -18,6 +18,7 @@ from scrapy_redis.dupefilter import RFPDupeFilter
 from sitecrawler.crawling.draft import Drafts, url_of
 from sitecrawler.crawling.job import Job
 from sitecrawler.destinations.local.destination import LocalIndex
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.system.batcher import Batcher
 from sitecrawler.system.services import require
 from sitecrawler.system.terminal import escape_controls
@@ -62,7 +63,8 @@ class RecordPipeline(_Pipeline):
         if logger.isEnabledFor(logging.INFO):
             for record in (self.job.finisher.records or {}).values():
                 if record.reason:
-                    logger.info("%s: %s (%s)", record.outcome, record.url, escape_controls(record.detail))
+                    url, detail = without_secrets(record.url), without_secrets(record.detail)
+                    logger.info("%s: %s (%s)", record.outcome, url, escape_controls(detail))
 
 
 class TextFilter(RFPDupeFilter):  # type: ignore[misc]

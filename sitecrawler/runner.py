@@ -17,6 +17,7 @@ from scrapy.settings import Settings
 
 from sitecrawler.crawling.job import Job
 from sitecrawler.crawling.watchdog import watching
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.errors import SitecrawlerError, Stopped
 from sitecrawler.model.results import Files
 from sitecrawler.reports.terminal import closing_lines, showing
@@ -68,6 +69,7 @@ def run_command(make_job: Callable[[], Job], settings: Settings, spider: type[Si
     """A crawl for a command line: shows progress and the summary, and gives the exit code."""
 
     def log(line: str) -> None:
+        line = without_secrets(line)
         say(line)
         if settings["LOG_FILE"]:
             with suppress(OSError), open(settings["LOG_FILE"], "a", encoding="utf-8") as file:  # noqa: PTH123

@@ -55,7 +55,7 @@ def crawl(
     # the child does it, because loading them needs Scrapy anyway.
     if parsed.max_age and not any(map(given.get, KINDS)):
         load_registry.cache_clear()  # a scraper may have been edited since the last call
-        with Job(parsed, environment) as job:
+        with Job(parsed, environment, settings=given) as job:
             ending = ending_of(job)
         if ending:
             report(1.0)

@@ -30,11 +30,12 @@ def ending_of(job: Job) -> dict[str, Any]:
     }
     if summary.dry_run:
         return ending | {"report": heading(summary) | {"urls": list(rows(summary, job.finisher.records or {}))}}
-    job.finisher.copy_here(summary)
+    job.freshness.copy_here(summary, records)
     return ending
 
 
 def _why_unread(record: PageRecord) -> str | None:
-    if record.reason and record.outcome in ("failed", "kept", "skipped", "empty", "removed"):
-        return without_secrets(record.reason.cause) if record.held_back or record.reason.code.hides_page else None
-    return None
+    if not record.reason:
+        return None
+    is_hidden = record.outcome in ("failed", "skipped", "empty", "removed") and record.reason.code.hides_page
+    return without_secrets(record.reason.cause) if is_hidden or record.outcome == "kept" else None

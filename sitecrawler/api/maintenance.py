@@ -17,6 +17,7 @@ from sitecrawler.state import keys
 from sitecrawler.state.compaction import compact
 from sitecrawler.state.connection import connect, now
 from sitecrawler.state.heartbeat import Heartbeat
+from sitecrawler.state.history import History
 from sitecrawler.state.journal import WHOLE_SITE, Journal, owners
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.sites import find_site, known_site, names_for
@@ -97,6 +98,28 @@ def forget(
         if not dry_run:
             compact(redis, environment)
     yield ledger.site
+
+
+def forget_history(environment: Environment, site: str, dry_run: bool) -> tuple[str, int]:
+    """Erases the texts that a site's pages used to have. Gives the site's name, and how many texts there were."""
+    with connect(environment) as redis:
+        ledger = Ledger(redis, known_site(redis, site))
+        history = History(ledger)
+        if dry_run:
+            return ledger.site, history.count_texts()
+        with _holding(ledger, environment) as heartbeat:
+            count = history.count_texts()
+            history.erase_all()
+            ledger.note_taking_out()
+            dumps, records = Dumps(environment.data_dir, ledger, heartbeat.check_lead), ledger.records()
+            dumps.remove_drafts()
+            # The report shows the last run's differences.
+            if dumps.files.report_folder.exists() and (summary := ledger.last_run()):
+                write_page(dumps.files, ledger, summary, records)
+            LocalIndex(environment, ledger).sync(SiteView(ledger, records))
+            compact(redis, environment)
+            ledger.note(needs_compaction="")
+    return ledger.site, count
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from sitecrawler.model.documents import timestamp
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import PageRecord
 from sitecrawler.model.summary import Summary
+from sitecrawler.reconcile.advice import advice_for
 from sitecrawler.state.connection import connect
 from sitecrawler.state.journal import WHOLE_SITE, Journal
 from sitecrawler.state.ledger import Ledger, site_names
@@ -39,6 +40,8 @@ class Story:
     outcome: str | None = None  # None if that run never met the URL
     reason: str | None = None  # a stable code; for a URL that was never met, the code of the rule that excludes it
     detail: str = ""
+    answered: str | None = None  # the title and opening of what the site gave in place of the page
+    advice: str | None = None  # for a kept page: whether waiting is enough, and what `force` would do
     cut_by: list[str] = field(default_factory=list)  # the limits that cut the run short
     requested_at: str | None = None
     depth: int | None = None
@@ -68,10 +71,12 @@ def _met(ledger: Ledger, last: Summary, record: PageRecord) -> Story:
     story.outcome, story.depth, story.stored = record.outcome, record.depth, record.stored
     story.requested_at = timestamp(record.checked_at) if record.checked_at else None
     story.linked_from = [page for page in record.linked_from or () if page != record.via]
+    story.answered = str(record.reply or "") or None
+    story.advice = advice_for(record) or None
     story.upload_failure = last.upload_failures.get(record.url)
     if version := record.version:
         story.characters, story.parser, story.scraped = version.length, version.parser, version.scraped
-        story.edited_by, story.boilerplate = version.edited_by or [], len(version.taken_out)
+        story.edited_by, story.boilerplate = list(version.edited_by), len(version.taken_out)
     url = record.via
     while url and len(story.found_on) < _MOST_STEPS:
         story.found_on.append(url)

@@ -18,7 +18,9 @@ from sitecrawler.cli.url_list import read_url_list
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
 from sitecrawler.config.times import duration
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.errors import OptionError, SitecrawlerError
+from sitecrawler.model.summary import plural
 from sitecrawler.parser_pool.processes import start_ahead
 from sitecrawler.system.extras import EXTRAS, install_command
 from sitecrawler.system.processes import unwind_on_sigterm
@@ -104,7 +106,7 @@ def status(site: str | None, as_json: bool) -> None:
     from sitecrawler.cli.status import table
 
     found = api.status(site)
-    _show([json.dumps([vars(one) for one in found], indent=1)] if as_json else table(found))
+    _show([json.dumps([vars(one) for one in found], indent=1)] if as_json else map(without_secrets, table(found)))
     sys.exit(0 if all(one.is_well for one in found) else 1)
 
 
@@ -117,7 +119,10 @@ def why(url: str, as_json: bool) -> None:
     from sitecrawler.cli.why import story_lines
 
     url = Options.parse({"url": url}).start_url
-    _show((json.dumps(asdict(story)) for story in api.why(url)) if as_json else story_lines(url, api.why(url)))
+    if as_json:
+        _show(json.dumps(asdict(story)) for story in api.why(url))
+    else:
+        _show(map(without_secrets, story_lines(url, api.why(url))))
 
 
 @sitecrawler.command()
@@ -213,13 +218,18 @@ def cleanup(older_than: str, dry_run: bool) -> None:
 @click.argument("site")
 @click.option("--vector-store", help="Also look in this store, which Redis may not know.")
 @click.option("--force", is_flag=True, help="Pass over a store that the key cannot see.")
+@click.option("--only", type=click.Choice(["history"]), help="Erase only the texts that its pages used to have.")
 @_dry_run
-def forget(site: str, vector_store: str | None, dry_run: bool, force: bool) -> None:
+def forget(site: str, vector_store: str | None, only: str | None, dry_run: bool, force: bool) -> None:
     """Remove a site from its stores, from Redis and from the data folder."""
     from sitecrawler.api import maintenance
     from sitecrawler.reports.terminal import removal_line
 
     forgot = "Would forget" if dry_run else "Forgot"
+    if only == "history":
+        name, count = maintenance.forget_history(Environment.read(), site, dry_run)
+        _show([f"{forgot} the history of {name}: {plural(count, 'older text')}"])
+        return
     events = maintenance.forget(Environment.read(), site, vector_store, dry_run, force)
     _show(f"{forgot} {event}" if isinstance(event, str) else removal_line(event, dry_run) for event in events)
 

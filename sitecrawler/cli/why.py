@@ -19,6 +19,10 @@ def _facts(story: Story) -> Iterator[tuple[str, str]]:
         yield from (("cut short by", limit) for limit in story.cut_by)
         return
     yield "outcome", story.outcome + (f" ({story.detail})" if story.detail else "")
+    if story.answered:
+        yield "answered", f"“{story.answered}”"
+    if story.advice:
+        yield "advice", story.advice
     if story.requested_at:
         yield "requested", story.requested_at
     if story.found_on:

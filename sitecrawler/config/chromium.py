@@ -9,6 +9,11 @@ HOW_TO_INSTALL = (
     f"install the browser extra (`{install_command(*EXTRAS['browser'])}`) and Chromium, "
     "on PATH or named in SITECRAWLER_BROWSER"
 )
+NO_SANDBOX_REMEDY = (
+    "Chromium has no usable sandbox for this user, and is not run on strangers' pages without one. Give it an AppArmor "
+    "profile that allows `userns`, as Ubuntu 23.10 and later need; or install Debian's chromium-sandbox package; or "
+    "in a container, allow user namespaces. To crawl without a browser, set render to never."
+)
 # The headless shell is Chromium without its windows and toolbars, which take memory and time even when unseen.
 _PROGRAMS = (
     *("chromium-headless-shell", "chrome-headless-shell"),

@@ -12,6 +12,7 @@ from types import FrameType, FunctionType
 from typing import Any, Self
 
 from sitecrawler.config.scrapy_settings import BUILT_IN_MIDDLEWARES, BUILT_IN_PIPELINES
+from sitecrawler.config.shaping import own_settings
 from sitecrawler.errors import ComponentError, OptionError
 from sitecrawler.system.processes import extend_path
 from sitecrawler.system.sources import short_hash, source_of
@@ -72,6 +73,7 @@ class Component:
 @dataclass(frozen=True)
 class Components:
     found: tuple[Component, ...] = ()
+    settings: str = ""  # a hash of the settings that they may read
 
     def __bool__(self) -> bool:
         return bool(self.found)
@@ -82,13 +84,13 @@ class Components:
         found = [Component("spider", subclass)] if subclass else []
         for setting, kind in KINDS.items():
             found += [Component(kind, loaded).checked() for loaded in _classes(setting, given.get(setting) or {})]
-        return cls(tuple(found))
+        return cls(tuple(found), own_settings(given) if found else "")
 
     def source_hash(self, *kinds: str) -> str:
-        """Changes when a component of these kinds is added, reordered or edited. Empty if there is none."""
+        """Changes when a component of these kinds is added, reordered, edited or set up anew. Empty without one."""
         chosen = [one.cls for one in self.found if one.kind in kinds]
         parts = [import_path(cls) + source_of(sys.modules.get(cls.__module__)) for cls in chosen]
-        return short_hash(parts) if parts else ""
+        return short_hash([*parts, self.settings]) if parts else ""
 
     @property
     def read_responses(self) -> bool:

@@ -1,6 +1,5 @@
 """The environment variables, which are also Scrapy settings."""
 
-import hashlib
 import json
 import os
 import re
@@ -12,6 +11,7 @@ from typing import Any, Protocol, Self
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.addresses import typed_as_local
 from sitecrawler.errors import OptionError
+from sitecrawler.system.sources import secret_hash
 
 NAMES = (
     "REDIS_URL",
@@ -62,14 +62,21 @@ class Environment:
 
     @cached_property
     def login(self) -> str:
-        """A hash of SITECRAWLER_HEADERS, which is stored in their place. Empty if there are none.
+        """A hash of all SITECRAWLER_HEADERS, which is stored in their place. Empty if there are none."""
+        return _hash_of_headers(self.headers)
 
-        The hash is slow and short, so that it does not give a password away.
-        """
-        if not any(self.headers.values()):
+    def login_for(self, url: str) -> str:
+        """The same of the headers that a page at `url` may be read with: its host's, and its subdomains'."""
+        if not self.headers:
             return ""
-        secret = json.dumps(self.headers, sort_keys=True).encode()
-        return hashlib.scrypt(secret, salt=b"sitecrawler", n=1 << 14, r=8, p=1, dklen=4).hex()
+        site = urls.site_of(url)
+        without_port = urls.hostname(url).removeprefix("www.")
+        own = {
+            host: headers
+            for host, headers in self.headers.items()
+            if host in (site, without_port) or host.endswith(f".{site}")
+        }
+        return _hash_of_headers(own)
 
     @property
     def private_dir(self) -> Path:
@@ -79,6 +86,10 @@ class Environment:
     @property
     def index_dir(self) -> Path:
         return self.private_dir / "index"
+
+
+def _hash_of_headers(by_host: dict[str, dict[str, str]]) -> str:
+    return secret_hash(json.dumps(by_host, sort_keys=True)) if any(by_host.values()) else ""
 
 
 def _model(name: str) -> str:

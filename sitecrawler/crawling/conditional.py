@@ -14,7 +14,7 @@ from sitecrawler.custom_scrapers.registry import Registry
 from sitecrawler.download.requests import header
 from sitecrawler.extraction import formats
 from sitecrawler.items import Kind
-from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.records import PageRecord, PageVersion, Validators
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.run import Run
 from sitecrawler.system.batcher import Batcher
@@ -33,8 +33,17 @@ _READING = (
     "ocr",
     "ocr_languages",
     "components",
+    "spider_arguments",
+    "request_settings",
 )
 _GATHERING = 0.002  # seconds
+
+
+def reading_hash(content: dict[str, Any]) -> str:
+    """A hash of the options, components and settings among a job's `content` that affect how one page is read."""
+    # With focus, the stored links are the model's picks, and any of the content options can change those.
+    names = content.keys() - {"login"} if content["focus"] else _READING
+    return short_hash([json.dumps({name: content[name] for name in names}, sort_keys=True)])[:8]
 
 
 class ConditionalGet:
@@ -43,32 +52,30 @@ class ConditionalGet:
         self._registry = registry
         self._copies = Batcher(run.recall, _GATHERING)
         self._enabled = enabled and not run.options.force
-        # With focus, the stored links are the model's picks, and any of the content options can change those.
-        shaping = {name: content[name] for name in (content.keys() - {"login"} if run.options.focus else _READING)}
-        self._recipe = short_hash([json.dumps(shaping, sort_keys=True)])[:8]
+        self._reading = reading_hash(content)
 
     def held(self, known: PageRecord | None, is_start: bool) -> PageVersion | None:
         """The copy in the ledger, if a 304 would prove it right."""
-        if not (self._enabled and known and (copy := known.version) and copy.login == self._run.login):
+        if not (self._enabled and known and (copy := known.version)):
             return None
-        if not ((copy.etag or copy.modified) and not _is_due_whole(known.url, copy)) and not self.is_recent(
-            known, copy
-        ):
+        if copy.provenance.login != self._run.login_for(known.url):
+            return None
+        can_be_validated = copy.validators and not _is_due_whole(known.url, copy)
+        if not can_be_validated and not self.is_recent(known, copy):
             return None
         return copy if self._is_read_alike(known.url, copy, is_start) else None
 
     async def same_file(self, records: list[PageRecord], source: str, is_start: bool) -> ParseResult | None:
         """The ledger's copy of a file whose bytes are as they were. Reading it again could take minutes of OCR."""
-        for record in () if self._run.options.force else records:
+        if self._run.options.force:
+            return None
+        for record in records:
             copy = record.version
-            if (
-                copy
-                and copy.source == source
-                and not copy.edited_by
-                and self._is_read_alike(record.url, copy, is_start)
-            ):
+            if not copy or copy.provenance.served != source or copy.edited_by:
+                continue
+            if self._is_read_alike(record.url, copy, is_start):
                 now = int(time.time())
-                return await self._recalled(replace(copy, fetched_at=now, whole_at=now, etag=None, modified=None))
+                return await self._recalled(replace(copy, fetched_at=now, whole_at=now, validators=None))
         return None
 
     def is_recent(self, known: PageRecord | None, copy: PageVersion) -> bool:
@@ -84,19 +91,20 @@ class ConditionalGet:
             None if "X-Robots-Tag" in response.headers else await self._recalled(replace(held, fetched_at=fetched_at))
         )
 
-    def keep_validators(self, parsed: ParseResult, response: Response, is_start: bool) -> None:
+    def note_reading(self, parsed: ParseResult, response: Response, source: str, is_start: bool) -> None:
+        """Adds to a fresh version how it was read, and its validators. `source` is a file's `source_hash`."""
         version = parsed.version
-        version.recipe, version.login = self._recipe_for(response.url, version.kind, is_start), self._run.login
-        if parsed.scans and (version.partial or version.no_text):
-            version.ocr_languages = "+".join(installed_languages())
-        # A 304 need not repeat X-Robots-Tag, so it could not show that one was lifted. And a JavaScript shell stays
-        # the same while its content changes.
-        if "X-Robots-Tag" in response.headers or version.rendered or version.needs_browser:
-            return
-        etag, modified = header(response, "ETag"), header(response, "Last-Modified")
-        version.etag = etag if _is_sendable(etag) else None
-        # A date counts whole seconds, so one from this very second would hide a further edit within it.
-        version.modified = modified if _is_sendable(modified) and modified != header(response, "Date") else None
+        has_unread_scans = parsed.scans and (version.partial or version.no_text)
+        version.provenance = replace(
+            version.provenance,
+            served=source or version.provenance.served,
+            recipe=self._recipe_for(response.url, version.kind, is_start),
+            login=self._run.login_for(response.url),
+            ocr_languages="+".join(installed_languages()) if has_unread_scans else version.provenance.ocr_languages,
+        )
+        # A JavaScript shell stays the same while its content changes.
+        if not (version.rendered or version.needs_browser):
+            version.validators = _validators_of(response)
 
     async def _recalled(self, copy: PageVersion) -> ParseResult | None:
         copy = copy.with_boilerplate()
@@ -106,14 +114,14 @@ class ConditionalGet:
 
     def _is_read_alike(self, url: str, copy: PageVersion, is_start: bool) -> bool:
         """Whether the code and options are those that gave `copy`, and no OCR language has been added since."""
-        has_more_ocr = copy.ocr_languages is not None and set(installed_languages()) - set(
-            copy.ocr_languages.split("+")
-        )
-        return not has_more_ocr and copy.recipe == self._recipe_for(url, copy.kind, is_start)
+        languages = copy.provenance.ocr_languages
+        if languages is not None and set(installed_languages()) - set(languages.split("+")):
+            return False
+        return copy.provenance.recipe == self._recipe_for(url, copy.kind, is_start)
 
     def _recipe_for(self, url: str, kind: Kind, is_start: bool) -> str:
         scraper = self._registry.find(url)
-        return self._recipe + formats.versions(kind) + (scraper.source_hash if scraper else "") + "+footer" * is_start
+        return self._reading + formats.versions(kind) + (scraper.source_hash if scraper else "") + "+footer" * is_start
 
 
 def source_hash(response: Response) -> str:
@@ -123,11 +131,22 @@ def source_hash(response: Response) -> str:
     return digest.hexdigest()[:32]
 
 
+def _validators_of(response: Response) -> Validators | None:
+    # A 304 need not repeat X-Robots-Tag, so it could not show that one was lifted.
+    if "X-Robots-Tag" in response.headers:
+        return None
+    etag, modified = (_sendable(header(response, name)) for name in ("ETag", "Last-Modified"))
+    # A date counts whole seconds, so one from this very second would hide a further edit within it.
+    if modified == header(response, "Date"):
+        modified = None
+    return Validators(etag, modified) if etag or modified else None
+
+
 def _is_due_whole(url: str, copy: PageVersion) -> bool:
     """A server may answer 304 for a page that has changed. Each URL has its own interval, which spreads the cost."""
     days = 15 + zlib.crc32(url.encode()) % 14
     return time.time() - copy.whole_at > days * 86400
 
 
-def _is_sendable(value: str) -> bool:
-    return 0 < len(value) <= 300 and value.isascii() and value.isprintable()
+def _sendable(value: str) -> str | None:
+    return value if 0 < len(value) <= 300 and value.isascii() and value.isprintable() else None

@@ -25,6 +25,8 @@ class CrawlContext:
     def __init__(self, crawler: Crawler, job: Job, focus: "Focus | None") -> None:
         self.run, self.options, self.scope_at = job.run, job.options, job.scope_at
         self.focus = focus
+        # Then no text is quoted that has not been through them.
+        self.may_redact = bool(job.components.source_hash("pipeline", "spider middleware"))
         self.fetch = crawler.engine.download_async
         self.drafts = require(crawler, Drafts)
         self.extractor = Extractor(job.options, job.environment, crawler.settings, self.fetch, job.interrupts)

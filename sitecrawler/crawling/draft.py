@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from dataclasses import replace
 from functools import cache
 from typing import Any, Self
 
@@ -73,24 +74,32 @@ class Draft:
         part = "text" if self._first["text"] else "infos"
         return self._latest is not self._first and not (self._latest[part] and str(self._latest[part]).strip())
 
+    @property
+    def is_edited(self) -> bool:
+        return self._latest != self._first
+
+    @property
+    def original(self) -> Document:
+        """The page as the spider yielded it. `document` is the item itself, which a pipeline may have edited."""
+        return replace(self.document, **self._first)
+
+    @property
+    def edited(self) -> Document:
+        return replace(self.document, **self._latest)
+
     def accept(self, pipelines: str) -> Self:
         version, self.is_open = self.version, False
-        version.pipelines = pipelines
         edits = {name: value for name, value in self._latest.items() if value != self._first[name]}
         if edits:
-            version.edited_by = [*(version.edited_by or ()), *self._edited_by]
+            editors = tuple(dict.fromkeys([*version.edited_by, *self._edited_by]))
+            version.provenance = replace(version.provenance, edited_by=editors)
             # The ledger keeps only the edited page, since an edit may take out a secret. That copy cannot pass through
             # the pipelines a second time, so a 304 would be of no use.
-            version.etag = version.modified = None
+            version.validators = None
+        if pipelines != version.provenance.pipelines:
+            version.provenance = replace(version.provenance, pipelines=pipelines)
         if "text" in edits:
-            text: str = edits.pop("text")
-            version.extracted_sha256 = version.identity
-            version.surroundings = (
-                () if version.whole_sha256 else _moved(version.surroundings, self._first["text"], text)
-            )
-            version.whole_sha256, version.taken_out, version.appendix = "", (), ""
-            version.sha256, version.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
-            version.no_text, self.packed_text = None, zlib.compress(text.encode(), 1)
+            self._accept_text(edits.pop("text"))
         for name, value in edits.items():
             setattr(version, name, value or None)
         return self
@@ -105,16 +114,24 @@ class Draft:
             version.kind,
             version.parser,
             extracted_sha256=version.identity,
-            fingerprint=version.fingerprint,
-            masked=version.masked,
-            opening=version.opening,
-            reads_as_notice=version.reads_as_notice,
+            fingerprints=version.fingerprints,
+            provenance=version.provenance,
             length=version.length,
-            login=version.login,
             links=version.links,
             nofollow=version.nofollow,
             no_text=self.dropped_for,
         )
+
+    def _accept_text(self, text: str) -> None:
+        version = self.version
+        version.extracted_sha256 = version.identity
+        if version.whole_sha256:  # a stored text, whose boilerplate has been cut out
+            version.surroundings = ()
+        else:
+            version.surroundings = _moved(version.surroundings, self._first["text"], text)
+        version.whole_sha256, version.taken_out, version.appendix = "", (), ""
+        version.sha256, version.length = hashlib.sha256(text.encode()).hexdigest(), len(text)
+        version.no_text, self.packed_text = None, zlib.compress(text.encode(), 1)
 
     def _checked(self, name: str, value: Any) -> Any:
         if value == self._latest[name]:

@@ -24,6 +24,7 @@ from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.relay import Rendering
 from sitecrawler.download.requests import Fetch, header
 from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.formats import media_type_of
 from sitecrawler.extraction.ocr.setup import ocr_for
 from sitecrawler.model.reasons import Code, Reason, too_large
@@ -85,6 +86,15 @@ class Extractor:
         if parsed.version.needs_browser and self._renderer:
             return await self._render(response, request, scope)
         return parsed
+
+    async def glance_at(self, response: Response) -> ParseResult | None:
+        """Reads an error page, without the browser or a scraper. None if it cannot be: its status says enough."""
+        request = ParseRequest(response.body, _content_type(response), response.url, rendered=True)
+        request.remove, request.is_error_page = self._options.remove, True
+        try:
+            return await self._parse(request)
+        except (NotFetched, Unreadable):
+            return None
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Runs another parser, such as the sitemaps', in a parser process."""

@@ -3,50 +3,37 @@
 Each step can be done again, so a worker that takes the lead from a dead one starts at the run's recorded phase.
 """
 
-import math
 import socket
-import time
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable
-from copy import deepcopy
-from dataclasses import replace
-from typing import Protocol, get_args
+from typing import get_args
 
 from sitecrawler.config.environment import Environment
+from sitecrawler.crawling.catching_up import UserPipelines, catch_up
+from sitecrawler.crawling.freshness import Freshness
 from sitecrawler.crawling.history import HistoryKeeper
 from sitecrawler.destinations.base import Destination, SiteView
-from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.robots_txt import CONTENT_SIGNAL_WARNING
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.model.reasons import Code, limit
-from sitecrawler.model.records import FetchResult, Lane, PageRecord
+from sitecrawler.model.reasons import Code, Reason, limit
+from sitecrawler.model.records import Lane, PageRecord
 from sitecrawler.model.summary import Summary
-from sitecrawler.reconcile.changes import differences
+from sitecrawler.reconcile.changes import differences, pages_taken_from
 from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.decide import reconcile
 from sitecrawler.reconcile.downloads import rehome_downloads
 from sitecrawler.reconcile.graph import walk
-from sitecrawler.reconcile.outcomes import Reconciled, reconcile
 from sitecrawler.reconcile.rechecks import rechecks
 from sitecrawler.reconcile.summarise import summarise
-from sitecrawler.reconcile.views import shelved
-from sitecrawler.reports.report import has_report_of, write_report
+from sitecrawler.reconcile.views import Records, shelved
+from sitecrawler.reports.report import write_report
 from sitecrawler.state.codec import unpack
 from sitecrawler.state.connection import now
-from sitecrawler.state.journal import Journal
 from sitecrawler.state.run import Run
 from sitecrawler.system.interrupts import Interrupts
 
 _LANE_LIMITS = {"sitemap": Code.MAX_SITEMAPS, "page": Code.MAX_PAGES, "file": Code.MAX_PDFS}
-
-
-class UserPipelines(Protocol):
-    """The user's pipelines, for stored pages that this run did not fetch."""
-
-    def is_behind(self, record: PageRecord) -> bool:
-        """Whether the page is stored as other pipelines, or none, left it."""
-
-    def catch_up(self, record: PageRecord) -> FetchResult | None:
-        """Passes its stored text through them, and changes its version. Gives a result if they drop it."""
 
 
 class Finisher:
@@ -56,14 +43,15 @@ class Finisher:
         environment: Environment,
         interrupts: Interrupts,
         scope_at: Callable[[str], Scope],
-        content_hash: str,
+        freshness: Freshness,
+        reading_hash: str,
     ) -> None:
+        """`reading_hash` stands for the options and settings with which this run reads a page."""
         self.destinations: list[Destination] = []
         self.pipelines: UserPipelines | None = None
-        self.records: dict[str, PageRecord] | None = None  # the run's outcomes, if this worker has them
-        self._recovered: dict[str, PageRecord] = {}
-        self._loaded: dict[str, PageRecord] | None = None  # the ledger, between two steps that both need it
-        self._as_of = 0.0  # when the pages that this run reuses were read
+        self.records: Records | None = None  # the run's outcomes, if this worker has them
+        self._recovered: Records = {}
+        self._loaded: Records | None = None  # the ledger, between two steps that both need it
         self._run = run
         self._ledger = run.ledger
         self._options = run.options
@@ -71,7 +59,8 @@ class Finisher:
         self._history = HistoryKeeper(run, environment)
         self._interrupts = interrupts
         self._scope_at = scope_at
-        self._content_hash = content_hash
+        self._freshness = freshness
+        self._reading_hash = reading_hash
 
     def lead(self, phase: str) -> None:
         if phase == "crawl" and self._queue_rechecks():
@@ -81,139 +70,137 @@ class Finisher:
         else:
             self._publish(*self._reconcile())
 
-    def reuse(self, max_age: float) -> bool:
-        """Ends with the summary of a recent run, if there is one that makes this one needless."""
-        if not (fresh := self._ledger.fresh(self._delivery, self._content_hash, max_age)):
-            return False
-        summary, as_of = fresh
-        store = summary.vector_store if self._options.vector_store else None
-        if any(Code(code).may_pass for code in summary.reasons) or (store and not _still_holds(store, summary.files)):
-            # A run is needed, but only for what is missing.
-            self._run.reuse_since, self._as_of = time.time() - max_age, as_of
-            return False
-        self.records = self._ledger.records()
-        if store:
-            Journal(self._ledger, store).confirm(self.records, summary.start_key, self._options.url)
-        self.copy_here(summary)
-        self._ledger.note(reused_at=now(self._ledger.redis))
-        self._run.summary = summary
-        return True
-
-    def copy_here(self, summary: Summary) -> None:
-        """Writes the dumps and the reports in this data folder, if it lacks those of that run."""
-        if not has_report_of(self._folder, summary):
-            self.records = self.records or self._ledger.records()
-            Dumps(self._folder, self._ledger).write(SiteView(self._ledger, self.records))
-            write_report(self._folder, self._ledger, summary, self.records)
-
     def is_here(self, summary: Summary) -> bool:
         """Whether that run wrote its files in this data folder."""
         return (summary.machine, summary.folder) == (socket.gethostname(), str(self._folder))
-
-    @property
-    def _delivery(self) -> str:
-        return f"{self._options.upload} {self._options.vector_store}" if self._options.vector_store else ""
 
     def _scope(self) -> Scope:
         profile = self._run.profile()
         return self._scope_at(profile.root if profile else self._options.start_url)
 
     def _queue_rechecks(self) -> bool:
-        run, options = self._run, self._options
+        """Queues the stored pages that no link has led to. Gives whether there is anything left to fetch."""
+        run = self._run
         if not run.profile():
-            return False
+            return False  # the start page failed
         seen, records = run.seen(), self._ledger.records()
         known = run.known(records, seen)
         for destination in self.destinations:
             self._recovered |= destination.recover(known)
         known |= self._recovered
-        has_new_pipelines = self.pipelines and any(map(self.pipelines.is_behind, known.values()))
-        moment = math.inf if options.force or has_new_pipelines else now(self._ledger.redis)
-        tasks = rechecks(known, seen, self._scope(), options.depth, moment) if known else []
-        run.offer(tasks)
-        # A leader that died may have queued some already.
-        has_work = bool(tasks or run.waiting("page") or run.waiting("file"))
+        moment = now(self._ledger.redis)
+        run.offer(rechecks(known, seen, self._scope(), self._options.depth, moment, self._is_urgent))
+        # Not by what was offered here: a leader that died may have queued some already.
+        has_work = bool(run.waiting("page") or run.waiting("file"))
         self._loaded = None if has_work else records
         return has_work
 
-    def _reconcile(self) -> tuple[dict[str, PageRecord], Summary]:
-        run, options, profile = self._run, self._options, self._run.profile()
-        unfetched, cut = run.capped(), run.cut_by()
-        for lane in get_args(Lane):
-            unfetched |= dict.fromkeys(run.waiting(lane), cut or limit(_LANE_LIMITS[lane]))
-        old, self._loaded = self._ledger.records() if self._loaded is None else self._loaded, None
-        results = run.results(old)
-        known, scope = run.known(old, results) | self._recovered, self._scope()
-        graph = walk(results, scope, run.links, known)
-        rehome_downloads(results, graph.met, known, urls.key(scope.start))
-        data = RunData(known, results, graph.met, unfetched, scope, run.links, profile.missing if profile else None)
-        data.store, data.depth_limit, data.force = run.store, options.depth, options.force
-        data.now, data.texts = int(now(self._ledger.redis)), run.texts
-        reconciled = self._with_pipelines_applied(data, reconcile(data))
-        summary = Summary(
-            options.site, options.start_url, run.heartbeat.run_id, int(run.started_at), dry_run=options.dry_run
-        )
-        summarise(summary, data, reconciled, options, graph.other_pdf_hosts)
-        summary.model_calls, summary.model_tokens = int(run.get("model_calls") or 0), int(run.get("model_tokens") or 0)
-        if options.dry_run:
-            summary.diffs = self._history.preview(differences(known, reconciled.records))
+    def _is_urgent(self, record: PageRecord) -> bool:
+        """Whether an unlinked page is fetched now, and not at its turn, so that the user's rules reach it."""
+        # What a pipeline does can change with nothing to show it, as by a list of words in a file.
+        if self._options.force or self.pipelines:
+            return True
+        assert record.version
+        provenance = record.version.provenance
+        has_lost_its_login = provenance.login and not self._run.login_for(record.url)
+        return bool(has_lost_its_login) or provenance.options != self._reading_hash
+
+    def _reconcile(self) -> tuple[Records, Summary]:
+        old = self._ledger.records() if self._loaded is None else self._loaded
+        self._loaded = None
+        data, pdf_hosts = self._gather(old)
+        reconciled, taken_from = reconcile(data), set[str]()
+        if self.pipelines:
+            reconciled, taken_from = catch_up(self.pipelines, data, reconciled)
+        taken_from |= pages_taken_from(data, reconciled.records)
+        summary = self._new_summary()
+        summarise(summary, data, reconciled, self._options, pdf_hosts)
+        if self._run.get("content_signal"):
+            summary.warnings.append(CONTENT_SIGNAL_WARNING)
+        if self._options.dry_run:
+            summary.diffs = self._history.preview(differences(data.known, reconciled.records))
         else:
-            self._interrupts.checkpoint()
-            shelves = shelved(old, reconciled.records, run.store)
-            if (
-                shelves
-                or known.keys() != old.keys()
-                or any(summary.counts[one] for one in ("added", "changed", "removed"))
-            ):
-                self._ledger.mark_stale()
-            if not reconciled.failure:
-                self._ledger.note(home=scope.site)
-            run.heartbeat.check_lead()
-            for store, records in shelves.items():
-                self._ledger.shelve(store, records)
-            changed = differences(ChainMap(self._recovered, old), reconciled.records)
-            self._history.stage(changed, summary, data.now, has_older_pages=bool(old or self._recovered))
-            run.commit(reconciled.records, summary)
+            self._commit(old, reconciled.records, data, summary, taken_from)
         return reconciled.records, summary
 
-    def _with_pipelines_applied(self, data: RunData, reconciled: Reconciled) -> Reconciled:
-        """Passes the pages that were kept through any of the user's pipelines that they have not been through."""
-        if not self.pipelines or reconciled.failure:
-            return reconciled
-        kept = (key for key, record in reconciled.records.items() if record.outcome == "kept")
-        if not (behind := [key for key in kept if self.pipelines.is_behind(data.known[key])]):
-            return reconciled
-        # Copies, since the old records may be put on other stores' shelves, and are no longer true for those stores.
-        own = (data.store,) if data.store else ()
-        edited = {key: deepcopy(data.known[key]) for key in behind}
-        dropped = {key: result for key, record in edited.items() if (result := self.pipelines.catch_up(record))}
-        for record in edited.values():
-            record.stores = own if data.store in record.stores else ()
-        return reconcile(replace(data, known={**data.known, **edited}, results={**data.results, **dropped}))
+    def _gather(self, old: Records) -> tuple[RunData, Counter[str]]:
+        """All that the workers recorded, and how often the site links to documents on each other host."""
+        run, scope, profile = self._run, self._scope(), self._run.profile()
+        results = run.results(old)
+        known = run.known(old, results) | self._recovered
+        graph = walk(results, scope, run.links, known)
+        rehome_downloads(results, graph.met, known, urls.key(scope.start))
+        data = RunData(
+            known,
+            results,
+            graph.met,
+            self._unfetched(),
+            scope,
+            run.links,
+            missing=profile.missing if profile else None,
+            store=run.store,
+            depth_limit=self._options.depth,
+            force=self._options.force,
+            now=int(now(self._ledger.redis)),
+            texts=run.texts,
+            login_for=run.login_for,
+        )
+        return data, graph.other_pdf_hosts
 
-    def _publish(self, records: dict[str, PageRecord], summary: Summary) -> None:
-        ledger = self._ledger
+    def _unfetched(self) -> dict[str, Reason]:
+        """Why each URL that is still queued, or that a trap rule refused, was not requested."""
+        unfetched, cut = self._run.capped(), self._run.cut_by()
+        for lane in get_args(Lane):
+            unfetched |= dict.fromkeys(self._run.waiting(lane), cut or limit(_LANE_LIMITS[lane]))
+        return unfetched
+
+    def _new_summary(self) -> Summary:
+        run, options = self._run, self._options
+        summary = Summary(options.site, options.start_url, run.heartbeat.run_id, int(run.started_at))
+        summary.model_calls = int(run.get("model_calls") or 0)
+        summary.model_tokens = int(run.get("model_tokens") or 0)
+        summary.dry_run = options.dry_run
+        return summary
+
+    def _commit(self, old: Records, new: Records, data: RunData, summary: Summary, taken_from: set[str]) -> None:
+        """Replaces the ledger's `old` records with the `new`, together with their history."""
+        self._interrupts.checkpoint()
+        shelves = shelved(old, new, self._run.store)
+        has_changes = any(summary.counts[outcome] for outcome in ("added", "changed", "removed"))
+        has_other_pages = data.known.keys() != old.keys() or any(record.needs_login for record in new.values())
+        if shelves or has_changes or has_other_pages or taken_from:
+            self._ledger.mark_stale()
+        if not summary.site_failed:
+            self._ledger.note(home=data.scope.site)
+        self._run.heartbeat.check_lead()
+        for store, records in shelves.items():
+            self._ledger.shelve(store, records)
+        changes = differences(ChainMap(self._recovered, old), new, taken_from, data.login_for)
+        has_older_pages = bool(old or self._recovered)
+        self._history.stage(changes, summary, data.now, has_older_pages=has_older_pages, takes_out=bool(taken_from))
+        self._run.commit(new, summary)
+
+    def _publish(self, records: Records, summary: Summary) -> None:
+        """Brings each destination up to the ledger, and ends the run."""
         summary.machine, summary.folder = socket.gethostname(), str(self._folder)
-        for destination in () if summary.site_failed else self.destinations:
-            self._interrupts.checkpoint()
-            destination.sync(SiteView(ledger, records), summary)
-        summary.finished_at = int(now(ledger.redis))
+        if not summary.site_failed:
+            for destination in self.destinations:
+                self._interrupts.checkpoint()
+                destination.sync(SiteView(self._ledger, records), summary)
+        summary.finished_at = int(now(self._ledger.redis))
         if not self._options.dry_run:
-            self._run.heartbeat.check_lead()
-            ledger.sweep(records)
-            self._history.tidy(summary, self._scope())
-            if self._run.store:
-                ledger.note_ending(self._run.store, summary)
-            write_report(self._folder, ledger, summary, records)
-            if summary.problems or summary.uploaded or summary.deleted:
-                ledger.mark_stale()
-            if not (summary.problems or summary.model_misses):
-                ledger.mark_fresh(self._delivery, self._content_hash, summary, self._as_of or summary.finished_at)
+            self._close_books(records, summary)
         self.records = records
         self._run.finish(summary)
+        if not self._options.dry_run:
+            # Only now has the last summary, which may quote what was taken out, been written over.
+            self._history.scrub()
 
-
-def _still_holds(store: str, files: int) -> bool:
-    from sitecrawler.destinations.openai.store import still_holds  # the OpenAI SDK takes most of a second to import
-
-    return still_holds(store, files)
+    def _close_books(self, records: Records, summary: Summary) -> None:
+        self._run.heartbeat.check_lead()
+        self._ledger.sweep(records)
+        self._history.tidy(summary, self._scope(), records)
+        if self._run.store:
+            self._ledger.note_ending(self._run.store, summary)
+        write_report(self._folder, self._ledger, summary, records)
+        self._freshness.note(summary)

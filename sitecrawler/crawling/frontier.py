@@ -34,14 +34,14 @@ class Frontier:
         """Adds to `done` the requests for the links of the page at `url`."""
         if not self.leads_on(task):
             return
-        is_echo = task.via and page.fingerprint == task.via_fingerprint and _levels(url) > _levels(task.via)
-        echoes, traps = task.echoes + 1 if is_echo else 0, self._traps
-        stop = (
-            traps
-            and page.fingerprint
-            and traps.judge_page(url, page.series_fingerprint or page.fingerprint, task.via, echoes)
-        )
-        stop = NOFOLLOW if page.nofollow else stop
+        fingerprint, traps = page.fingerprints.plain, self._traps
+        is_echo = task.via and fingerprint == task.via_fingerprint and _levels(url) > _levels(task.via)
+        echoes = task.echoes + 1 if is_echo else 0
+        stop = None
+        if traps and fingerprint:
+            stop = traps.judge_page(url, page.fingerprints.series or fingerprint, task.via, echoes)
+        if page.nofollow:
+            stop = NOFOLLOW
         views = {link for link in links[len(links) - page.view_links :] if not scope.includes_query_of(link)}
         for link in self.unseen(links, scope):
             key = urls.key(link)
@@ -50,9 +50,7 @@ class Frontier:
                 done.capped[key] = rule
             else:
                 self._queue(
-                    QueuedRequest(
-                        key, link, task.depth + 1, lane_for(link, scope), "link", url, page.fingerprint, echoes
-                    ),
+                    QueuedRequest(key, link, task.depth + 1, lane_for(link, scope), "link", url, fingerprint, echoes),
                     done,
                 )
 

@@ -1,6 +1,6 @@
 """The leader's part in a site's history: recording a run's changes, and letting old ones go."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from sitecrawler.config.environment import Environment
@@ -8,6 +8,8 @@ from sitecrawler.config.options import Options
 from sitecrawler.config.times import seconds
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.documents import document_of
+from sitecrawler.model.history import PageHistory
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.summary import Summary, plural
 from sitecrawler.reconcile.changes import Difference
 from sitecrawler.state.compaction import compact
@@ -27,8 +29,11 @@ class HistoryKeeper:
         """For a dry run, the diff of each changed page."""
         return dict(islice(self._diffs(found), _MOST_DIFFS))
 
-    def stage(self, found: Iterable[Difference], summary: Summary, at: int, *, has_older_pages: bool) -> None:
-        ledger, options, before = self._ledger, self._run.options, self._retention
+    def stage(
+        self, found: Iterable[Difference], summary: Summary, at: int, *, has_older_pages: bool, takes_out: bool
+    ) -> None:
+        """`takes_out` says that the user's rules took words out of some page, if only of its boilerplate."""
+        ledger, options, retention_before = self._ledger, self._run.options, self._retention
         if has_older_pages and not ledger.noted("history_run"):
             ledger.note(history_since=at)
         # A run without the option must not shorten the history that an earlier one asked for.
@@ -36,22 +41,39 @@ class HistoryKeeper:
             ledger.note(history=options.history)
         keeps_texts = self._retention > 0
         took_out = self._history.stage(self._run.events_key, found, summary.run, at, keeps_texts=keeps_texts)
-        replaced = summary.counts["changed"] + summary.counts["removed"]
-        if took_out or self._retention < before or (replaced and not keeps_texts):
+        if takes_out or took_out:
+            ledger.note_taking_out()
+        has_replaced_texts = summary.counts["changed"] + summary.counts["removed"] > 0
+        if self._retention < retention_before or (has_replaced_texts and not keeps_texts):
             ledger.note(needs_compaction=1)
 
-    def tidy(self, summary: Summary, scope: Scope) -> None:
-        history, retention = self._history, self._retention
-        history.expire(
-            summary.finished_at - int(retention),
-            lambda url: scope.filtered(url) or scope.unstored(url),
-            keeps_texts=retention > 0,
-        )
+    def tidy(self, summary: Summary, scope: Scope, records: Mapping[str, PageRecord]) -> None:
+        """Lets old texts expire, and erases those that the user has asked to be rid of."""
+        history, run = self._history, self._run
+
+        def erasable(key: str, page: PageHistory) -> int:
+            """How many of a page's events, from the oldest, lose their texts."""
+            rule = scope.filtered(page.url) or scope.unstored(page.url)
+            record = records.get(key)
+            # A page that is still stored was held back, or is the start page, which no glob keeps out.
+            if rule and rule.code.is_users_rule and not (record and record.stored):
+                return len(page.events)
+            if not run.options.force or run.login_for(page.url):
+                return 0
+            if record and record.needs_login:
+                return len(page.events)
+            return max((number for number, event in enumerate(page.events, 1) if event.needs_login), default=0)
+
+        went_through = not (summary.site_failed or summary.awaits_force)
+        expiry = summary.finished_at - int(self._retention)
+        history.expire(expiry, erasable if went_through else None, keeps_texts=self._retention > 0)
         if history.erased:
-            summary.warnings.append(
-                f"{plural(history.erased, 'older text')} left the history, with what your rules took out."
-            )
-        if history.erased or self._ledger.noted("needs_compaction"):
+            erased = plural(history.erased, "older text")
+            summary.warnings.append(f"{erased} left the history, with what your rules took out or only a login showed.")
+
+    def scrub(self) -> None:
+        """Has the embedded server's files written anew, if they may hold something that the user has taken out."""
+        if self._ledger.noted("needs_compaction"):
             compact(self._ledger.redis, self._environment)
             self._ledger.note(needs_compaction="")
 

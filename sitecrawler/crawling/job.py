@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +14,10 @@ from redis import RedisError
 from sitecrawler.config.components import KINDS, Components
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
+from sitecrawler.config.shaping import request_settings
+from sitecrawler.crawling.conditional import reading_hash
 from sitecrawler.crawling.finish import Finisher
+from sitecrawler.crawling.freshness import Freshness
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.destinations.dumps import Dumps
 from sitecrawler.discovery.scope import Scope
@@ -22,7 +25,7 @@ from sitecrawler.errors import BY_NAME, OptionError, SitecrawlerError, Stopped
 from sitecrawler.extraction import formats
 from sitecrawler.extraction.ocr.setup import check_ocr
 from sitecrawler.model.progress import Progress
-from sitecrawler.state.connection import connect, explain, now
+from sitecrawler.state.connection import connect, explain, now, refuse_eviction
 from sitecrawler.state.heartbeat import Heartbeat, LeadershipLost
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.migrations import FORMAT_VERSION
@@ -37,8 +40,13 @@ class Job:
         environment: Environment,
         components: Components | None = None,
         spider_arguments: dict[str, Any] | None = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
-        """`spider_arguments` are those that the __init__ of a subclass of the spider declares."""
+        """`spider_arguments` are those that the __init__ of a subclass of the spider declares.
+
+        `settings` are the Scrapy settings that were given.
+        """
+        self._request_settings = request_settings(settings or {})
         self.spider_arguments = spider_arguments or {}
         if options.vector_store is None and environment.vector_store:
             options = options.model_copy(update={"vector_store": environment.vector_store})
@@ -58,15 +66,20 @@ class Job:
         options, environment = self.options, self.environment
         with ExitStack() as stack:
             self.redis = stack.enter_context(connect(environment))
+            refuse_eviction(self.redis)
             self.ledger = Ledger(self.redis, options.site)
             self.heartbeat = Heartbeat(self.redis, options.site, environment.private_dir, dry_run=options.dry_run)
-            self.run = Run(self.heartbeat, self.ledger, options, environment.login)
+            self.run = Run(self.heartbeat, self.ledger, options, environment.login_for)
             self.dumps = Dumps(environment.data_dir, self.ledger, self.heartbeat.check_lead, dry_run=options.dry_run)
             self.dumps.check()
             digest = hashlib.sha256(json.dumps(self.content, sort_keys=True).encode()).hexdigest()
-            self.finisher = Finisher(self.run, environment, self.interrupts, self.scope_at, digest)
+            self.freshness = Freshness(self.run, environment, digest)
+            self.finisher = Finisher(
+                self.run, environment, self.interrupts, self.scope_at, self.freshness, reading_hash(self.content)
+            )
             if options.max_age and not options.dry_run:
-                self.reused = self.finisher.reuse(options.max_age)
+                self.finisher.records = self.freshness.reuse(options.max_age)
+                self.reused = self.finisher.records is not None
             self._stack = stack.pop_all()
         return self
 
@@ -86,6 +99,7 @@ class Job:
             "extractor": formats.versions(),
             "scrapers": self.registry.source_hash,
             "components": self.components.source_hash("spider", *(set(KINDS.values()) - {"extension"})),
+            "request_settings": self._request_settings,
             "spider_arguments": repr(self.spider_arguments),
             "embedding_model": self.environment.embedding_model if self.options.embed else None,
             "login": self.environment.login,
@@ -120,9 +134,8 @@ class Job:
 
     def scope_at(self, root: str) -> Scope:
         """The scope of a crawl whose start URL led to `root`."""
-        return replace(
-            self.options.scope_at(root), spider_rules=self.spider_rules, logged_in=bool(self.environment.login)
-        )
+        logged_in = bool(self.environment.login_for(root) or self.environment.login_for(self.options.start_url))
+        return replace(self.options.scope_at(root), spider_rules=self.spider_rules, logged_in=logged_in)
 
     def join(self) -> None:
         self._stack.enter_context(self.heartbeat.beating())

@@ -1,5 +1,7 @@
 """One page's lease, from its first answer to its results."""
 
+from dataclasses import replace
+
 from scrapy import Request
 from scrapy.http import Response
 
@@ -7,13 +9,16 @@ from sitecrawler.crawling.conditional import source_hash
 from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
+from sitecrawler.crawling.replies import reply_of
 from sitecrawler.crawling.start import StartPage
+from sitecrawler.crawling.taking_out import takes_out
+from sitecrawler.discovery.challenges import declared_challenge, titled_challenge, titled_refusal
 from sitecrawler.discovery.scope import NOT_A_PAGE, Scope
-from sitecrawler.discovery.soft_errors import is_challenge, is_error_screen, is_soft_404
+from sitecrawler.discovery.soft_errors import is_error_screen, is_soft_404
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.requests import header
-from sitecrawler.extraction.document import Unreadable
-from sitecrawler.extraction.formats import SNIFF, find_format
+from sitecrawler.extraction.document import TooLarge, Unreadable
+from sitecrawler.extraction.formats import HTML, SNIFF, find_format
 from sitecrawler.extraction.sitemaps import is_sitemap
 from sitecrawler.items import Document
 from sitecrawler.model.reasons import Code, Reason, http_error, limit
@@ -21,6 +26,8 @@ from sitecrawler.model.records import FetchResult, Lane, PageRecord, PageVersion
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.views import stands
 from sitecrawler.state.run import LeaseResult
+
+_Yielded = tuple[Draft, ParseResult, FetchResult]
 
 
 class PageFetch:
@@ -31,7 +38,7 @@ class PageFetch:
         self._task = task
         self._is_start = task.role == "start"
         self._is_answered = False
-        self._yielded: tuple[Draft, FetchResult] | None = None
+        self._yielded: _Yielded | None = None
 
     def first_request(self) -> Request:
         return self._chain.request()
@@ -53,16 +60,21 @@ class PageFetch:
             pass
         except NotFetched as error:
             self.fail(error.verdict, error.reason)
+        except TooLarge as error:
+            self.fail("unreadable", Reason(Code.MAX_SIZE, str(error)))
         except Unreadable as error:
             self.fail("unreadable", Reason(Code.UNREADABLE, str(error)))
         self._is_answered = True
         return self._yielded[0].document if self._yielded else None
 
-    def fail(self, verdict: Verdict, reason: Reason, status: int = 0) -> None:
+    def fail(self, verdict: Verdict, reason: Reason, status: int = 0, shown: ParseResult | None = None) -> None:
+        """`shown` is what the site gave in place of the page, if it has been read."""
         self._withdraw()
         self._is_answered = True
         result, known = self._chain.result(verdict, reason), self._known
         result.status = status
+        if shown:
+            result.reply = reply_of(shown, is_quoted=not self._context.may_redact)
         self._chain.done.counts = verdict not in ("disallowed", "excluded")
         # Follow the stored links of a page that is down, since the pages behind it may well be up.
         if verdict == "failed" and known and known.version and self._task.role in ("link", "known"):
@@ -74,13 +86,15 @@ class PageFetch:
     def end(self, cut_off: bool) -> LeaseResult | None:
         """What the lease brought, now that the pipelines are done. None if it did not get that far."""
         if yielded := self._withdraw():
-            draft, result = yielded
+            draft, parsed, result = yielded
             if draft.is_open and cut_off:
                 return None
             if draft.is_open:
                 draft.drop("dropped by a spider middleware")
             if draft.dropped_for:
                 result.version = draft.remains()
+            else:
+                self._compare_with_ledger(draft, parsed, result)
         if self._is_start and self._is_answered:
             self._start.end()
         return self._chain.done if self._is_answered else None
@@ -89,37 +103,59 @@ class PageFetch:
     def _known(self) -> PageRecord | None:
         """The ledger's record, unless it is another store's and was read with another login."""
         known, run = self._chain.known, self._context.run
-        return known if known and stands(known, run.store, run.login, is_requested=True) else None
+        return known if known and stands(known, run.store, run.login_for, is_requested=True) else None
 
-    def _withdraw(self) -> tuple[Draft, FetchResult] | None:
+    def _withdraw(self) -> _Yielded | None:
         yielded, self._yielded = self._yielded, None
         if yielded:
             self._context.drafts.pop(yielded[0].url, None)
         return yielded
 
     async def _read(self, response: Response) -> None:
-        context, chain, status = self._context, self._chain, response.status
-        held: PageVersion | None = response.meta.get("held") if status == 304 else None
-        if status not in (200, 203, 204) and not held:
-            return self.fail("gone" if status in (404, 410) else "failed", http_error(status), status)
+        context, chain = self._context, self._chain
+        held: PageVersion | None = response.meta.get("held") if response.status == 304 else None
+        challenge = declared_challenge(lambda name: header(response, name), response.body)
+        if challenge or not (held or response.status in (200, 203, 204)):
+            await self._read_refusal(response, challenge)
+            return
         scope = context.scope_at(chain.url) if self._is_start else context.scope
         if chain.is_given and not held and is_sitemap(response.body):
-            return await self._start.read_list(response, scope)
+            await self._start.read_list(response, scope)
+            return
         if held:
             self._charge(held.lane, scope)
-            if not (parsed := await context.conditional.recall(response)):
-                return await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
+        parsed = await context.conditional.recall(response) if held else await self._extract(response, scope)
+        if not parsed:
+            await self._read(await chain.follow(await chain.fetch(chain.request(whole=True))))
+        elif doubt := self._doubt(parsed, scope):
+            self.fail("failed", doubt, shown=parsed)
         else:
-            parsed = await self._extract(response, scope)
-        missing = None if self._is_start else context.profile.missing
-        if missing and missing.page and is_soft_404(missing.page, chain.url, parsed.text):
-            # An application also shows its not-found page when a request for its data has failed.
-            if parsed.trouble:
-                return self.fail("failed", Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}"))
-            return self.fail("failed", Reason(Code.SOFT_404, "the site's not-found page"))
-        if doubt := self._doubt(parsed, scope):
-            return self.fail("failed", doubt)
-        return await self._accept(parsed, scope, fresh=not held)
+            await self._accept(parsed, scope, fresh=not held)
+
+    async def _read_refusal(self, response: Response, challenge: Reason | None) -> None:
+        """An HTTP error or a challenge. Where a stored page or the whole run is at stake, its body is read too."""
+        status, shown = response.status, None
+        is_at_stake = self._is_start or any(record.stored for record in self._chain.records)
+        if is_at_stake and find_format(response.body, header(response, "Content-Type")) is HTML:
+            shown = await self._context.extractor.glance_at(response)
+        if shown:
+            challenge = challenge or titled_challenge(shown.version.title, shown.text)
+        if challenge:
+            self.fail("failed", challenge, status, shown)
+        else:
+            self.fail("gone" if status in (404, 410) else "failed", http_error(status), status, shown)
+
+    def _compare_with_ledger(self, draft: Draft, parsed: ParseResult, result: FetchResult) -> None:
+        """Notes what only this worker can know of a change, since what the rules took out is stored nowhere."""
+        version = draft.version
+        known = next((record for record in reversed(self._chain.records) if record.stored), None)
+        before = known.version if known else None
+        is_changed = before is not None and before.text_key != version.text_key
+        is_redirected = len(self._chain.done.results) > 1
+        if is_changed or is_redirected or version.fingerprints.notice:
+            result.reply = reply_of(replace(parsed, text=draft.edited.text))
+        if known:
+            result.takes_out = takes_out(self._context.run.ledger, known, draft, parsed)
 
     async def _extract(self, response: Response, scope: Scope) -> ParseResult:
         context, known = self._context, self._chain.known
@@ -134,8 +170,7 @@ class PageFetch:
             title = known.version.title if known and known.version else None
             language = None if self._is_start else context.profile.language
             parsed = await context.extractor.extract(response, scope, self._is_start, title, language)
-        parsed.version.source = source
-        context.conditional.keep_validators(parsed, response, self._is_start)
+        context.conditional.note_reading(parsed, response, source, self._is_start)
         return parsed
 
     def _charge(self, lane: Lane, scope: Scope) -> None:
@@ -147,9 +182,17 @@ class PageFetch:
 
     def _doubt(self, parsed: ParseResult, scope: Scope) -> Reason | None:
         """Why this is not the page that was asked for, if it is not."""
+        if challenge := titled_challenge(parsed.version.title, parsed.text):
+            return challenge
+        missing = None if self._is_start else self._context.profile.missing
+        if missing and missing.page and is_soft_404(missing.page, self._chain.url, parsed.text):
+            # An application also shows its not-found page when a request for its data has failed.
+            if parsed.trouble:
+                return Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}")
+            return Reason(Code.SOFT_404, "the site's not-found page")
         held = self._known and self._known.version
-        if is_challenge(parsed.version.title, parsed.text):
-            return Reason(Code.BLOCK_PAGE, f"a block page: {parsed.version.title}")
+        if refusal := titled_refusal(parsed.version.title, parsed.text):
+            return refusal
         is_listing = parsed.links and not parsed.text
         if parsed.trouble and not is_listing and is_error_screen(parsed.text, held.length if held else 0):
             return Reason(Code.SCRIPT_FAILED, f"the page needs {parsed.trouble}")
@@ -179,13 +222,15 @@ class PageFetch:
         self._follow(version, parsed.links, scope)
         if self._is_start and (scope.listed or (parsed.links and (leads_on or result.is_list))):
             context.seeds.rotate(result, scope, chain.done)
+        if result.version and version.noindex and version.fingerprints.notice:
+            result.reply = reply_of(parsed, is_quoted=not context.may_redact)
         if result.version and (parsed.text or version.infos) and (rule := scope.unstored(chain.url)):
             result.version = version.without_text(rule)
         elif (parsed.text or version.infos) and not (parsed.error or version.noindex):
             first_seen = (chain.known and chain.known.first_seen) or result.at
             record = PageRecord(chain.url, "added", version=version, depth=self._task.depth, first_seen=first_seen)
             context.drafts[chain.url] = draft = Draft(record, parsed.text, parsed.packed_text)
-            self._yielded = draft, result
+            self._yielded = draft, parsed, result
 
     def _follow(self, page: PageVersion, links: list[str], scope: Scope) -> None:
         self._context.frontier.follow(self._task, self._chain.url, page, links, scope, self._chain.done)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 from redis import RedisError
@@ -24,6 +25,7 @@ from sitecrawler.model.records import FetchResult, PageRecord
 from sitecrawler.state.run import Run
 from sitecrawler.system.interrupts import Aborted, Interrupts
 from sitecrawler.system.services import require
+from sitecrawler.text.words import has_lost_words, words_of
 
 logger = logging.getLogger(__name__)
 
@@ -79,17 +81,16 @@ class PipelineManager(ItemPipelineManager):
         return item
 
     def is_behind(self, record: PageRecord) -> bool:
-        return bool(record.stored and record.version and record.version.pipelines != self._hash)
+        return bool(record.stored and record.version and record.version.provenance.pipelines != self._hash)
 
-    def catch_up(self, record: PageRecord) -> FetchResult | None:
-        """Called in the leader's thread. A pipeline that has already edited the text is passed over."""
+    def catch_up(self, record: PageRecord) -> FetchResult | bool:
+        """Called in the leader's thread."""
         self._interrupts.checkpoint()
         assert record.version
         if not (text := next(self._run.ledger.stored_texts([record.version]))):
-            return None
-        draft, done = Draft(record, text), record.version.edited_by or ()
-        pipelines = [one for one in self._users if import_path(type(one)) not in done]
-        passing = asyncio.wait_for(self._through_users(draft.document, draft, pipelines), self._patience)
+            return False
+        draft = Draft(record, text)
+        passing = asyncio.wait_for(self._through_users_again(draft), self._patience)
         try:
             asyncio.run_coroutine_threadsafe(passing, self._loop).result()
         except TimeoutError:
@@ -98,7 +99,17 @@ class PipelineManager(ItemPipelineManager):
             return FetchResult(record.url, "excluded", draft.dropped_for)
         if draft.accept(self._hash).packed_text and not self._run.options.dry_run:
             self._run.ledger.put_packed_text(draft.version.sha256, draft.packed_text)
-        return None
+        return has_lost_words(words_of(draft.original), words_of(draft.edited))
+
+    async def _through_users_again(self, draft: Draft) -> None:
+        """A pipeline that has edited this text before may take more out of it, but must not add its mark twice."""
+        item = draft.document
+        for pipeline in self._users:
+            before = deepcopy(draft.edited)
+            item = await self._through_users(item, draft, [pipeline])
+            editor = import_path(type(pipeline))
+            if editor in draft.version.edited_by and not has_lost_words(words_of(before), words_of(draft.edited)):
+                draft.revise(item := before, editor)
 
     def _draft_of(self, item: Any) -> Draft | None:
         """None for an item that is not a page, which goes on to the feeds alone."""

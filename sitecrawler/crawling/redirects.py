@@ -54,7 +54,7 @@ class RedirectChain:
         held = conditional.held(self.known, is_start)
         # A file behind a temporary redirect is stored under the URL that was asked for.
         if not held and (first := conditional.held(self._leased[self._task.key], is_start)):
-            held = first if first.lane == "file" and first.etag else None
+            held = first if first.lane == "file" and first.validators and first.validators.etag else None
         is_recent = not whole and held and conditional.is_recent(self.known, held)
         meta = {"held": None if whole else held, "is_recent": bool(is_recent)}
         return make_request(url or self.url, {**meta, "purpose": "start" if self.is_given else "page"})

@@ -9,7 +9,7 @@ from sitecrawler.discovery.soft_errors import is_login
 from sitecrawler.download.failures import NotFetched
 from sitecrawler.extraction.sitemaps import read_sitemap
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import FetchResult, PageVersion, QueuedRequest, SiteProfile
+from sitecrawler.model.records import FetchResult, PageVersion, Provenance, QueuedRequest, SiteProfile
 from sitecrawler.model.summary import plural
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.reconcile.failure import site_moved
@@ -39,7 +39,8 @@ class StartPage:
         if not sitemap.is_index and sitemap.entries and all(map(scope.refusal, sitemap.entries)):
             listed += f", all kept out ({scope.refusal(sitemap.entries[0])})"
         no_text = Reason(Code.LIST, f"a list of {listed}")
-        result.version = PageVersion(links=result.links, no_text=no_text, login=context.run.login)
+        provenance = Provenance(login=context.run.login_for(chain.url))
+        result.version = PageVersion(links=result.links, no_text=no_text, provenance=provenance)
         if is_first:
             await self.begin(ParseResult(result.version), result, scope)
             context.seeds.rotate(result, scope, chain.done)

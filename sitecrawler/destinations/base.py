@@ -40,7 +40,7 @@ class SiteView:
         chosen = sorted(
             (version.lane == "file", version.kind, key, version)
             for key, record in self.records.items()
-            if (version := record.version) and record.is_document and (store is None or store in record.stores)
+            if (version := record.version) and (store in record.stores if store else record.is_document)
         )
         return {key: version for *_, key, version in chosen}
 

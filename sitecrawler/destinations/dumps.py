@@ -17,7 +17,7 @@ from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files, Removal
 from sitecrawler.model.summary import Summary
 from sitecrawler.state.ledger import Ledger
-from sitecrawler.system.atomic import replacing
+from sitecrawler.system.atomic import drafts_of, replacing
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _HEAD = re.compile(r"(?:\A|(?<=\n\n\n))(https?://\S+)\n(=+)\n\n")
@@ -58,12 +58,15 @@ class Dumps:
 
     def sync(self, site: SiteView, summary: Summary) -> None:
         if not self._dry_run:
+            # A killed run's drafts would keep what the user has since taken out.
+            if self._ledger.noted("needs_compaction"):
+                self.remove_drafts()
             self.write(site)
             self._ledger.note(machine=socket.gethostname(), folder=str(self._folder))
 
     def remove(self) -> Iterator[Removal]:
-        """With the reports."""
-        for path in filter(Path.exists, vars(self.files).values()):
+        """With the reports, and the drafts that a kill left."""
+        for path in [*filter(Path.exists, vars(self.files).values()), *self._drafts()]:
             if not self._dry_run:
                 path.unlink()
             yield Removal(str(path))
@@ -71,6 +74,14 @@ class Dumps:
             if not self._dry_run:
                 shutil.rmtree(self.files.report_folder)
             yield Removal(str(self.files.report_folder))
+
+    def remove_drafts(self) -> None:
+        """For the leader, or another holder of the site's lock."""
+        for path in self._drafts():
+            path.unlink(missing_ok=True)
+
+    def _drafts(self) -> list[Path]:
+        return [draft for path in vars(self.files).values() for draft in drafts_of(path)]
 
     def write(self, site: SiteView) -> None:
         files, opening = self.files, "[\n"

@@ -1,4 +1,4 @@
-"""Soft 404s, login walls, maintenance and block pages: answers of 200 in place of the page that was asked for."""
+"""Soft 404s, login pages and error screens: answers of 200 in place of the page that was asked for."""
 
 import re
 from collections.abc import Sequence
@@ -6,43 +6,16 @@ from itertools import takewhile
 from urllib.parse import quote, unquote
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.notices import notice_in
 from sitecrawler.model.records import NotFoundPage
 
-_CHALLENGE = re.compile(
-    r"(just a moment(\.\.\.|…)|attention required! \| cloudflare|checking your browser|pardon our interruption"
-    r"|are you a (human|robot)|verif(y|ying) (that )?you are (a )?human|human verification|request rejected"
-    r"|ddos-guard|access denied|error: the request could not be satisfied)\W*",
-    re.IGNORECASE,
-)
 _LOGIN = re.compile(
     r"^(?:login|sso)\.|/(?:wp-)?(?:log[_-]?[io]n|sign[_-]?in|auth|authorize|sso|password)(?:\.\w+|/)?$", re.IGNORECASE
 )
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
-# Matched against lower case. It can be broad: a match only puts a page in doubt, and only one that lost half its text.
-_NOTICE = re.compile(
-    r"""\b(?=\w)(?: error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out
-      | maintenance | back\ (?:soon|shortly) | right\ back | under\ construction | suspended
-      | not\ found | can(?:no|.)t\ be\ found | 40[134] | 50[0234] | bad\ gateway | database\ connection
-      | too\ many\ (?:requests|connections) | access\ denied | forbidden | unauthori[sz]ed | permission
-      | (?:log|sign)(?:ged|ed)?[\ -]?(?:in|on) | password | captcha | session\ (?:has\ )?expired
-      | members?[\ -]only | (?:subscriber|member)s | subscribe\ to
-      | fehler | wartung\w* | anmeld\w+ | einloggen | nicht\ (?:gefunden|verfügbar|erreichbar) | mitglieder\w*
-      | abonnenten | erreur | indisponible | introuvable | connectez | connecter | abonnés
-      | mantenimiento | no\ (?:encontrad|disponible)\w* | inici\w+\ sesión | suscriptores
-      | errore | manutenzione | accedi | erro | manutenção | indisponível
-      | fout | onderhoud | inloggen | błąd | przerwa\ techniczna | zaloguj | hata | bakım\w* | giriş\ yap\w*
-      | ошибка | недоступ\w+ | технические\ работы | войдите | войти )\b""",
-    re.VERBOSE,
-)
-# In these scripts a word need not stand between spaces.
-_UNSPACED_NOTICE = re.compile(
-    r"""错误 | 錯誤 | 维护 | 維護 | 登录 | 登入 | エラー | メンテナンス | ログイン
-    | 오류 | 점검 | 로그인 | خطأ | صيانة | تسجيل\ الدخول""",
-    re.VERBOSE,
-)
 _FIGURE = re.compile(r"\b(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 _ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
-_SCREEN, _LONGEST_NOTICE = 400, 3000  # characters: of an application's error screen, and of a notice with its trimmings
+_SCREEN = 400  # characters of an application's error screen
 _ADDRESS = "\0"  # in a not-found page, where it quotes the address that was asked for
 
 
@@ -51,13 +24,13 @@ def is_error_address(url: str) -> bool:
     return bool(_ERROR_PATH.search(urls.split(url)[2]))
 
 
+def is_login_address(url: str) -> bool:
+    return bool(_LOGIN.search(urls.key(url).partition("?")[0]))
+
+
 def is_login(typed: str, landed: str, text: str) -> bool:
     """Whether the start URL led to a page for logging in."""
-    return (
-        len(text) < 2 * _SCREEN
-        and bool(_LOGIN.search(urls.key(landed).partition("?")[0]))
-        and not _LOGIN.search(urls.key(typed))
-    )
+    return len(text) < 2 * _SCREEN and is_login_address(landed) and not is_login_address(typed)
 
 
 def is_error_screen(text: str, stored_length: int) -> bool:
@@ -68,19 +41,6 @@ def is_error_screen(text: str, stored_length: int) -> bool:
 def says_not_found(text: str) -> bool:
     """Whether a line or two say no more than that there is no such page."""
     return len(text) < _SCREEN / 2 and bool(re.match(r"(?i)\W*(?:(?:error )?404\b|(?:page )?not found)", text))
-
-
-def is_challenge(title: str | None, text: str) -> bool:
-    """Whether this is a bot wall's short page."""
-    return len(text) < 1000 and bool(_CHALLENGE.fullmatch(title or ""))
-
-
-def reads_as_notice(title: str | None, text: str) -> bool:
-    """Whether a short text speaks of an error, a login or maintenance."""
-    if len(text) >= _LONGEST_NOTICE:
-        return False
-    words = f"{title or ''}\n{text}".lower()
-    return bool(_NOTICE.search(words) or _UNSPACED_NOTICE.search(words))
 
 
 def without_address(url: str, text: str) -> str:
@@ -99,7 +59,7 @@ def not_found_page(folder: str, answers: Sequence[str], start_text: str) -> NotF
     lines = [answer.split("\n") for answer in answers]
     head, tail = _shared_opening(lines), _shared_opening([one[::-1] for one in lines])[::-1]
     own = "\n".join(line for line in head + tail if line not in _FIGURE.sub("", start_text))
-    if not (len(own) > 60 or reads_as_notice(None, own)):
+    if not (len(own) > 60 or notice_in(None, own)):
         return None
     return NotFoundPage(folder, "\n".join(head), "\n".join(tail), 2 * max(map(len, answers)))
 

@@ -72,9 +72,7 @@ class Renderer:
                 Reason(Code.TIMEOUT, f"timeout: the browser did not finish in {_PATIENCE:.0f} s")
             ) from None
         except Error as error:
-            raise NotFetched(
-                Reason(Code.BROWSER_FAILED, f"the browser failed: {error.message.splitlines()[0]}")
-            ) from None
+            raise NotFetched(_reason_for(error.message)) from None
         self._interrupts.check()
 
     async def close(self) -> None:
@@ -101,3 +99,10 @@ class Renderer:
                     handle_sigterm=False,
                 )
             return self._browser
+
+
+def _reason_for(message: str) -> Reason:
+    """Playwright's first line says only that the browser has closed. Chromium's own words, or its gloss, follow."""
+    if "No usable sandbox" in message or "Chromium sandboxing failed" in message:
+        return Reason(Code.NO_SANDBOX, "the browser failed: No usable sandbox")
+    return Reason(Code.BROWSER_FAILED, f"the browser failed: {message.splitlines()[0]}")

@@ -14,6 +14,10 @@ class Unreadable(Exception):
     """A document that is locked or broken. The message is the reason, worded for the report."""
 
 
+class TooLarge(Unreadable):
+    """A document that is sound, and past a limit. A stored one keeps its text for as long as that lasts."""
+
+
 class NotASitemap(Unreadable):
     """The body is in none of the formats of a sitemap."""
 
@@ -74,5 +78,7 @@ class Page:
     scans: int = 0  # pages of a PDF that are pictures
     surroundings: list[Surrounding] = field(default_factory=list)
     selected: bool | None = None  # whether `select` matched any text
-    removed: bool = False  # whether `remove` matched anything
+    removed: dict[str, str] = field(default_factory=dict)  # the text that each selector of `remove` took out
+    served: str | None = None  # a web page's visible text, before any rule
+    has_password_field: bool = False
     leads_to: str | None = None  # the target of a redirect stub, which has no text

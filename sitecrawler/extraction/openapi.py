@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import yaml
 
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.extraction.document import Extracted, Page, PageInput, Unreadable
+from sitecrawler.extraction.document import Extracted, Page, PageInput, TooLarge, Unreadable
 from sitecrawler.extraction.markdown_blocks import pipe_table
 from sitecrawler.model.reasons import Code, Reason
 
@@ -205,7 +205,7 @@ class _Writer:
         """Counts one step and some output against the limits on expansion."""
         self._steps, self._characters = self._steps + 1, self._characters + characters
         if self._steps > _MOST_STEPS or self._characters > _MOST_CHARACTERS:
-            raise Unreadable("the API description is too large once its references are written out")
+            raise TooLarge("the API description is too large once its references are written out")
 
 
 def _map(value: Any) -> Node:

@@ -70,7 +70,7 @@ class Focus:
         if not scope:
             # The model saw none of the links. Drop the validators, so that a 304 cannot skip the model in a later run
             # that finds this page at a smaller depth.
-            version.etag = version.modified = None
+            version.validators = None
         return None
 
     def close(self) -> None:
@@ -79,7 +79,7 @@ class Focus:
     def _fall_back(self, parsed: ParseResult, known: PageRecord | None, had_choice: bool) -> None:
         """Reuses the page's previous links and infos, if any, and makes sure that the next run asks the model again."""
         version, before = parsed.version, known.version if known else None
-        version.etag = version.modified = None
+        version.validators = None
         if had_choice:
             followed = set(next(self._run.links([before.links]))) if before else set()
             parsed.set_links([link for link in parsed.links if link in followed])

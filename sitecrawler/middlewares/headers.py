@@ -22,7 +22,9 @@ class HeadersMiddleware:
         for name, value in self._defaults.items():
             request.headers.setdefault(name, value)
         held: PageVersion | None = request.meta.get("held")
-        if held and held.etag:
-            request.headers["If-None-Match"] = held.etag
-        if held and held.modified:
-            request.headers["If-Modified-Since"] = held.modified
+        if not (held and held.validators):
+            return
+        if held.validators.etag:
+            request.headers["If-None-Match"] = held.validators.etag
+        if held.validators.modified:
+            request.headers["If-Modified-Since"] = held.validators.modified

@@ -8,33 +8,31 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.challenges import declared_challenge
 from sitecrawler.discovery.directives import AGENT
-from sitecrawler.discovery.robots_txt import DISALLOWED, read_robots
+from sitecrawler.discovery.robots_txt import DISALLOWED, read_robots, refuses_ai_input
 from sitecrawler.download.bodies import ROBOTS_BYTES
 from sitecrawler.download.failures import Disallowed, NotFetched, Skipped
-from sitecrawler.download.requests import Fetch, follow_redirects, make_request
+from sitecrawler.download.requests import Fetch, follow_redirects, header, make_request
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.model.reasons import Code, Reason, http_error
-from sitecrawler.state.ledger import Ledger
 from sitecrawler.state.run import Run
 from sitecrawler.system.services import require
 
 
 class RobotsMiddleware:
-    def __init__(self, obey: bool, fetch: Fetch, ledger: Ledger | None) -> None:
-        """Each file is saved in `ledger`, for `why`, which must answer without a request."""
+    def __init__(self, obey: bool, fetch: Fetch, run: Run | None) -> None:
         self._obey = obey
         self._fetch = fetch
-        self._ledger = ledger
+        self._run = run
         self._files: dict[str, Protego | NotFetched] = {}
         self._loading = asyncio.Lock()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = require(crawler, Run)
-        ledger = None if run.options.dry_run else run.ledger
         # The engine does not exist yet.
-        return cls(run.options.robots, lambda request: crawler.engine.download_async(request), ledger)
+        return cls(run.options.robots, lambda request: crawler.engine.download_async(request), run)
 
     async def process_request(self, request: Request) -> None:
         meta = request.meta
@@ -70,7 +68,10 @@ class RobotsMiddleware:
             if error.reason.code is Code.PRIVATE_ADDRESS:
                 return Skipped(error.reason)
             return NotFetched(error.reason.worded(f"{error} (asking for robots.txt)"))
-        if response.status >= 500 or response.status == 429:
+        is_down = response.status >= 500 or response.status == 429
+        if is_down and (challenge := declared_challenge(lambda name: header(response, name), response.body)):
+            return NotFetched(challenge.worded(f"{challenge}, even for robots.txt"))
+        if is_down:
             message = f"the site is down or overloaded: even its robots.txt answers {http_error(response.status)}"
             return NotFetched(Reason(Code.ROBOTS_UNREADABLE, message))
         body = response.body if response.status < 300 else b""
@@ -78,6 +79,14 @@ class RobotsMiddleware:
             # Half a rule would disallow more than the whole one.
             body = body[: body.rfind(b"\n", 0, ROBOTS_BYTES) + 1]
         rules = decode(body, "text/plain; charset=utf-8")  # as RFC 9309 has it
-        if self._ledger:
-            self._ledger.note(**{f"robots:{urls.site_of(origin + '/')}": rules})
+        self._note(origin, rules)
         return read_robots(rules)
+
+    def _note(self, origin: str, rules: str) -> None:
+        if not self._run:
+            return
+        if refuses_ai_input(rules):
+            self._run.note("content_signal", origin)
+        if not self._run.options.dry_run:
+            # For `why`, which must answer without a request.
+            self._run.ledger.note(**{f"robots:{urls.site_of(origin + '/')}": rules})

@@ -16,8 +16,10 @@ class Event:
     run: str
     before: str = ""  # the id of what was stored until then; empty if there was nothing, or it is not kept
     after: str = ""  # the beginning of the new text's hash
-    is_ours: bool = False  # it came from the user's rules or a new extractor, and not from the site
-    is_erased: bool = False  # the `before` text was deleted, since the user's rules took something out of the page
+    is_ours: bool = False  # it came from the user's rules, a dropped login or a new extractor, and not from the site
+    is_mixed: bool = False  # it is the site's, but the page was also read in a new way
+    needs_login: bool = False  # the `before` text has words that a crawl without the login did not get
+    is_erased: bool = False  # the `before` text was deleted, on request or since the user's rules took something out
 
 
 @dataclass(slots=True)

@@ -60,9 +60,11 @@ class Code(StrEnum):
     TIMEOUT = "network/timeout"
     TLS = "network/tls"
 
-    # An answer of 200 that is not the page that was asked for.
+    # An answer that is not the page that was asked for, whatever its status.
     SOFT_404 = "soft_error/not_found"
     BLOCK_PAGE = "soft_error/block_page"
+    CHALLENGE = "soft_error/challenge"
+    MAINTENANCE = "soft_error/maintenance"
     NOTICE = "soft_error/notice"
     LOGIN_PAGE = "soft_error/login"
     SCRIPT_FAILED = "soft_error/script_failed"
@@ -75,6 +77,7 @@ class Code(StrEnum):
     PARSER_FAILED = "parser/failed"
     SCRAPER_FAILED = "parser/scraper"
     BROWSER_FAILED = "parser/browser"
+    NO_SANDBOX = "parser/no_sandbox"
     MODEL_MISSED = "focus/no_answer"
     MODEL_UNUSABLE = "focus/unusable"  # a wrong key or an unknown model
 
@@ -124,16 +127,8 @@ class Code(StrEnum):
 
     @property
     def is_users_rule(self) -> bool:
-        return self.family in (
-            "include",
-            "exclude",
-            "rules",
-            "action",
-            "follow_only",
-            "store_only",
-            "pipeline",
-            "middleware",
-        )
+        """Whether the user has asked for the page to be left out."""
+        return self.family in ("include", "exclude", "rules", "follow_only", "store_only", "pipeline", "middleware")
 
     @property
     def is_limit(self) -> bool:
@@ -143,7 +138,7 @@ class Code(StrEnum):
 _TRANSIENT = frozenset(
     (
         *(Code.SERVER_ERROR, Code.NETWORK, Code.TIMEOUT, Code.ROBOTS_UNREADABLE, Code.LONG_WAIT, Code.WORKER_DIED),
-        *(Code.SCRIPT_FAILED, Code.BLOCK_PAGE, Code.NOTICE),
+        *(Code.SCRIPT_FAILED, Code.BLOCK_PAGE, Code.CHALLENGE, Code.MAINTENANCE, Code.NOTICE),
     )
 )
 _HIDING = frozenset(

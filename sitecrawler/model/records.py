@@ -1,7 +1,7 @@
 """The records that Redis holds, as JSON.
 
 A field that has its default is not written, so a new optional field needs no migration. Any other change needs a new
-format version and a step in state/migrations.py.
+format version and a step in state/migrations/.
 """
 
 from dataclasses import dataclass, replace
@@ -28,6 +28,8 @@ Verdict = Literal[
 Outcome = Literal[
     "added", "changed", "unchanged", "kept", "removed", "duplicate", "redirected", "skipped", "empty", "failed"
 ]
+# What a short text speaks of: see discovery/notices.py.
+Notice = Literal["", "missing", "maintenance", "login", "error"]
 
 
 @dataclass(slots=True)
@@ -55,6 +57,46 @@ class Surrounding(NamedTuple):
     is_links: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What the site served, and how it was read. By comparing two, reconcile/provenance.py tells whose change it is."""
+
+    served: str = ""  # a hash of a page's visible text before any rule, or of a file's bytes; empty if not measured
+    served_length: int = 0  # of that text, without its spaces
+    extracted_length: int = 0  # of the text that the user's pipelines were given
+    recipe: str = ""  # a hash of the code, options and settings that read it; under others, a 304 proves nothing
+    rules: tuple[str, ...] = ()  # those of the user's that matched, such as "remove .staff" or "scraper HASH"
+    login: str = ""  # a hash of the SITECRAWLER_HEADERS that were sent for it
+    pipelines: str = ""  # a hash of the user's pipelines that it has passed through, with their settings
+    edited_by: tuple[str, ...] = ()  # those of the user's components that changed it
+    ocr_languages: str | None = None  # the languages that Tesseract had, if a file's scans were not all read
+
+    @property
+    def options(self) -> str:
+        """The part of its recipe that stands for the user's options, components and settings."""
+        return self.recipe[:8]
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprints:
+    """The signs by which traps and walls are known. discovery/fingerprints.py makes the four hashes."""
+
+    plain: str = ""
+    series: str = ""
+    masked: str = ""
+    opening: str = ""
+    notice: Notice = ""
+    has_password_field: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Validators:
+    """The ETag and Last-Modified of a conditional GET."""
+
+    etag: str | None = None
+    modified: str | None = None
+
+
 @dataclass(slots=True)
 class PageVersion:
     """What one fetch of a URL gave. Its text and its links are stored apart, each under its hash.
@@ -75,12 +117,6 @@ class PageVersion:
     taken_out: tuple[str, ...] = ()  # the keys of the surroundings that are boilerplate
     appendix: str = ""  # on the start page, the boilerplate that it lacks
     selected: bool | None = None  # whether the `select` option matched, if it was given
-    selectors: str = ""  # a hash of those of the `select` and `remove` options that matched
-    fingerprint: str = ""  # this and the next three are hashes: see discovery/fingerprints.py
-    series_fingerprint: str = ""
-    masked: str = ""
-    opening: str = ""
-    reads_as_notice: bool = False  # as an error, a login or maintenance
     title: str | None = None
     author: str | None = None
     publish_date: str | None = None
@@ -99,14 +135,9 @@ class PageVersion:
     rendered: bool = False  # in the browser
     partial: Reason | None = None  # why its text is not all of the page
     no_text: Reason | None = None
-    source: str = ""  # a hash of a file's bytes, which shows it unchanged where there is no ETag or Last-Modified
-    ocr_languages: str | None = None  # the languages that Tesseract had, if a file's scans were not all read
-    pipelines: str = ""  # a hash of the user's pipelines that it has passed through
-    edited_by: list[str] | None = None  # those of the user's components that changed it
-    etag: str | None = None
-    modified: str | None = None
-    recipe: str = ""  # a hash of the code and options that read it; under others, a 304 proves nothing
-    login: str = ""  # a hash of the SITECRAWLER_HEADERS that it was read with
+    provenance: Provenance = Provenance()
+    fingerprints: Fingerprints = Fingerprints()
+    validators: Validators | None = None
     fetched_at: int = 0
     whole_at: int = 0  # when it was last fetched without a 304
 
@@ -119,9 +150,8 @@ class PageVersion:
         return self.whole_sha256 or self.sha256
 
     @property
-    def options(self) -> str:
-        """The part of its recipe that stands for the user's options."""
-        return self.recipe[:8]
+    def edited_by(self) -> tuple[str, ...]:
+        return self.provenance.edited_by
 
     @property
     def is_chosen(self) -> bool:
@@ -169,6 +199,31 @@ class PageVersion:
         return self.no_text is not None and self.no_text.code is code
 
 
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """How a text began that the site gave in place of a page, to be shown to the user."""
+
+    title: str = ""
+    opening: str = ""
+    notice: Notice = ""
+    is_tiny: bool = False
+    has_password_field: bool = False
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.title, self.opening)))
+
+
+@dataclass(frozen=True, slots=True)
+class SuspectText:
+    """A text that was taken for a wall. It is remembered, since fewer pages may show it in the next run."""
+
+    masked: str
+    opening: str
+    length: int = 0
+    is_certain: bool = False  # not even `force` stores it
+    is_shared: bool = False  # several pages showed it
+
+
 @dataclass(slots=True)
 class FetchResult:
     """What a run found at a URL. What that means for the page is decided in reconcile/, when the run ends."""
@@ -185,6 +240,8 @@ class FetchResult:
     left_out: dict[Code, int] | None = None  # how many of a sitemap's entries each limit had no room for
     missed: Reason | None = None  # why the language model gave no answer
     status: int = 0  # of an HTTP error
+    reply: Reply | None = None  # only where it may not be the page
+    takes_out: bool = False  # the user's rules were seen to take words out of it that the ledger has
     at: int = 0
 
     @property
@@ -202,6 +259,7 @@ class PageRecord:
     stored: bool = False  # its text is in the dumps and belongs in the store
     stores: tuple[str, ...] = ()  # those that may get its text: see reconcile/views.py
     held_back: bool = False  # it would have been removed or cut, so it goes to no store that lacks it
+    needs_login: bool = False  # its text was read with a login that the last run lacked, so only its stores have it
     version: PageVersion | None = None
     depth: int | None = None
     via: str | None = None
@@ -212,13 +270,17 @@ class PageRecord:
     checked_at: int = 0
     unlinked_checks: int = 0  # how often it has been checked since it lost its links
     doubt_since: int = 0  # when the page came to be in doubt; 0 if it is not
-    doubted_text: str = ""  # the `masked` and `opening` hashes of the new text that is in doubt, if any
+    suspect: SuspectText | None = None  # the new text that is not believed, if any
+    reply: Reply | None = None  # what the site gave, if the page is kept or failed
+    if_forced: Literal["", "removed", "replaced"] = ""  # what `force` would have done with a page that is kept
 
     @property
     def is_document(self) -> bool:
         """Whether it is in the dumps: with its text, or as a listing that has only infos."""
-        version = self.version
-        return bool(version and (self.stored or (version.infos and not (version.sha256 or version.noindex))))
+        if not self.version or self.needs_login:
+            return False
+        is_listing = bool(self.version.infos) and not self.version.sha256
+        return self.stored or (is_listing and not self.version.noindex)
 
     @property
     def code(self) -> Code | None:

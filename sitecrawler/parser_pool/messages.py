@@ -19,6 +19,7 @@ class ParseRequest(PageInput):
     focus_tags: list[str] | None = None  # None without focus, and empty where any tag will do
     more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
     known_title: str | None = None  # the stored page's
+    is_error_page: bool = False  # no custom scraper is made for one
     text_only: bool = False  # no crawl goes on from it, so its links and its compressed forms are not needed
 
     @property
@@ -35,6 +36,8 @@ class ParseResult:
     links: list[str] = field(default_factory=list)
     views: set[str] = field(default_factory=set)  # links that seem to act, or to show another view of the page
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
+    removed: dict[str, str] = field(default_factory=dict)  # the text that each rule of `remove` took out
+    served: str = ""  # the page's visible text, if `select` or a scraper chose from it
     error: str = ""  # a custom scraper's
     trouble: str = ""  # a script or data that did not load in the browser
     scans: int = 0  # pages of a PDF that are pictures

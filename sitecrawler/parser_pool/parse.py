@@ -9,16 +9,15 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.actions import may_be_view
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import fingerprint, masked, opening, series_fingerprint
+from sitecrawler.discovery.notices import notice_in
 from sitecrawler.discovery.scope import looks_like_file
-from sitecrawler.discovery.soft_errors import reads_as_notice
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Extracted, Page
 from sitecrawler.extraction.formats import Format
 from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageVersion
+from sitecrawler.model.records import Fingerprints, PageVersion, Provenance
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
-from sitecrawler.system.sources import short_hash
 
 
 def parse(request: ParseRequest) -> ParseResult:
@@ -26,7 +25,8 @@ def parse(request: ParseRequest) -> ParseResult:
     page = body_format.extract(request)
     if not body_format.is_file:
         page.links += request.more_links
-    parsed = (None if body_format.is_file else _scraped(request)) or _general(request, body_format, page)
+    scraped = None if body_format.is_file or request.is_error_page else _scraped(request)
+    parsed = scraped or _general(request, body_format, page)
     asked = set() if request.robots is None else directives([*request.robots, *page.robots])
     if "noindex" in asked and not request.noindex:
         asked = set()  # with the nofollow that goes with it, or the pages behind this one would be lost
@@ -34,15 +34,47 @@ def parse(request: ParseRequest) -> ParseResult:
     if "nofollow" in asked:
         parsed.version.nofollow, parsed.candidates = True, {}
     if not request.text_only:
-        version, body = parsed.version, parsed.text.removesuffix(parsed.footer)
-        titles = version.title, request.known_title
-        version.fingerprint, version.masked = fingerprint(body), masked(body, titles)
-        version.opening = opening(body, titles)
-        version.reads_as_notice = reads_as_notice(version.title, body)
-        version.series_fingerprint = series_fingerprint(parsed.text, request.url)
+        _add_provenance(parsed, page, request)
+        parsed.version.fingerprints = _fingerprints(parsed, page, request)
         parsed.packed_text = zlib.compress(parsed.text.encode(), 1) if parsed.text else b""
         parsed.set_links(parsed.links, parsed.views)
     return parsed
+
+
+def _add_provenance(parsed: ParseResult, page: Page, request: ParseRequest) -> None:
+    """Measures what the site served, and notes which of the user's rules matched and what they had before them."""
+    served = parsed.text if page.served is None else page.served
+    spaced = served.encode()
+    unspaced = spaced.translate(None, b" \t\r\n")
+    rules = []
+    if parsed.version.scraped and (scraper := load_registry(request.scrapers).find(request.url)):
+        rules.append(f"scraper {scraper.source_hash}")
+    else:
+        rules += [f"remove {selector}" for selector in page.removed]
+        parsed.removed = dict(zip(rules, page.removed.values(), strict=True))
+        if page.selected:
+            rules.append(f"select {request.select}")
+    if parsed.version.is_chosen:
+        parsed.served = served
+    parsed.version.provenance = Provenance(
+        served=hashlib.sha256(unspaced).hexdigest()[:12],
+        served_length=len(served) - (len(spaced) - len(unspaced)),
+        extracted_length=len(parsed.text),
+        rules=tuple(rules),
+    )
+
+
+def _fingerprints(parsed: ParseResult, page: Page, request: ParseRequest) -> Fingerprints:
+    title, body = parsed.version.title, parsed.text.removesuffix(parsed.footer)
+    titles = title, request.known_title
+    return Fingerprints(
+        plain=fingerprint(body),
+        series=series_fingerprint(parsed.text, request.url),
+        masked=masked(body, titles),
+        opening=opening(body, titles),
+        notice=notice_in(title, body),
+        has_password_field=page.has_password_field,
+    )
 
 
 def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseResult:
@@ -61,10 +93,6 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         why = page.partial.message.removeprefix("partial: ")
         is_blank = page.partial.code is Code.PICTURES
         parsed.version.no_text = Reason(Code.NO_TEXT if is_blank else page.partial.code, f"no text layer, and {why}")
-    if page.selected or page.removed:
-        parsed.version.selectors = short_hash(
-            [str(page.selected and request.select), str(page.removed and request.remove)]
-        )[:8]
     if page.outline is not None and parsed.text:
         parsed.set_outline(page.outline)
     marked = urls.resolve_all(base, page.nofollow_links)

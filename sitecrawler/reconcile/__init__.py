@@ -1,1 +1,4 @@
-"""From a run's results and the old ledger to the new ledger. No I/O, and the order of the answers cannot matter."""
+"""Makes a site's new ledger from the old one and a run's results. decide.py is the way in.
+
+Nothing here writes, or knows of Redis. Texts and lists of links are read through two functions in `RunData`.
+"""

@@ -1,14 +1,24 @@
-"""Takes the site's boilerplate out of the pages that a run read, and leaves one copy with the start page."""
+"""Takes the site's boilerplate out of the pages that a run read, and leaves its text once, with the start page."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Container, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from sitecrawler.model.records import PageRecord, PageVersion, Surrounding
 from sitecrawler.model.summary import Boilerplate
 from sitecrawler.reconcile.data import RunData
-from sitecrawler.text.boilerplate import learn
+from sitecrawler.reconcile.provenance import is_read_alike
+from sitecrawler.text.boilerplate import Evidence, learn
+
+
+@dataclass(frozen=True)
+class _Source:
+    """The page from which a piece of boilerplate is copied."""
+
+    page: str
+    part: Surrounding
+    text: str
 
 
 def take_out_boilerplate(
@@ -18,66 +28,80 @@ def take_out_boilerplate(
 
     `is_uploadable` says whether a page's text may go to this run's store. Only such text is copied to the start page.
     """
-    pages = {
-        key: version
-        for key, record in records.items()
-        if record.stored and (version := record.version) and version.parser == "html" and not version.is_chosen
-    }
+    pages = {key: record.version for key, record in records.items() if record.version and _is_trimmed(record)}
     read = {key: version for key, version in pages.items() if records[key].outcome != "kept"}
     start = read.get(data.start_key)
-    keys = learn(pages.values(), pages.get(data.start_key), read.values(), () if data.force else data.stored.values())
-    if not keys:
-        return {}, []
-    # For each piece of boilerplate, the page that its text is copied from. The start page is preferred.
-    sources: dict[str, tuple[str, Surrounding]] = {}
-    for key in sorted(pages, key=lambda key: (key != data.start_key, key not in read, records[key].depth or 0, key)):
-        for part in pages[key].surroundings:
-            if part.key in keys and is_uploadable(key) and (key in read or _is_read_alike(pages[key], start)):
-                sources.setdefault(part.key, (key, part))
-    wholes = data.texts([pages[key].text_key for key, _ in sources.values()])
-    texts = {
-        part.key: (whole or "")[part.start : part.end]
-        for (_, part), whole in zip(sources.values(), wholes, strict=True)
-    }
-    # No page keeps repeated links. Other boilerplate stays on the start page, or at its source if that was not read.
+    inner_pages = [version for key, version in read.items() if key != data.start_key]
+    kept = [version for key, version in pages.items() if key not in read]
+    keys = learn(Evidence(start, inner_pages, kept, earlier=() if data.force else data.stored.values()))
+
+    # The start page is preferred as a source, and then the pages nearest to it.
+    in_order = sorted(read, key=lambda key: (key != data.start_key, records[key].depth or 0, key))
+    sources = _sources(keys, {key: read[key] for key in filter(is_uploadable, in_order)}, data)
+    # No page keeps repeated links. Text stays on the start page, or at its source if the start page is not stored.
     staying = {
-        (key, part.key) for key, part in sources.values() if not part.is_links and (key == data.start_key or not start)
+        (source.page, part_key)
+        for part_key, source in sources.items()
+        if not source.part.is_links and (source.page == data.start_key or start is None)
     }
-    versions = {
-        key: replace(version, taken_out=taken)
-        for key, version in read.items()
-        if (taken := _taken_from(version, {one for one in keys if (key, one) not in staying}))
+    versions = {}
+    for key, version in read.items():
+        leaving = [part for part in version.surroundings if part.key in keys and (key, part.key) not in staying]
+        if leaving and _has_more_than(version, leaving):
+            versions[key] = replace(version, taken_out=tuple(dict.fromkeys(part.key for part in leaving)))
+    if start:
+        appendix = _appendix(sources.values(), data.start_key) if inner_pages else _earlier_appendix(data, start, kept)
+        if appendix:
+            versions[data.start_key] = replace(versions.get(data.start_key, start), appendix=appendix)
+    return _hashed(versions, data), _for_report(sources, pages.values())
+
+
+def _is_trimmed(record: PageRecord) -> bool:
+    """Whether it is a stored web page whose content the extractor chose, and not the user."""
+    assert record.version
+    return record.stored and record.version.parser == "html" and not record.version.is_chosen
+
+
+def _sources(keys: set[str], pages: Mapping[str, PageVersion], data: RunData) -> dict[str, _Source]:
+    """For each piece of boilerplate, the first of `pages` that has it."""
+    first: dict[str, tuple[str, Surrounding]] = {}
+    for key, version in pages.items():
+        for part in version.surroundings:
+            if part.key in keys:
+                first.setdefault(part.key, (key, part))
+    wholes = data.texts([pages[key].text_key for key, _ in first.values()])
+    return {
+        part.key: _Source(key, part, (whole or "")[part.start : part.end])
+        for (key, part), whole in zip(first.values(), wholes, strict=True)
     }
-    if start and (appendix := _appendix(start, sources, texts, read)):
-        versions[data.start_key] = replace(versions.get(data.start_key, start), appendix=appendix)
-    counts = Counter(one for version in pages.values() for one in {part.key for part in version.surroundings})
-    listed = [Boilerplate(text, counts[one], sources[one][1].is_links) for one, text in texts.items()]
-    return _hashed(versions, data), sorted(listed, key=lambda found: (-found.pages, found.text))
 
 
-def _is_read_alike(kept: PageVersion, start: PageVersion | None) -> bool:
-    """Whether a kept page's boilerplate may be copied. Newer options or pipelines might have removed that text."""
-    return start is None or (start.recipe.startswith(kept.recipe) and not start.edited_by)
+def _has_more_than(version: PageVersion, parts: list[Surrounding]) -> bool:
+    """Whether a page would have any text left without these parts."""
+    return version.length > sum(part.end - part.start + len("\n\n") for part in parts)
 
 
-def _taken_from(version: PageVersion, keys: set[str]) -> tuple[str, ...]:
-    """The keys of the parts to take out of a page. Empty if the page would have no text left."""
-    parts = [part for part in version.surroundings if part.key in keys]
-    is_all = sum(part.end - part.start + len("\n\n") for part in parts) >= version.length
-    return () if is_all else tuple(dict.fromkeys(part.key for part in parts))
+def _appendix(sources: Iterable[_Source], start_key: str) -> str:
+    """The boilerplate that the start page lacks, to be added at its end."""
+    return "\n\n".join(source.text for source in sources if source.page != start_key and not source.part.is_links)
 
 
-def _appendix(
-    start: PageVersion, sources: Mapping[str, tuple[str, Surrounding]], texts: Mapping[str, str], read: Container[str]
-) -> str:
-    """The boilerplate that the start page lacks, to be added at its end.
+def _earlier_appendix(data: RunData, start: PageVersion, kept: list[PageVersion]) -> str:
+    """For a run that read the start page alone, and so has no news of what the other pages repeat.
 
-    A piece that only kept pages have is out of date, and is left out, if the start page has another in its place.
+    It is let go if new rules or a dropped login might have taken it out.
     """
-    filled = {part.place for part in start.surroundings if part.key in sources}
-    own = {part.key for part in start.surroundings}
-    lacking = [part for key, part in sources.values() if key in read or part.place not in filled]
-    return "\n\n".join(texts[part.key] for part in lacking if not (part.is_links or part.key in own))
+    before = data.stored.get(data.start_key)
+    if before is None or not kept or start.edited_by:
+        return ""
+    is_still_true = is_read_alike(before, start) and not data.has_lost_its_login(data.start_key)
+    return before.appendix if is_still_true else ""
+
+
+def _for_report(sources: Mapping[str, _Source], pages: Iterable[PageVersion]) -> list[Boilerplate]:
+    counts = Counter(key for version in pages for key in {part.key for part in version.surroundings})
+    listed = [Boilerplate(source.text, counts[key], source.part.is_links) for key, source in sources.items()]
+    return sorted(listed, key=lambda found: (-found.pages, found.text))
 
 
 def _hashed(versions: dict[str, PageVersion], data: RunData) -> dict[str, PageVersion]:

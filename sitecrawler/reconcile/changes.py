@@ -1,19 +1,24 @@
-"""Which pages differ between the old ledger and the new, and whether the site or the user made them differ."""
+"""Which pages differ between the old ledger and the new, and whose change each is."""
 
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import chain
-from typing import Literal
 
-from sitecrawler.items import Document
 from sitecrawler.model.files import sent_hash
 from sitecrawler.model.history import ChangeKind
 from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.provenance import is_our_change, is_read_alike
+from sitecrawler.text.words import has_lost_words, words_in
 
-# Why a page differs. `site`: the site changed it. `user`: a new rule, which may be meant to take text out.
-# `reading`: any other new option, or a new extractor.
-Cause = Literal["site", "reading", "user"]
+
+class Cause(Enum):
+    SITE = auto()
+    MIXED = auto()  # the site's, on a night when the page was also read in a new way
+    READING = auto()  # new options, pipelines or a new extractor; or a run for another store
+    LOGIN = auto()  # it was read with a login, and this run has none
+    RULE = auto()  # the user's rules exclude the page, or were seen to take words out of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,59 +30,70 @@ class Difference:
     new: PageRecord | None
 
 
-def differences(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
-    # If the user has new rules, removals count as the user's too. Otherwise the history would keep, from a removed
-    # page, the very text that those rules take out of the others.
-    removed, has_new_rules = [], False
-    for one in _compared(old, new):
-        has_new_rules |= one.kind == "changed" and one.cause == "user"
-        if one.kind == "removed":
-            removed.append(one)
-        else:
-            yield one
-    yield from (replace(one, cause="user") if has_new_rules else one for one in removed)
-
-
-def _compared(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord]) -> Iterator[Difference]:
+def differences(
+    old: Mapping[str, PageRecord],
+    new: Mapping[str, PageRecord],
+    taken_from: Container[str] = (),
+    login_for: Callable[[str], str] = lambda url: "",
+) -> Iterator[Difference]:
+    """`taken_from` has the keys of the pages from which the user's rules were seen to take words."""
     for key in chain(old, (key for key in new if key not in old)):
         before, after = old.get(key), new.get(key)
-        was, now = (record.version if record and record.stored else None for record in (before, after))
-        if was and now and after and differs(after.url, was, now):
-            yield Difference(key, "changed", _cause(was, now), before, after)
-        elif now and not was:
-            yield Difference(key, "added", "site", None, after)
-        elif was and not now:
-            # A page that is not reported as removed was another store's, or was read with another login.
-            is_the_sites = after and after.outcome == "removed" and not (after.code and after.code.is_users_rule)
-            yield Difference(key, "removed", "site" if is_the_sites else "user", before, None)
+        was, now = _stored_version(before), _stored_version(after)
+        if not (before and was):
+            if now:
+                yield Difference(key, "added", Cause.SITE, None, after)
+            continue
+        has_lost_login = bool(was.provenance.login) and not login_for(before.url)
+        if not (after and now):
+            yield Difference(key, "removed", _cause_of_removal(after, has_lost_login), before, None)
+        elif differs(after.url, was, now):
+            cause = Cause.RULE if key in taken_from else _cause_of_change(was, now, has_lost_login)
+            yield Difference(key, "changed", cause, before, after)
+
+
+def pages_taken_from(data: RunData, records: Mapping[str, PageRecord]) -> set[str]:
+    """The pages that this run read and believed, and from which the user's rules were seen to take words."""
+    keys = {key for key, result in data.results.items() if result.takes_out and records[key].outcome != "kept"}
+    # What the start page holds of the others' boilerplate is in no text that its worker saw.
+    before, after = data.stored.get(data.start_key), _stored_version(records.get(data.start_key))
+    if keys and before and after and has_lost_words(words_in(before.appendix), words_in(after.appendix)):
+        keys.add(data.start_key)
+    return keys
 
 
 def differs(url: str, before: PageVersion, after: PageVersion) -> bool:
     """Whether a page's outcome is `changed`: its stored text, its infos or its title differ."""
-    # A version that was recovered from a store has no parser, and does not know its infos.
-    if before.sha256 != after.sha256 or (before.parser and before.infos != after.infos):
+    if before.sha256 != after.sha256:
         return True
-    if not before.parser and before.title is None:  # the file of a whole site has no titles
+    # A version that was recovered from a store has no parser, and does not know its infos.
+    is_recovered = before.parser is None
+    if not is_recovered and before.infos != after.infos:
+        return True
+    if before.title == after.title or (is_recovered and before.title is None):  # the file of a whole site has none
         return False
     # A title that was recovered from a store is clipped, so titles are compared as they are sent.
-    return before.title != after.title and sent_hash(url, "", before.title, None) != sent_hash(
-        url, "", after.title, None
-    )
+    return sent_hash(url, "", before.title, None) != sent_hash(url, "", after.title, None)
 
 
-def _cause(was: PageVersion, now: PageVersion) -> Cause:
-    is_read_alike = was.recipe == now.recipe or (was.kind != now.kind and was.options == now.options)
-    has_new_edits = was.pipelines != now.pipelines and now.edited_by
-    has_new_choice = now.selectors not in ("", was.selectors) or now.scraped
-    if was.login != now.login or has_new_edits or (has_new_choice and not is_read_alike):
-        return "user"
-    has_lost_edits = was.pipelines != now.pipelines and was.edited_by
-    return "site" if is_read_alike and not has_lost_edits else "reading"
+def _stored_version(record: PageRecord | None) -> PageVersion | None:
+    return record.version if record and record.stored else None
 
 
-def has_lost_words(before: Document, after: Document) -> bool:
-    return bool(_words(before) - _words(after))
+def _cause_of_change(was: PageVersion, now: PageVersion, has_lost_login: bool) -> Cause:
+    if has_lost_login:
+        return Cause.LOGIN
+    if is_our_change(was, now):
+        return Cause.READING
+    is_recovered = not was.provenance.recipe
+    return Cause.SITE if is_recovered or is_read_alike(was, now) else Cause.MIXED
 
 
-def _words(document: Document) -> set[str]:
-    return set(re.findall(r"\w+", f"{document.title} {document.author} {document.infos} {document.text}"))
+def _cause_of_removal(after: PageRecord | None, has_lost_login: bool) -> Cause:
+    is_removed = after is not None and after.outcome == "removed"
+    if after and is_removed and after.code and after.code.is_users_rule:
+        return Cause.RULE
+    if has_lost_login:
+        return Cause.LOGIN
+    # A page that has left the ledger without being removed was another store's.
+    return Cause.SITE if is_removed else Cause.READING

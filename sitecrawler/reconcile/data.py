@@ -27,6 +27,7 @@ class RunData:
     force: bool = False
     now: int = 0
     texts: Callable[[list[str]], Iterable[str | None]] = lambda keys: [None] * len(keys)  # by `text_key`
+    login_for: Callable[[str], str] = lambda url: ""  # a hash of the login that this run sends to a URL, if any
 
     @cached_property
     def stored(self) -> dict[str, PageVersion]:
@@ -43,20 +44,27 @@ class RunData:
         typed = urls.key(self.scope.start)
         return landing(self.results, typed) or typed
 
-    def doubt_has_ended(self, key: str, of_text: bool = False) -> bool:
-        """Whether a stored page has been in doubt for a week, or `force` is on, so that the site is now believed.
+    def end_of(self, key: str) -> FetchResult | None:
+        """The result at which a URL's redirects ended. None if they loop, or lead to a URL that was not requested."""
+        return self.results.get(landing(self.results, key) or "")
 
+    def has_login(self, key: str) -> bool:
+        """Whether this run sends a login for a known page."""
+        return bool(self.login_for(self.known[key].url))
+
+    def has_lost_its_login(self, key: str) -> bool:
+        """Whether a stored page was read with a login, and this run has none for it."""
+        return bool(self.stored[key].provenance.login) and not self.has_login(key)
+
+    def doubt_has_ended(self, key: str, of_text: bool = False) -> bool:
+        """Whether the site is now believed about a stored page: after a week in doubt, or under `force`.
+
+        So it is at once where the user has dropped the login, since a refusal is then no passing fault.
         With `of_text`, the question is about a new text. Time spent in doubt for another reason then does not count.
         """
+        if self.force or self.has_lost_its_login(key):
+            return True
         record = self.known[key]
-        since = 0 if of_text and not record.doubted_text else record.doubt_since
-        return self.force or 0 < since <= self.now - DOUBT_SECONDS
-
-
-def has_changed(before: PageVersion, after: PageVersion) -> bool:
-    # Both hashes must differ, since a version that was recovered from a store has only `sha256`.
-    return before.identity != after.identity and before.sha256 != after.sha256
-
-
-def is_much_shorter(before: PageVersion, after: PageVersion) -> bool:
-    return 2 * after.length < before.length
+        if of_text and not record.suspect:
+            return False
+        return 0 < record.doubt_since <= self.now - DOUBT_SECONDS

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sitecrawler.discovery import urls
 from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason
+from sitecrawler.model.records import FetchResult
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.findings import NOINDEX, Finding, Weight
 
@@ -14,29 +15,57 @@ def site_moved(root: str, home: str) -> Reason:
 
 
 def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None:
-    key, results = data.start_key, data.results
-    any_text = any(version.sha256 and not version.noindex for version in data.fresh.values())
+    any_text = any(_is_text(data, key, findings[key]) for key in data.fresh)
     # Where the user gave a list of URLs, a failure of the first does not fail the run.
     if data.scope.listed and any_text:
         return _moved(data)
-    if not (start := results.get(key)):
-        if data.scope.listed and (first := results.get(urls.key(data.scope.start))):
-            return first.reason
-        cut = data.unfetched.get(key, "no reason")
-        return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
+    if data.start_key not in data.results:
+        return _why_start_is_missing(data)
+    start, finding = data.results[data.start_key], findings[data.start_key]
+    if start.target:
+        return REDIRECT_LOOP
     if not start.version:
         # A custom scraper may fail on the start page's article and still give links that lead to text.
-        return REDIRECT_LOOP if start.target else None if start.links and any_text else start.reason
+        if start.links and any_text:
+            return None
+        return finding.reason if finding.reason and finding.reason.code is Code.MAINTENANCE else start.reason
     if moved := _moved(data):
         return moved
-    if (finding := findings[key]).weight is Weight.DOUBT and finding.is_failure and finding.reason:
-        return finding.reason.advising(". If that is the real page, run with force")
+    if finding.is_failure and finding.reason:
+        return finding.reason
+    return None if any_text and _leads_on(start) else _why_nothing_was_read(data, start)
+
+
+def _is_text(data: RunData, key: str, finding: Finding) -> bool:
+    version = data.fresh[key]
+    is_wall = finding.weight is not Weight.TEXT and finding.suspect is not None
+    return bool(version.sha256) and not version.noindex and not is_wall
+
+
+def _why_start_is_missing(data: RunData) -> Reason | None:
+    first = data.results.get(urls.key(data.scope.start))
+    if data.scope.listed and first:
+        return first.reason
+    cut = data.unfetched.get(data.start_key, "no reason")
+    return Reason(Code.NOT_REACHED, f"the crawl ended before the start page came ({cut})")
+
+
+def _leads_on(start: FetchResult) -> bool:
+    """Whether the start page gave anything at all."""
+    assert start.version
+    return bool(start.version.identity or start.version.infos or start.links or start.is_list)
+
+
+def _why_nothing_was_read(data: RunData, start: FetchResult) -> Reason | None:
+    assert start.version
     why = NOINDEX if start.version.noindex else start.version.no_text
-    if why and not (start.version.identity or start.links or start.version.infos or start.is_list):
+    if why is None:
+        return None
+    if not _leads_on(start):
         return why.worded(f"the start page gave neither text nor links: {why}")
-    if why and not any_text and not any(result.version and result.version.infos for result in results.values()):
-        return why.worded(f"no page had text; the start page: {why}")
-    return None
+    if any(result.version and result.version.infos for result in data.results.values()):
+        return None
+    return why.worded(f"no page had text; the start page: {why}")
 
 
 def _moved(data: RunData) -> Reason | None:
@@ -45,7 +74,7 @@ def _moved(data: RunData) -> Reason | None:
     A worker normally finds that at the start page. It cannot if Redis was lost, since the pages are recovered from
     the store only when the run ends.
     """
-    pages = sorted(data.known[one].url for one, version in data.stored.items() if version.kind == "page")
-    if pages and not data.force and not any(map(data.scope.on_site, pages)):
-        return site_moved(data.scope.root, urls.site_of(pages[0]))
-    return None
+    pages = [data.known[key].url for key, version in data.stored.items() if version.kind == "page"]
+    if data.force or not pages or any(map(data.scope.on_site, pages)):
+        return None
+    return site_moved(data.scope.root, urls.site_of(min(pages)))

@@ -76,28 +76,38 @@ class _Walker:
         self._broken: dict[str, dict[str, None]] = {}  # each spelling of a broken link, with the pages that have it
 
     def spread(self, level: list[str], depth: int) -> None:
+        """Meets all that the keys of `level`, which are at `depth`, lead to."""
         while level:
             for key in level:  # A redirect's target, and a list's entries, join the level while it is being read.
-                if key in self._results and self._results[key].is_list and self._results[key].links:
-                    level += self.meet_listed([self._results[key]], depth)
-                if key in self._results and (target := self._results[key].target):
-                    source = self.graph.met[key]
-                    if new := self._meet_one(target, depth, source.url):
-                        self.graph.met[new].only_by_temporary_redirect = (
-                            source.only_by_temporary_redirect or self._results[key].verdict == "temporary_redirect"
-                        )
-                        level.append(new)
-                    if looks_like_file(key) and self._scope.refusal(target) == OTHER_SITE:
-                        self.graph.other_pdf_hosts[urls.split(target)[1]] += 1
+                if key in self._results:
+                    level += self._meet_at_same_depth(key, depth)
             pages = [key for key in level if key in self._results and self._results[key].links]
             depth, level = depth + 1, []
             for key, links in zip(pages, self._link_lists([self._results[key].links for key in pages]), strict=True):
-                followed = page.followed(links) if (page := self._results[key].version) else links
-                if rest := links[len(followed) :]:
-                    asked = [link for link in rest if self._scope.includes_query_of(link)]
-                    followed += [] if page and page.nofollow else asked
-                    self.unfollowed.append((rest, depth, self.graph.met[key].url))
-                level += self.meet(followed, depth, self.graph.met[key].url)
+                level += self._meet_links_of(key, links, depth)
+
+    def _meet_at_same_depth(self, key: str, depth: int) -> list[str]:
+        result, source = self._results[key], self.graph.met[key]
+        if result.is_list and result.links:
+            return self.meet_listed([result], depth)
+        if not result.target:
+            return []
+        if looks_like_file(key) and self._scope.refusal(result.target) == OTHER_SITE:
+            self.graph.other_pdf_hosts[urls.split(result.target)[1]] += 1
+        if not (target := self._meet_one(result.target, depth, source.url)):
+            return []
+        is_temporary = result.verdict == "temporary_redirect"
+        self.graph.met[target].only_by_temporary_redirect = is_temporary or source.only_by_temporary_redirect
+        return [target]
+
+    def _meet_links_of(self, key: str, links: list[str], depth: int) -> list[str]:
+        page, url = self._results[key].version, self.graph.met[key].url
+        followed = page.followed(links) if page else links
+        if page and (rest := links[len(followed) :]):
+            self.unfollowed.append((rest, depth, url))
+            if not page.nofollow:
+                followed += [link for link in rest if self._scope.includes_query_of(link)]
+        return self.meet(followed, depth, url)
 
     def meet_listed(self, lists: list[FetchResult], depth: int) -> list[str]:
         entries = zip(lists, self._link_lists([one.links for one in lists]), strict=True)
@@ -108,8 +118,8 @@ class _Walker:
         new = [link for link in links if link not in self._spellings]
         self._spellings.update(new)
         keys = [key for link in new if (key := self._meet_one(link, depth, via, is_link=True))]
-        for link in self._broken.keys() & links if self._broken else ():
-            if via:
+        if via and self._broken:
+            for link in self._broken.keys() & links:
                 self._broken[link][via] = None
         return keys
 
@@ -131,5 +141,7 @@ class _Walker:
         end = self._results.get(landing(self._results, key) or key)
         if end and end.verdict in ("gone", "failed"):
             met = self.graph.met[key]
-            met.linked_from = self._broken[link] = {} if met.linked_from is None else met.linked_from
+            if met.linked_from is None:
+                met.linked_from = {}
+            self._broken[link] = met.linked_from
         return key if is_new else None

@@ -7,53 +7,68 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import looks_like_file
 from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import FetchResult
-from sitecrawler.reconcile.data import RunData, has_changed
-from sitecrawler.reconcile.graph import SITEMAP, landing
+from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.graph import SITEMAP
+from sitecrawler.reconcile.provenance import has_changed
 
+# The parameters that number a file's editions, and those that go with a signature.
 _EDITION = re.compile(
-    r"(?:v|ver|\w*version|sfvrsn|rev|revision|t|ts|time|timestamp|updated|modified|hash|itok|cb|_)=[^&]*|[\d.a-f]+",
+    r"(?:v|ver|\w*version|sfvrsn|rev|revision|t|ts|time|timestamp|updated|modified|hash|itok|cb|_"
+    r"|expires|x-(?:amz|goog)-[\w-]+|se|st)=[^&]*|[\d.a-f]+",
     re.IGNORECASE,
 )
 
 
 def is_copy_of_start(data: RunData, key: str) -> bool:
     """Whether a stored page now gives the start page, as this site does for any URL."""
-    after, start = data.fresh.get(key), data.fresh.get(data.start_key)
-    if not (data.missing and data.missing.is_start_page and after and start and key != data.start_key):
+    if not (data.missing and data.missing.is_start_page) or key == data.start_key:
         return False
-    if not ((before := data.stored.get(key)) and has_changed(before, after)):
+    before, after, start = data.stored.get(key), data.fresh.get(key), data.fresh.get(data.start_key)
+    if not (before and after and start and has_changed(before, after)):
         return False
+    if after.identity == start.identity:
+        return True
     # A part of the start page may differ from one request to the next.
-    opens_alike = after.title == start.title and after.opening == start.opening != before.opening
-    return after.identity == start.identity or opens_alike
+    opening = after.fingerprints.opening
+    return after.title == start.title and opening == start.fingerprints.opening != before.fingerprints.opening
 
 
 def answers_as_missing(data: RunData, key: str) -> bool:
     """Whether the site answered for this URL as it did for one that cannot exist."""
     result, missing = data.results[key], data.missing
-    last = data.results.get(landing(data.results, key) or key, result)
-    if (last.reason and last.reason.code is Code.SOFT_404) or is_copy_of_start(data, key):
+    end = data.end_of(key) or result
+    if (end.reason and end.reason.code is Code.SOFT_404) or is_copy_of_start(data, key):
         return True
+    if missing is None:
+        return False
     if result.target:
-        return missing is not None and missing.target == urls.key(result.target).partition("?")[0]
-    return bool(
-        missing and result.reason and result.reason.code is Code.CLIENT_ERROR and result.status == missing.status
-    )
+        return missing.target == urls.key(result.target).partition("?")[0]
+    is_refused = result.reason is not None and result.reason.code is Code.CLIENT_ERROR
+    return is_refused and result.status == missing.status
 
 
 def newer_editions(data: RunData) -> dict[str, str]:
     """For each stored file that no link led to, the key of a linked one whose URL differs only as in `?v=2`."""
-    files = [key for key, version in data.fresh.items() if version.kind != "page" and key in data.met]
-    linked = {name: key for key in sorted(files) if (name := _without_edition(key))}
+    linked_files = sorted(key for key, version in data.fresh.items() if version.kind != "page" and key in data.met)
+    by_name = {_without_edition(key): key for key in linked_files if _names_a_file(key)}
     unlinked = (key for key, version in data.stored.items() if version.kind != "page" and key not in data.met)
-    return {key: linked[name] for key in unlinked if (name := _without_edition(key)) in linked}
+    return {key: by_name[_without_edition(key)] for key in unlinked if _without_edition(key) in by_name}
+
+
+def _names_a_file(key: str) -> bool:
+    """Behind a path such as /download, it is the query that names the file."""
+    return looks_like_file(key.partition("?")[0])
 
 
 def _without_edition(key: str) -> str:
-    """The key without parameters such as `v=2`. Empty if the path names no file, since the query then names it."""
     path, _, query = key.partition("?")
-    rest = [pair for pair in query.split("&") if pair and not _EDITION.fullmatch(pair)]
-    return "&".join([path, *rest]) if looks_like_file(path) else ""
+    rest = [pair for pair in query.split("&") if pair and not _EDITION.fullmatch(pair) and not _is_signature(pair)]
+    return "&".join([path, *rest])
+
+
+def _is_signature(pair: str) -> bool:
+    """Not `key=` or `token=`, which may be all that tells two files apart."""
+    return pair.partition("=")[0].lower() in ("sig", "signature", "policy", "key-pair-id", "hmac")
 
 
 def still_linked(data: RunData, candidates: set[str], read: Container[str], gone: Container[str]) -> set[str]:
@@ -61,26 +76,31 @@ def still_linked(data: RunData, candidates: set[str], read: Container[str], gone
 
     A page that was not `read` in this run has the links of its last good version, unless it is `gone`.
     """
-    if any(key.startswith(SITEMAP) for key in data.unfetched) or any(
-        result.left_out or (key.startswith(SITEMAP) and result.verdict == "failed" and result.may_pass)
-        for key, result in data.results.items()
-    ):
+    if _has_unread_entries(data):
         return candidates
     unread = {key for key, result in data.results.items() if _has_unseen_links(result)}
     has_unread_sitemap = any(key.startswith(SITEMAP) for key in unread)
     linked = {key for key in candidates if _is_behind_unread_page(data, key, unread, has_unread_sitemap)}
     # Pages that this run both reached and read need no check: their links were followed, and led to no candidate.
-    pages = [*linked] + [
-        key
-        for key in data.stored
-        if key not in candidates and key not in gone and not (key in read and key in data.met)
-    ]
+    staying = [key for key in data.stored if key not in candidates and key not in gone]
+    pages = [*linked, *(key for key in staying if key not in read or key not in data.met)]
     while pages and candidates - linked:
         versions = [data.fresh[key] if key in read else data.stored[key] for key in pages]
         lists = data.link_lists([version.links for version in versions if version.links])
         pages = list({urls.key(link) for links in lists for link in links} & (candidates - linked))
         linked.update(pages)
     return linked
+
+
+def _has_unread_entries(data: RunData) -> bool:
+    """Whether a limit or a passing fault kept the run from some of what the sitemaps list."""
+    if any(key.startswith(SITEMAP) for key in data.unfetched):
+        return True
+    for key, result in data.results.items():
+        is_down = key.startswith(SITEMAP) and result.verdict == "failed" and result.may_pass
+        if is_down or result.left_out:
+            return True
+    return False
 
 
 def _has_unseen_links(result: FetchResult) -> bool:
@@ -92,7 +112,10 @@ def _has_unseen_links(result: FetchResult) -> bool:
 def _is_behind_unread_page(data: RunData, key: str, unread: set[str], has_unread_sitemap: bool) -> bool:
     """Whether a page was last reached through a sitemap, or a page that is not stored, which this run did not read."""
     record, passed = data.known[key], set()
-    while record.via and (step := urls.key(record.via)) not in data.stored and step not in passed:
+    while record.via:
+        step = urls.key(record.via)
+        if step in data.stored or step in passed:
+            break
         if step in data.results or SITEMAP + step in data.results:
             return step in unread or SITEMAP + step in unread
         if step not in data.known:  # a sitemap that an index names, or a page that an earlier failure hid

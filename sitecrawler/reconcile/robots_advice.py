@@ -25,30 +25,33 @@ _SCRIPT = re.compile(r"[^/]*/|.*\.(?:php|aspx?|jsp|cgi)")
 
 def robots_advice(records: Mapping[str, PageRecord], data: RunData) -> list[str]:
     advice = []
-    shut_out = Counter(records[key].code for key in _content(records, data))
-    if shut_out.total() > sum(record.stored for record in records.values()) and (code := shut_out.most_common()[0][0]):
-        advice.append(f"The site's rules for robots kept most of it out.{REMEDIES[code]}")
-    gone = sorted(
-        one.url for one in records.values() if one.code is Code.NOINDEX and (one.outcome == "removed" or one.held_back)
-    )
-    if gone:
-        which = gone[0] + (f" and {len(gone) - 1:,} more" if gone[1:] else "")
-        advice.append(f"Stored before, and now marked noindex: {which}.{REMEDIES[Code.NOINDEX]}")
+    shut_out = Counter(reason.code for key in _content(records, data) if (reason := records[key].reason))
+    if shut_out.total() > sum(record.stored for record in records.values()):
+        [(commonest, _)] = shut_out.most_common(1)
+        advice.append(f"The site's rules for robots kept most of it out.{REMEDIES[commonest]}")
+    if gone := sorted(record.url for record in records.values() if _is_newly_noindex(record)):
+        more = f" and {len(gone) - 1:,} more" if gone[1:] else ""
+        advice.append(f"Stored before, and now marked noindex: {gone[0]}{more}.{REMEDIES[Code.NOINDEX]}")
     return advice
+
+
+def _is_newly_noindex(record: PageRecord) -> bool:
+    return record.code is Code.NOINDEX and (record.outcome == "removed" or record.held_back)
 
 
 def _content(records: Mapping[str, PageRecord], data: RunData) -> list[str]:
     """The keys that the rules kept out, except utility pages and URLs that only add parameters to a page read."""
     kept_out = [key for key, record in records.items() if record.code in REMEDIES and record.outcome == "skipped"]
-    read: dict[str, list[set[str]]] = {key.partition("?")[0]: [] for key in kept_out}
-    for key in data.fresh:
+    queries_read: dict[str, list[set[str]]] = {key.partition("?")[0]: [] for key in kept_out}
+    for key, version in data.fresh.items():
         path, _, query = key.partition("?")
         # Behind a script's own address, such as /index.php, any parameter may name another page.
-        if path in read and not data.fresh[key].noindex and (query or not _SCRIPT.fullmatch(path)):
-            read[path].append(set(query.split("&")) - {""})
-    return [
-        key
-        for key in kept_out
-        if not _UTILITY_PAGE.search(key)
-        if not any(own < set(key.partition("?")[2].split("&")) for own in read[key.partition("?")[0]])
-    ]
+        is_bare_script = not query and _SCRIPT.fullmatch(path) is not None
+        if path in queries_read and not version.noindex and not is_bare_script:
+            queries_read[path].append(set(query.split("&")) - {""})
+
+    def only_adds_parameters(key: str) -> bool:
+        path, _, query = key.partition("?")
+        return any(read < set(query.split("&")) for read in queries_read[path])
+
+    return [key for key in kept_out if not _UTILITY_PAGE.search(key) and not only_adds_parameters(key)]

@@ -10,7 +10,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, lane_for
 from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import FetchResult, PageRecord, QueuedRequest
-from sitecrawler.reconcile.graph import LinkLists, walk
+from sitecrawler.reconcile.graph import Discovered, LinkLists, walk
 from sitecrawler.reconcile.rechecks import rechecks
 
 
@@ -31,16 +31,23 @@ def rotation(
     tasks = []
     for key, met in walk(remembered, scope, link_lists, {}).met.items():
         record = records.get(key)
-        is_too_deep = options.depth is not None and met.depth > options.depth
-        if record and not (
-            is_too_deep or scope.refusal(met.url) or record.code in (Code.TRAP, Code.NOFOLLOW, Code.ACTION)
-        ):
+        if record and _may_be_requested(record, met, scope, options):
             lane = record.version.lane if record.version else lane_for(met.url, scope)
             tasks.append(QueuedRequest(key, record.url, met.depth, lane, "known", met.via))
     tasks += rechecks(records, {task.key for task in tasks}, scope, options.depth, now)
-    pdfs = sum(task.lane == "file" for task in tasks)
-    was_late = any(record.code in (Code.MAX_TIME, Code.CLOSESPIDER) for record in records.values())
-    return tasks if was_late or len(tasks) - pdfs > options.max_pages or pdfs > options.max_pdfs > 0 else []
+    ran_out_of_time = any(record.code in (Code.MAX_TIME, Code.CLOSESPIDER) for record in records.values())
+    return tasks if ran_out_of_time or _pass_a_limit(tasks, options) else []
+
+
+def _may_be_requested(record: PageRecord, met: Discovered, scope: Scope, options: Options) -> bool:
+    if options.depth is not None and met.depth > options.depth:
+        return False
+    return not scope.refusal(met.url) and record.code not in (Code.TRAP, Code.NOFOLLOW, Code.ACTION)
+
+
+def _pass_a_limit(tasks: list[QueuedRequest], options: Options) -> bool:
+    files = sum(task.lane == "file" for task in tasks)
+    return len(tasks) - files > options.max_pages or files > options.max_pdfs > 0
 
 
 def _as_result(record: PageRecord, records: Mapping[str, PageRecord]) -> FetchResult | None:

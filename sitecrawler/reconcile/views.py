@@ -6,32 +6,68 @@ that was true for other stores, the old one is put on each of their *shelves*, a
 """
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 
 from sitecrawler.model.records import PageRecord
+from sitecrawler.reconcile.data import RunData
 
 Records = dict[str, PageRecord]
+LoginFor = Callable[[str], str]
 
 
-def view(ledger: Records, shelf: Records, store: str | None, login: str, requested: Container[str]) -> Records:
+def view(ledger: Records, shelf: Records, store: str | None, login_for: LoginFor, requested: Container[str]) -> Records:
     """The records that a run starts from. `requested` has the keys that its own links led it to."""
-    return {key: record for key, record in ledger.items() if stands(record, store, login, key in requested)} | shelf
+    return {key: record for key, record in ledger.items() if stands(record, store, login_for, key in requested)} | shelf
 
 
-def stands(record: PageRecord, store: str | None, login: str, is_requested: bool) -> bool:
+def stands(record: PageRecord, store: str | None, login_for: LoginFor, is_requested: bool) -> bool:
     """Whether a run for this store and login may start from a record, which another store's run may have written."""
-    if not record.version or store in record.stores or not (store or record.stores):
+    is_own = store in record.stores if store else not record.stores
+    if is_own or not record.version:
         return True
-    # A page that was read with another login is never used. Another store's page is used if this run requests it too.
-    return record.version.login == login and (is_requested or not (store and record.stores))
+    if record.version.provenance.login != login_for(record.url):
+        return False
+    is_another_stores = bool(store and record.stores)
+    return is_requested or not is_another_stores
+
+
+def may_go_to_store(data: RunData, key: str, record: PageRecord) -> bool:
+    """Whether this run's store has a page already, or this run reached it by links and read it."""
+    old = data.known.get(key)
+    if old and data.store in old.stores:
+        return True
+    return key in data.met and record.outcome != "kept"
+
+
+def stores_for(data: RunData, key: str, record: PageRecord) -> tuple[str, ...]:
+    """The stores that may get a new record's text. Any other store keeps its old record, on its shelf."""
+    if not record.stored:
+        return ()
+    old, stores = data.known.get(key), []
+    if old and _is_alike(old, record):
+        stores += [store for store in old.stores if store != data.store]
+    if data.store and may_go_to_store(data, key, record):
+        stores.append(data.store)
+    if old and old.stores == tuple(stores):
+        return old.stores  # sharing the old tuple saves memory
+    return tuple(stores)
 
 
 def shelved(old: Mapping[str, PageRecord], new: Mapping[str, PageRecord], store: str | None) -> dict[str, Records]:
     """For each other store, its records that the new ledger no longer has."""
     shelves: defaultdict[str, Records] = defaultdict(dict)
     for key, record in old.items():
+        still_true_for = new[key].stores if key in new else ()
         for other in record.stores:
-            if other != store and not (key in new and other in new[key].stores):
+            if other != store and other not in still_true_for:
                 shelves[other][key] = replace(record, stores=(other,))
     return shelves
+
+
+def _is_alike(old: PageRecord, new: PageRecord) -> bool:
+    """Whether the new record says what the old one did, and so is as true for other stores."""
+    if not (old.version and new.version) or new.held_back or new.outcome == "changed":
+        return False
+    has_same_login = old.version.provenance.login == new.version.provenance.login
+    return has_same_login and old.url == new.url and old.doubt_since == new.doubt_since

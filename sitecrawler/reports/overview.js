@@ -16,8 +16,12 @@ function grouped(items, keysOf) {
 for (const [url, alike] of grouped(rows, row => [row.url])) alike.forEach((row, n) => { row.id = n ? `${url} ${n}` : url; });
 rows.sort((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome));
 // A link that met a refusal or a server error does not count as broken, since its page may well exist.
-const failing = rows.filter(row => row.linked_from), broken = failing.filter(row => /^(http\/not_found|soft_error\/not_found|redirect\/)/.test(row.reason));
-const wasRead = !siteFailed && rows.some(row => row.text || row.outcome === "empty" || row.linked_from);
+const isBroken = row => row.linked_from && /^(http\/not_found|soft_error\/not_found|redirect\/)/.test(row.reason);
+const failing = rows.filter(row => row.linked_from), broken = failing.filter(isBroken);
+// A page that was not read may have any number of broken links, so "none" is said only if most pages were.
+const readPages = rows.filter(row => ["added", "changed", "unchanged", "duplicate", "empty"].includes(row.outcome)).length;
+const unreadPages = rows.filter(row => ["kept", "failed"].includes(row.outcome) && !isBroken(row)).length;
+const wasRead = !siteFailed && (broken.length > 0 || readPages > unreadPages);
 
 function drawNotes() {
   const isCut = !run.complete && !siteFailed;
@@ -47,7 +51,8 @@ function drawBroken() {
   const skipped = rows.filter(row => row.outcome === "skipped").length;
   by("broken").append(element("div", {},
     element("h2", {}, !wasRead ? "Links were not checked" : broken.length ? plural(broken.length, "broken link") : "No broken links found"),
-    element("p.soft", {}, !wasRead ? "This run read no page." : "Links to other sites were not checked." +
+    element("p.soft", {}, !wasRead ? `This run read ${siteFailed ? "no page" : "too few pages"}.` : "Links to other sites were not checked." +
+      (unreadPages ? ` Nor were those on ${plural(unreadPages, "page")} that it did not read.` : "") +
       (skipped ? ` Those to ${plural(skipped, "skipped URL")} may not have been.` : "") +
       (unchecked ? ` ${plural(unchecked, "more link")} got an error or a refusal, so may or may not be broken: see the URLs.` : "")),
     common.length > 0 && element("h3", {}, "On many pages"),
@@ -85,7 +90,7 @@ function drawList({q = "", outcome, from}) {
     {href: address({q, outcome, from: first, page: row.id})},
     element(`span.tag.${row.outcome}`, {}, row.outcome),
     element("span.url", {}, short(row.url)),
-    element("span.soft", {}, readable(row.detail) || row.title))));
+    element("span.soft", {}, [readable(row.detail) || row.title, row.answered && `“${row.answered}”`].filter(Boolean).join(" · ")))));
   by("position").textContent = last ? `${figure(first + 1)} to ${figure(last)} of ${figure(shown.length)}` : others ? "" : "No match";
   for (const [id, to, disabled] of [["previous", first - ROWS, !first], ["next", last, last === shown.length]]) {
     Object.assign(by(id), {disabled, hidden: shown.length <= ROWS, onclick() {

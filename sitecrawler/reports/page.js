@@ -58,6 +58,8 @@ function drawPage(row, back) {
     element("h2", {tabIndex: -1, dir: "auto"}, row.title || short(row.url)),
     element("p", {}, outLink(row.url, readable(row.url))),
     element("p", {}, element(`span.tag.${row.outcome}`, {}, row.outcome), row.detail && ` · ${readable(row.detail)}`),
+    row.advice && element("p.note.kept", {}, row.advice),
+    row.answered && [element("h3", {}, "What the site answered"), element("div.text", {id: "answered"}, row.answered)],
     row.linked_from && [element("h3", {}, "Linked from"), referrers(row)],
     row.diff && loaded(row.outcome === "removed" ? "What it said" : "What changed", row.diff, drawDiff),
     lacksDiff && element("p.soft", {}, `Its difference is not in this report. Run: sitecrawler changes ${run.site}`),

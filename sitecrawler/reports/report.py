@@ -14,6 +14,7 @@ from sitecrawler.model.documents import timestamp
 from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files
 from sitecrawler.model.summary import Summary, holdings
+from sitecrawler.reconcile.advice import advice_for
 from sitecrawler.reports.shards import updating
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.system.atomic import replacing
@@ -50,6 +51,10 @@ def rows(summary: Summary, records: Mapping[str, PageRecord]) -> Iterator[dict[s
             row["reason"] = record.code.value
         if reason := summary.upload_failures.get(record.url):
             row["detail"] = f"not in the vector store: {reason}"
+        if answered := str(record.reply or ""):
+            row["answered"] = without_secrets(answered)
+        if advice := advice_for(record):
+            row["advice"] = advice
         if record.linked_from:
             row["linked_from"] = list(map(without_secrets, record.linked_from))
         yield row

@@ -13,7 +13,6 @@ from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files, Removal, Spared
 from sitecrawler.model.summary import Summary, holdings, plural
 from sitecrawler.reports.differences import diff_lines
-from sitecrawler.reports.report import shown_url
 from sitecrawler.system.background import in_background
 from sitecrawler.system.terminal import escape_controls
 
@@ -87,7 +86,7 @@ def _bar(progress: Progress) -> Iterator[None]:
         def tick(line: str) -> None:
             bar.update(task, description=line, completed=progress.fraction)
 
-        with ticking(progress, tick, lambda note: console.print(escape_controls(note))):
+        with ticking(progress, tick, lambda note: console.print(escape_controls(without_secrets(note)))):
             yield
 
 
@@ -128,7 +127,7 @@ def closing_lines(
 
 def _listed(records: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: int) -> list[str]:
     chosen = sorted(
-        (record.outcome, shown_url(record), without_secrets(record.detail))
+        (record.outcome, without_secrets(record.url), without_secrets(record.detail))
         for record in records.values()
         if record.outcome in outcomes
     )
@@ -139,7 +138,7 @@ def _listed(records: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: 
 
 
 def removal_line(removal: Removal, dry_run: bool) -> str:
-    where = f" from {removal.store}: {removal.url}" if removal.store else ""
+    where = f" from {removal.store}: {without_secrets(removal.url or '')}" if removal.store else ""
     return f"{'Would remove' if dry_run else 'Removed'} {removal.name}{where}"
 
 

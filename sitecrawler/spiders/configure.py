@@ -54,7 +54,7 @@ def make_job(
     options, environment = scrapy_settings.options_from(values, given), Environment.read(given)
     if typed_by_user:
         environment = environment.typed_at_a_shell(options.start_url)
-    job = Job(options, environment, Components.load(given, subclass), own)
+    job = Job(options, environment, Components.load(given, subclass), own, given)
     job.warnings = scrapy_settings.warnings_about(given)
     return job
 

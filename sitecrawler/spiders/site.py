@@ -23,6 +23,7 @@ from sitecrawler.crawling.page import PageFetch
 from sitecrawler.crawling.sitemap import SitemapFetch
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import lane_for
+from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.errors import OptionError, SitecrawlerError
 from sitecrawler.items import Document
@@ -194,7 +195,7 @@ class SiteSpider(CrawlSpider):
     def _close_job(self) -> None:
         self.job.__exit__(None, None, None)
         for warning in self.job.warnings + (self.job.run.summary.warnings if self.job.run.summary else []):
-            logger.warning("%s", escape_controls(warning))
+            logger.warning("%s", escape_controls(without_secrets(warning)))
         if failure := self.job.failure:
-            logger.error("%s", escape_controls(str(failure)))
+            logger.error("%s", escape_controls(without_secrets(str(failure))))
             self.crawler.stats.set_value("sitecrawler/failure", type(failure).__name__)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from redis import OutOfMemoryError, Redis, RedisError
+from redis import OutOfMemoryError, Redis, RedisError, ResponseError
 from redis import TimeoutError as RedisTimeout
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -52,6 +52,20 @@ def connect(environment: Environment) -> Iterator[Client]:
             yield client
     except (RedisError, OSError) as error:
         raise explain(error, environment) from None
+
+
+def refuse_eviction(client: Redis) -> None:
+    """A server that evicts drops keys without a word, and a crawl would go on without its queue or its ledger."""
+    try:
+        memory = client.info("memory")  # unlike CONFIG, hosted servers allow INFO
+    except ResponseError:
+        return
+    policy = memory.get("maxmemory_policy", "noeviction")
+    if policy != "noeviction" and memory.get("maxmemory") != 0:
+        raise StateError(
+            f"The server at REDIS_URL may evict keys ({policy}), which would lose pages without a word. "
+            "Set its maxmemory-policy to noeviction, or use another server."
+        )
 
 
 def explain(error: RedisError | OSError, environment: Environment) -> SitecrawlerError:

@@ -15,48 +15,51 @@ from sitecrawler.errors import NotKept
 from sitecrawler.items import Document
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.history import MAX_EVENTS, ChangeKind, Event, PageHistory
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Change
-from sitecrawler.reconcile.changes import Difference, has_lost_words
+from sitecrawler.reconcile.changes import Cause, Difference
 from sitecrawler.state.codec import pack, unpack
 from sitecrawler.state.connection import text
 from sitecrawler.state.ledger import Ledger, inflate, scan
 from sitecrawler.system.batches import batches
 from sitecrawler.text.diff import page_diff
+from sitecrawler.text.words import Phrase, Words, has_lost_words, lost_phrases, phrases, words_of
 
 _DAY = 86400
 _HASH = 12  # characters of a text's hash that an event keeps
-_READ_DIFFERENTLY = "it was read with new options, pipelines or a new extractor, so the text before is not kept"
+_MOST_PHRASES = 200_000  # of what the rules take out, which bounds the memory when they cut every page
+_READ_DIFFERENTLY = (
+    "it is not the site's change, but comes of new options, pipelines, a dropped login or a new extractor"
+)
+_ALSO_READ_DIFFERENTLY = "it was also read with new options, pipelines or a new extractor, which may account for some"
+_ERASED = "it was erased, by `forget` or since options, pipelines or a dropped login took something out"
 _NOT_KEPT = "a text that the difference needs is not kept"
+
+# How many of a page's events, from the oldest, are to lose their texts. It is given the page's key too.
+Erasable = Callable[[str, PageHistory], int]
 
 
 class History:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._redis, self._keys = ledger, ledger.redis, ledger.keys
-        self.erased = 0  # how many old texts were deleted because of the user's rules
+        self.erased = 0  # how many old texts were erased
 
     def stage(self, staging: str, found: Iterable[Difference], run: str, at: int, *, keeps_texts: bool) -> bool:
-        """Writes a run's events to `staging`. Gives whether the user's rules have taken anything out."""
-        took_out = False
+        """Writes a run's events to `staging`. Gives whether it lets go of a text on purpose."""
+        took_out, taken = False, set[Phrase]()
         self._redis.unlink(staging)
-        for batch in batches(found, 500):
+        # What the rules took from one page is looked for in the texts that others leave behind, so those come last.
+        for batch in batches(sorted(found, key=lambda one: one.cause is not Cause.RULE), 500):
             held = self._redis.hmget(self._keys.history, [one.key for one in batch])
             pages = {}
             for one, data in zip(batch, held, strict=True):
                 record = one.new or one.old
                 assert record
                 page = unpack(PageHistory, data) if data else PageHistory(record.url)
-                after = one.new.version.sha256[:_HASH] if one.new and one.new.version else ""
-                event = Event(one.kind, at, run, after=after, is_ours=one.cause != "site")
-                if one.cause == "user" and self._takes_out(one):
-                    self._erase(page)
-                    took_out = True
-                elif one.cause == "site" and keeps_texts and one.old and (before := self._ledger.document(one.old)):
-                    event.before = secrets.token_hex(8)
-                    self._redis.hset(
-                        self._keys.past,
-                        event.before,
-                        zlib.compress(json.dumps(asdict(before), ensure_ascii=False).encode(), 9),
-                    )
+                event = self._event(one, at, run, taken, keeps_texts)
+                if one.cause is Cause.RULE:
+                    self._erase(page.events)
+                took_out |= event.is_erased or event.needs_login
                 page.events.append(event)
                 page.drop(len(page.events) - MAX_EVENTS)
                 pages[one.key] = pack(page)
@@ -64,28 +67,36 @@ class History:
             self._redis.expire(staging, _DAY)
         return took_out
 
-    def expire(self, before: int, is_excluded: Callable[[str], object], *, keeps_texts: bool) -> None:
+    def expire(self, before: int, erasable: Erasable | None, *, keeps_texts: bool) -> None:
         """Drops the events from before a time, though not those of the last run, and the texts that no event names."""
         last, named = self._ledger.noted("history_run"), set()
         for batch in batches(self._all(), 1000):
             pipeline = self._redis.pipeline(transaction=False)
             for key, page in batch:
-                if any(event.before for event in page.events) and is_excluded(page.url):
-                    self._erase(page)
+                has_texts = any(event.before for event in page.events)
+                is_erased = bool(erasable and has_texts and self._erase(page.events[: erasable(key, page)]))
+                if is_erased:
+                    self._ledger.note(needs_compaction=1)
+                expired = sum(event.run != last and (event.at < before or not keeps_texts) for event in page.events)
+                page.drop(expired)
+                # Noted before the events are dropped, so that after a kill no query relies on missing events.
+                if expired and page.known_from > self.known_since():
+                    self._ledger.note(history_since=page.known_from)
+                if not page.events:
+                    pipeline.hdel(self._keys.history, key)
+                elif expired or is_erased:
                     pipeline.hset(self._keys.history, key, pack(page))
-                if old := sum((event.at < before or not keeps_texts) and event.run != last for event in page.events):
-                    page.drop(old)
-                    if page.events:
-                        pipeline.hset(self._keys.history, key, pack(page))
-                    else:
-                        pipeline.hdel(self._keys.history, key)
-                    # Noted before the events are dropped, so that after a kill no query relies on missing events.
-                    if page.known_from > self.known_since():
-                        self._ledger.note(history_since=page.known_from)
                 named |= {event.before for event in page.events}
             pipeline.execute()
         for ids in batches((one for one in self._redis.hkeys(self._keys.past) if text(one) not in named), 1000):
             self._redis.hdel(self._keys.past, *ids)
+
+    def count_texts(self) -> int:
+        return int(self._redis.hlen(self._keys.past))
+
+    def erase_all(self) -> None:
+        """Erases every old text. When each page changed stays known."""
+        self.expire(0, lambda key, page: len(page.events), keeps_texts=True)
 
     def changes(
         self, since: float | None = None, with_diff: Iterable[ChangeKind] = ("added", "changed", "removed")
@@ -106,6 +117,7 @@ class History:
                 before, after = self._past(event), self._after(key, page, number)
                 if (before or event.kind == "added") and (after or event.kind == "removed"):
                     diff = page_diff(before, after)
+                    detail = _ALSO_READ_DIFFERENTLY if event.is_mixed else ""
                 else:
                     detail = _NOT_KEPT
             yield Change(without_secrets(page.url), event.kind, timestamp(event.at), diff, detail)
@@ -130,14 +142,8 @@ class History:
         if not (event := next((event for event in page.events if event.at > at), None)):
             return self._current(key)
         if event.kind != "added" and not event.before:
-            raise NotKept(
-                f"What that page said before {timestamp(event.at)} is not kept: "
-                + (
-                    "the options, pipelines or extractor have changed."
-                    if event.is_ours or event.is_erased
-                    else "see the history option."
-                )
-            )
+            why = _ERASED if event.is_erased or event.is_ours else "see the history option"
+            raise NotKept(f"What that page said before {timestamp(event.at)} is not kept: {why}.")
         return self._past(event)
 
     def _all(self) -> Iterator[tuple[str, PageHistory]]:
@@ -160,12 +166,35 @@ class History:
         found = None if event.kind == "removed" else self._past(later[0]) if later else self._current(key)
         return found if found and (found.sha256 or "").startswith(event.after) else None
 
-    def _takes_out(self, one: Difference) -> bool:
-        before, after = (record and self._ledger.document(record) for record in (one.old, one.new))
-        return not (before and after) or has_lost_words(before, after)
+    def _event(self, one: Difference, at: int, run: str, taken: set[Phrase], keeps_texts: bool) -> Event:
+        """Also keeps the text that the page had. `taken` gathers what the user's rules take out in this run."""
+        event = Event(one.kind, at, run, is_mixed=one.cause is Cause.MIXED)
+        event.is_ours = one.cause not in (Cause.SITE, Cause.MIXED)
+        if one.new and one.new.version:
+            event.after = one.new.version.sha256[:_HASH]
+        before = self._ledger.document(one.old) if one.old else None
+        if one.cause is Cause.RULE:
+            event.is_erased = True
+            if before and one.new and len(taken) < _MOST_PHRASES:
+                taken |= lost_phrases(words_of(before), self._words_of(one.new))
+        elif before and taken and not taken.isdisjoint(phrases(words_of(before))):
+            event.is_erased = True
+        elif before and keeps_texts:
+            event.before = secrets.token_hex(8)
+            packed = zlib.compress(json.dumps(asdict(before), ensure_ascii=False).encode(), 9)
+            self._redis.hset(self._keys.past, event.before, packed)
+        if before and one.cause is Cause.LOGIN:
+            event.needs_login = has_lost_words(words_of(before), self._words_of(one.new))
+        return event
 
-    def _erase(self, page: PageHistory) -> None:
-        """Lets go of all of a page's old texts, since any of them may hold what the user's rules now take out."""
-        for event in page.events:
-            self.erased += bool(event.before)
-            event.before, event.is_erased = "", event.is_erased or bool(event.before)
+    def _words_of(self, record: PageRecord | None) -> Words:
+        document = self._ledger.document(record) if record else None
+        return words_of(document) if document else []
+
+    def _erase(self, events: list[Event]) -> bool:
+        """Lets go of the texts of all these events, since any of them may hold what is to be gone."""
+        with_texts = [event for event in events if event.before]
+        for event in with_texts:
+            event.before, event.is_erased = "", True
+        self.erased += len(with_texts)
+        return bool(with_texts)

@@ -8,6 +8,7 @@ import json
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from sys import intern
 from typing import Any, TypeVar
@@ -134,7 +135,8 @@ class Ledger:
     def note_ending(self, store: str, summary: Summary) -> None:
         """Keeps a failed run's summary until its store's next run, so that a run for another store does not hide it."""
         if summary.problems:
-            self.redis.hset(self.keys.meta, f"failed:{store}", pack(summary))
+            # Without the site's text, which the user may take out before that run.
+            self.redis.hset(self.keys.meta, f"failed:{store}", pack(replace(summary, boilerplate=[])))
         else:
             self.redis.hdel(self.keys.meta, f"failed:{store}")
 
@@ -157,6 +159,11 @@ class Ledger:
 
     def notes(self) -> dict[str, str]:
         return {text(name): text(value) for name, value in self.redis.hgetall(self.keys.meta).items()}
+
+    def note_taking_out(self) -> None:
+        """Text has been taken out on purpose, so whatever keeps deleted data in its files must write them anew."""
+        self.note(needs_compaction=1, taking_out=secrets.token_hex(4))
+        self._revise()
 
     def mark_fresh(self, destination: str, content: str, summary: Summary, as_of: float) -> None:
         """Records a run for `max_age`. `as_of` is when its pages were read: before the run, if it reused some."""

@@ -63,7 +63,9 @@ end
 -- New URLs go first, breadth first, and then the least recently checked. A depth limit puts depth above both.
 local function score(task)
   local record = call('HGET', PAGES, task.key)
-  local checked = record and cjson.decode(record).checked_at
+  record = record and cjson.decode(record)
+  -- Under a limit, pages that were held back come first, so that a run with force reaches those that the report shows.
+  local checked = record and (record.held_back and 0 or record.checked_at)
   local rank = checked and CHECKED + checked or math.min(task.depth, 1e4) * 1e7 + call('HLEN', SEEN) % 1e7
   return string.format('%.0f', field('by_depth') and task.depth * 2 * CHECKED + rank or rank)
 end

@@ -8,7 +8,7 @@ and the store are brought up to it. Whenever nothing is queued or leased, one wo
 
 import json
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from sys import intern
 from typing import Any
@@ -56,11 +56,11 @@ class Turn:
 
 
 class Run:
-    def __init__(self, heartbeat: Heartbeat, ledger: Ledger, options: Options, login: str) -> None:
+    def __init__(self, heartbeat: Heartbeat, ledger: Ledger, options: Options, login_for: Callable[[str], str]) -> None:
         self.heartbeat = heartbeat
         self.ledger = ledger
         self.options = options
-        self.login = login  # stands for SITECRAWLER_HEADERS
+        self.login_for = login_for  # a hash of the SITECRAWLER_HEADERS for a URL
         self.store: str | None = None  # its id, once it has been checked
         self.reuse_since = math.inf  # under max_age, pages that were read since then are not requested again
         self.started_at = 0.0
@@ -158,6 +158,9 @@ class Run:
     def get(self, name: str) -> str:
         return text(self._redis.hget(self.heartbeat.prefix, name))
 
+    def note(self, name: str, value: str) -> None:
+        self._call("set", name, value)
+
     def spend(self, name: str, amount: int, limit: int | None = None) -> bool:
         """Adds to one of the run's counters, unless that would pass `limit`."""
         return bool(self._call("spend", name, amount, "" if limit is None else limit))
@@ -185,7 +188,9 @@ class Run:
     ) -> dict[str, PageRecord]:
         """The ledger, or its `records`, as this run's store and login see it."""
         shelf = self.ledger.shelf(self.store) if self.store else {}
-        return view(self.ledger.records() if records is None else records, shelf, self.store, self.login, requested)
+        if records is None:
+            records = self.ledger.records()
+        return view(records, shelf, self.store, self.login_for, requested)
 
     def seen(self) -> set[str]:
         return {intern(text(key)) for key in self._redis.hkeys(f"{self.heartbeat.prefix}:seen")}

@@ -17,7 +17,7 @@ _ABANDONED = 600
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????.part"):
+    for leftover in drafts_of(path):
         # A kill leaves its draft behind. A young one may be another process's, still being written.
         with suppress(FileNotFoundError):
             if time.time() - leftover.stat().st_mtime > _ABANDONED:
@@ -38,6 +38,10 @@ def drafting(path: Path) -> Iterator[TextIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f".{glob.escape(path.name)}.????????.part"))
 
 
 def drafted(path: Path) -> Path | None:

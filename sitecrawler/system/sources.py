@@ -1,7 +1,8 @@
-"""Hashes of the user's code, by which a run notices that it was edited."""
+"""Hashes of the user's code, settings and logins, by which a run notices that they are new."""
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 from types import ModuleType
 
 
@@ -15,3 +16,9 @@ def source_of(module: ModuleType | None) -> str:
 
 def short_hash(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+
+
+@lru_cache(maxsize=64)
+def secret_hash(secret: str) -> str:
+    """Slow and short, so that it does not give a password away."""
+    return hashlib.scrypt(secret.encode(), salt=b"sitecrawler", n=1 << 14, r=8, p=1, dklen=4).hex()

@@ -1,56 +1,114 @@
-"""Learns what a site repeats around its content. docs/extraction-rules.md has the same rules in words."""
+"""Learns what a site repeats around its content. docs/extraction-rules.md has the same rules in words.
+
+Text and links are judged apart. A text is true of the pages that have it, so it leaves them only if nearly all do. A
+repeated list of links says nothing of any page, so fewer will do.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from sitecrawler.model.records import PageVersion
+from sitecrawler.model.records import PageVersion, Surrounding
 
 _FEWEST_PAGES = 4
-_OUTSIDE_SHARE, _NEARLY_ALL = 1 / 3, 0.9
+_NEARLY_ALL = 0.9
+# What was boilerplate stays so down to this share, or a site near the threshold would be uploaded again and again.
+_STILL_NEARLY_ALL = 0.8
+_LINKS_SHARE = 1 / 3
 
 
-def learn(
-    pages: Collection[PageVersion],
-    start: PageVersion | None,
-    read: Iterable[PageVersion],
-    earlier: Iterable[PageVersion],
-) -> set[str]:
-    """The keys of the parts that are boilerplate.
+@dataclass(frozen=True)
+class Evidence:
+    start: PageVersion | None  # if this run read it
+    inner_pages: list[PageVersion]  # the others that this run read
+    kept: list[PageVersion]  # the stored pages that it did not read
+    earlier: Iterable[PageVersion]  # all that were stored before it
 
-    `pages` are all that are stored, `read` those of them that this run read, and `earlier` those stored before it.
-    """
-    # What was boilerplate stays so, or a site near a threshold would be uploaded again with each page more or less.
-    former = [part for page in earlier for part in page.surroundings if part.key in page.taken_out]
-    keys, places = {part.key for part in former}, {part.place for part in former}
-    # Where boilerplate stood before, two pages are evidence enough: a limit may let a run see a new promotion on few.
-    keys |= {key for key, place in _agreed(read, 2).items() if place in places}
-    count = Counter(key for page in pages for key in {part.key for part in page.surroundings})
-    outside = Counter(key for page in pages for key in {part.key for part in page.surroundings if part.is_outside})
-    at_start = {part.key for part in start.surroundings} if start else set()
-    # A place where pages say different things, such as "Easy" and "Hard", holds a fact about each.
-    for key in _agreed(pages, _FEWEST_PAGES):
-        if outside[key] >= _OUTSIDE_SHARE * len(pages) or (key in at_start and count[key] >= _NEARLY_ALL * len(pages)):
+    @property
+    def read(self) -> list[PageVersion]:
+        return [self.start, *self.inner_pages] if self.start else self.inner_pages
+
+
+def learn(evidence: Evidence) -> set[str]:
+    """The keys of the parts that are boilerplate."""
+    former = {part.key: part for page in evidence.earlier for part in page.surroundings if part.key in page.taken_out}
+    return _repeated_texts(evidence, former) | _repeated_links(evidence, former)
+
+
+def _repeated_texts(evidence: Evidence, former: dict[str, Surrounding]) -> set[str]:
+    read, inner_pages = evidence.read, evidence.inner_pages
+    parts = {part.key: part for page in read for part in page.surroundings if not part.is_links}
+    on_read, on_kept, on_start = _counts(read), _counts(evidence.kept), _keys_of(evidence.start)
+    outside = _counts(read, only_outside=True)
+    former_places = {part.place for part in former.values()}
+    stored = len(read) + len(evidence.kept)
+    keys = set()
+    for key, part in parts.items():
+        if key in former:
+            on_inner_pages = on_read[key] - (key in on_start)
+            if on_inner_pages >= _STILL_NEARLY_ALL * len(inner_pages):
+                keys.add(key)
+            continue
+        # A box at the content's edge may be a part of the content, unless the start page has it too.
+        is_set_apart = 2 * outside[key] > on_read[key] or key in on_start
+        if not is_set_apart or on_read[key] < _NEARLY_ALL * len(read):
+            continue
+        # Under a limit, the pages that were read may all be of one section.
+        on_stored = on_read[key] + on_kept[key]
+        is_on_whole_site = on_stored >= max(_FEWEST_PAGES, _NEARLY_ALL * stored)
+        # Or they may be the first to show a new promotion, which the start page has where the old one stood.
+        is_successor = key in on_start and part.place in former_places and on_read[key] > 2
+        if is_on_whole_site or is_successor:
             keys.add(key)
-    return keys & count.keys()
+    return keys
 
 
-def _agreed(pages: Iterable[PageVersion], fewest: int) -> dict[str, str]:
-    """Maps a part's key to its usual place in the template, if the pages agree on it.
+def _repeated_links(evidence: Evidence, former: dict[str, Surrounding]) -> set[str]:
+    pages = [*evidence.read, *evidence.kept]
+    keys = {key for key, part in former.items() if part.is_links}
+    # Where such a list stood before, two pages are evidence enough: a limit may let a run see its new form on few.
+    former_places = {former[key].place for key in keys}
+    keys |= {key for key, place in _agreed_links(evidence.read, 2).items() if place in former_places}
+    count, outside, on_start = _counts(pages), _counts(pages, only_outside=True), _keys_of(evidence.start)
+    for key in _agreed_links(pages, _FEWEST_PAGES):
+        is_everywhere = key in on_start and count[key] >= _NEARLY_ALL * len(pages)
+        if is_everywhere or outside[key] >= _LINKS_SHARE * len(pages):
+            keys.add(key)
+    return keys
 
-    They agree if at least `fewest` have the part, and few have something else in that place.
+
+def _keys_of(page: PageVersion | None) -> set[str]:
+    return {part.key for part in page.surroundings} if page else set()
+
+
+def _counts(pages: Iterable[PageVersion], only_outside: bool = False) -> Counter[str]:
+    """How many of the pages have each part."""
+    counts: Counter[str] = Counter()
+    for page in pages:
+        counts.update({part.key for part in page.surroundings if part.is_outside or not only_outside})
+    return counts
+
+
+def _agreed_links(pages: Iterable[PageVersion], fewest: int) -> dict[str, str]:
+    """Maps the key of a list of links to its usual place in the template, if the pages agree on it.
+
+    They agree if at least `fewest` have the list, and few have something else in that place. A place where pages say
+    different things, such as each one's category, holds a fact about each.
     """
     having: defaultdict[str, set[int]] = defaultdict(set)
     filling: defaultdict[str, set[int]] = defaultdict(set)
     pairs: Counter[tuple[str, str]] = Counter()
     for number, page in enumerate(pages):
         for part in page.surroundings:
-            having[part.key].add(number)
             filling[part.place].add(number)
-            pairs[part.key, part.place] += 1
-    usual = dict(sorted(pairs, key=lambda pair: (pairs[pair], pair)))
-    return {
-        key: place
-        for key, place in usual.items()
-        if (count := len(having[key])) >= fewest
-        and count >= _NEARLY_ALL * (count + len(filling[place]) - len(having[key] & filling[place]))
-    }
+            if part.is_links:
+                having[part.key].add(number)
+                pairs[part.key, part.place] += 1
+    usual_places = dict(sorted(pairs, key=lambda pair: (pairs[pair], pair)))  # the commonest comes last, and so wins
+    agreed = {}
+    for key, place in usual_places.items():
+        agreeing = len(having[key])
+        differing = len(filling[place]) - len(having[key] & filling[place])
+        if agreeing >= max(fewest, _NEARLY_ALL * (agreeing + differing)):
+            agreed[key] = place
+    return agreed

@@ -108,7 +108,7 @@ def test_a_middleware_that_replaces_a_request_for_ever(site, product):
     assert "without end" in product.crawl(site.url, expect=1).output
 
 
-@pytest.mark.parametrize("where", ["crawling.page.is_challenge", "download.bodies.find_format"])
+@pytest.mark.parametrize("where", ["crawling.page.titled_challenge", "download.bodies.find_format"])
 def test_a_fault_of_ours_costs_its_page_and_fails_the_run(site, product, where):
     site.hub(2)
     site["/p0"] = page("Boom")

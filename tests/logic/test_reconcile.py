@@ -6,28 +6,38 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitecrawler.discovery.fingerprints import masked
+from sitecrawler.discovery.fingerprints import masked, opening
+from sitecrawler.discovery.notices import notice_in
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.discovery.soft_errors import reads_as_notice
 from sitecrawler.model.reasons import Code, Reason, http_error, too_large
-from sitecrawler.model.records import FetchResult, MissingAnswer, PageVersion
+from sitecrawler.model.records import FetchResult, Fingerprints, MissingAnswer, PageVersion, Provenance
 from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.decide import reconcile
 from sitecrawler.reconcile.graph import walk
-from sitecrawler.reconcile.outcomes import reconcile
 from sitecrawler.reconcile.rechecks import rechecks
 from tests.stage.website import prose
 
 ROOT = "https://a.test/"
 SCOPE = Scope(ROOT, ROOT)
 DAY = 86400
+TEXTS = {}
 
 
-def read(text, title=None, **more):
-    sha256 = hashlib.sha256(text.encode()).hexdigest() if text else ""
-    more = {"parser": "html", "recipe": "usual", "no_text": None if text else Reason(Code.NO_TEXT, "no text"), **more}
-    version = PageVersion(sha256=sha256, masked=masked(text, [title]), length=len(text), title=title, **more)
-    version.reads_as_notice = reads_as_notice(title, text)
+def read(text, title=None, *, served=None, form=False, how=None, **more):
+    """`served` is the page's text before any rule, and `how` has the other fields of its provenance."""
+    served = text if served is None else served
+    measures = {"served": digest(served), "served_length": len(served), "extracted_length": len(text)}
+    provenance = Provenance(**{"recipe": "usual", **measures, **(how or {})})
+    signs = Fingerprints("", "", masked(text, [title]), opening(text, [title]), notice_in(title, text), form)
+    more = {"parser": "html", "no_text": None if text else Reason(Code.NO_TEXT, "no text"), **more}
+    version = PageVersion(sha256=digest(text), length=len(text), title=title, **more)
+    version.provenance, version.fingerprints = provenance, signs
+    TEXTS[version.sha256] = text
     return {"verdict": "read", "version": version}
+
+
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest() if text else ""
 
 
 def status(code):
@@ -56,7 +66,9 @@ def run(known, pages, links=None, scope=SCOPE, at=1, **more):
         return [[ROOT + path for path in (linked if name == "all" else [name])] for name in ids]
 
     graph = walk(results, scope, lists, known)
-    return reconcile(RunData(known, results, graph.met, {}, scope, lists, now=at, **more))
+    return reconcile(
+        RunData(known, results, graph.met, {}, scope, lists, now=at, texts=lambda keys: map(TEXTS.get, keys), **more)
+    )
 
 
 def outcomes(reconciled):
@@ -85,8 +97,8 @@ SOFT_404 = failed(Code.SOFT_404)
         (moved("b", "temporary"), "kept", "removed"),
         (moved("https://elsewhere.test/"), "kept", "removed"),
         (failed(Code.UNREADABLE, "unreadable"), "kept", "removed"),
-        (read("Please log in."), "kept", "changed"),
-        (read("システムメンテナンス中です"), "kept", "changed"),
+        (read("Please log in."), "kept", "removed"),
+        (read("システムメンテナンス中です"), "kept", "removed"),
         *((silence, "kept", "kept") for silence in (status(500), status(429), failed(Code.TIMEOUT))),
         ({"verdict": "skipped", "reason": too_large(1)}, "kept", "kept"),
         (read("", no_text=Reason(Code.NEEDS_JAVASCRIPT, "needs scripts")), "kept", "kept"),
@@ -141,7 +153,7 @@ def test_a_text_that_pages_come_to_share_is_in_doubt_in_any_language(text, pages
 def test_noindex_does_not_hide_a_maintenance_page_and_one_template_is_none():
     hidden = run(KNOWN, SITE | dict.fromkeys("abc", read("Palaamme pian", noindex=True)))
     assert set(outcomes(hidden).values()) == {"kept", "unchanged"}
-    priced = {name: read(f"Plan {n}: {100 * n} EUR") for n, name in enumerate("abc", 1)}
+    priced = {name: read(f"Plan {name}: {100 * n} EUR") for n, name in enumerate("abc", 1)}
     assert set(outcomes(run(KNOWN, SITE | priced)).values()) == {"changed", "unchanged"}
 
 
@@ -206,7 +218,8 @@ def test_mass_damage_waits_for_force(gone, cut, more, held):
 
 
 def test_cuts_by_new_options_do_not_count():
-    assert not run(KNOWN, {name: read(f"Only {name}.", recipe="other") for name in SITE}).is_held_back
+    cut = {name: read(f"Only {name}.", served=prose(name), how={"recipe": "other"}) for name in SITE}
+    assert not run(KNOWN, cut).is_held_back
 
 
 @pytest.mark.parametrize("count, alarm", [(5, False), (6, True)])

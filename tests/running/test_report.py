@@ -57,6 +57,8 @@ def test_an_owner_reads_the_report(site, product, tab, tmp_path):
     site["/odd"] = Reply(status=302, headers={"Location": "javascript:" + MARKUP})
     site["/raw"], site["/old"] = plain(f"Words {MARKUP} \u202eand more"), page("old", extra="<p>A parting word.</p>")
     site["/a%E2%80%AEb"] = page("&lt;/script&gt;&lt;img src=x&gt;\u202e")
+    for path in ("/%C3%BCber-uns", "/index", "/item?id=1", "/a%E2%80%AEb"):
+        site[path] = site.routes[path].replace("</main>", "</main>" + FOOTER)
     product.crawl(site.url)
     site["/prices"], site["/old"] = prices(19), Reply("Gone", 410)
     result = product.crawl(site.url)

@@ -37,7 +37,6 @@ ROOT = "https://shop.test/"
 
 def quick_job(redis_url: str, folder: Path, url: str = ROOT, login: bool = False, **options) -> Job:
     environment = Environment(folder, redis_url, headers={"shop.test": {"Cookie": "member"}} if login else {})
-    vars(environment)["login"] = "member" * login  # the real hash is slow on purpose
     given = {"url": url, "vector_store": STORE, "sitemap": False, **options}
     return Job(Options.parse(given), environment)
 
@@ -91,7 +90,7 @@ class _Extractor(Extractor):
 class _Context(CrawlContext):
     def __init__(self, job, fetch):
         self.run, self.options, self.scope_at, self.fetch = job.run, job.options, job.scope_at, fetch
-        self.focus, self.drafts, self._profile = None, Drafts(), None
+        self.focus, self.drafts, self._profile, self.may_redact = None, Drafts(), None, False
         self._scope = job.scope_at(job.options.start_url)
         self.extractor = _Extractor(job.options, job.environment, _SETTINGS, fetch, job.interrupts)
         self.conditional = ConditionalGet(job.run, job.registry, job.content, enabled=True)

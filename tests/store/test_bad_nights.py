@@ -268,10 +268,10 @@ def test_an_unlinked_page_that_has_given_a_notice_for_a_week_goes(run, openai, r
 def test_a_notice_waits_its_own_week_after_another_doubt(run, openai, redis):
     run()
     run(PAGES | {"p0": 403})
-    for is_believed in (False, True):
+    for is_over in (False, True, True):
         pass_time(redis, 7 * DAY)
         run(PAGES | {"p0": notice("Maintenance", "Back soon.")})
-        assert ("Back soon" in held(openai)["p0"]) == is_believed
+        assert ("p0" not in held(openai)) == is_over and "Back soon" not in str(held(openai))
 
 
 def test_a_login_page_behind_a_one_time_code_is_not_stored_or_shown(run, openai, product):

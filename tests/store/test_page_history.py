@@ -109,7 +109,7 @@ def test_what_the_user_takes_out_goes_from_history_and_other_pages_keep_theirs(r
     monkeypatch.setattr(formats, "versions", lambda kind=None: "next")
     run({"a": priced(2, sam), "c": priced(10)}, **rules)
     [change] = sitecrawler.changes("shop.test")
-    assert not change.diff and "new extractor" in change.detail and said(first, "c") == "7"
+    assert "10 EUR" in change.diff and "new extractor" in change.detail and said(first, "c") == "7"
     run({"": 403}, **rules)
     with pytest.raises(sitecrawler.SiteError, match="checked no page"):
         sitecrawler.changes("shop.test")

@@ -105,7 +105,7 @@ def test_a_migration_that_is_killed_at_any_command_is_finished_by_the_next(redis
             if next(commands) <= fatal:
                 break
     assert len(endings) > 15 and all(ending == endings[-1] for ending in endings)
-    assert endings[-1][b"sitecrawler:format"] == b"2"
+    assert endings[-1][b"sitecrawler:format"] == b"3"
 
 
 def test_no_migration_while_an_earlier_release_is_crawling(redis, monkeypatch):

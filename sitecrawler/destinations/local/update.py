@@ -43,21 +43,11 @@ def _apply(db: sqlite3.Connection, site: SiteView) -> None:
     if changed or held.keys() - wanted.keys():
         db.execute("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE content = vectors.content)")
     # Deleted words stay in the full-text table's files until it is written anew. That takes time, so it is done only
-    # where the user's own rules may have taken something out, such as a secret.
-    if (rules := _rules_of(site)) != noted(db, "rules") and held:
+    # where the user has taken something out, such as a secret.
+    taking_out = site.ledger.noted("taking_out")
+    if held and (taking_out != noted(db, "taking_out") or any(one.needs_login for one in site.records.values())):
         db.execute("INSERT INTO words (words) VALUES ('optimize')")
-    note(db, rules=rules)
-
-
-def _rules_of(site: SiteView) -> str:
-    """A hash that changes when the user's rules do: the extraction options, the pipelines or the excluded URLs."""
-    records = site.records.values()
-    recipes = {f"{version.recipe} {version.pipelines}" for one in records if (version := one.version)}
-    return short_hash(
-        sorted(
-            recipes | {one.url for one in records if one.outcome == "removed" and one.code and one.code.is_users_rule}
-        )
-    )
+    note(db, taking_out=taking_out)
 
 
 def _version_of(record: PageRecord) -> str:

@@ -14,7 +14,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import PageRecord, PageVersion, StoreFile
+from sitecrawler.model.records import Fingerprints, PageRecord, PageVersion, StoreFile
 from sitecrawler.state.journal import WHOLE_SITE
 from sitecrawler.state.ledger import Ledger
 
@@ -81,7 +81,7 @@ class Recovery:
         """Some servers return a file's text altered by their parser. Then only its length is kept, and not the text."""
         version.length = len(text)
         if naming.sha256_of(text) == version.sha256:
-            version.masked = masked(text, [version.title])
+            version.fingerprints = Fingerprints(masked=masked(text, [version.title]))
             if not self._dry_run:
                 self._ledger.put_text(version.sha256, text)
         return PageRecord(url, "kept", _RECOVERED, stored=True, stores=(self._store.id,), version=version)

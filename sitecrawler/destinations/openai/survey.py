@@ -20,6 +20,7 @@ from sitecrawler.system.batches import batches
 SMALL_STORE = 1000
 _LATE_UPLOAD = 600  # seconds for which an upload that got no answer may still turn into a file
 _CLOCK_SKEW = 3600
+_CLOCK_DRIFT = 300  # seconds by which the API's clock may usually be behind Redis's
 
 ListedFile = dict[str, Any]  # id, status (`loose` for a file in no store), attributes, has_file
 
@@ -40,16 +41,18 @@ class Survey:
 
 def survey(store: Store, ledger: Ledger, journal: Journal, *, dry_run: bool = False) -> Survey:
     """Lists the store and compares it with the journal. The caller writes the corrections to the journal."""
-    found, owner = Survey(ledger.site, journal.all()), naming.owner_of(store.id, ledger.site)
-    saved = journal.listing(owner)
-    if store.size() <= SMALL_STORE or saved is None:
-        began, by_owner = now(ledger.redis), _list(store)
-        if not dry_run:
-            journal.save_listing(began, by_owner)
-        _compare(found, by_owner.get(owner, b""), store, journal.deleted())
-    elif saved[0] > journal.touched_at():
-        # Another site listed this large store since this one last wrote to it.
-        _compare(found, saved[1], store, journal.deleted())
+    owner = naming.owner_of(store.id, ledger.site)
+    if store.size() > SMALL_STORE and (saved := journal.listing(owner)):
+        found, (listed_at, listing) = Survey(ledger.site, journal.all()), saved
+        # Another site may have listed this large store since this one last wrote to it.
+        if listed_at > journal.touched_at():
+            _compare(found, listing, store, journal.deleted())
+        if not _has_unknown_upload(found, owner, store, journal, listed_at):
+            return found
+    found, began, by_owner = Survey(ledger.site, journal.all()), now(ledger.redis), _list(store)
+    if not dry_run:
+        journal.save_listing(began, by_owner)
+    _compare(found, by_owner.get(owner, b""), store, journal.deleted())
     return found
 
 
@@ -70,6 +73,20 @@ def stray_uploads(store: Store, ledger: Ledger, journal: Journal) -> None:
 
 def state_for(status: str) -> Any:
     return {"completed": "completed", "in_progress": "attached"}.get(status, "failed")
+
+
+def _has_unknown_upload(found: Survey, owner: str, store: Store, journal: Journal, listed_at: float) -> bool:
+    """Whether the site's newest file is one that Redis does not know of, as after a restore from a backup.
+
+    It costs a call for each thousand files that the account has gained since that file, or since the store was listed.
+    """
+    deleted = journal.deleted()
+    for file in store.uploaded_files():
+        if file.created_at < listed_at - _CLOCK_DRIFT:
+            break
+        if naming.owner_in_name(file.filename) == owner and file.id not in deleted:
+            return file.id not in found.files
+    return False
 
 
 def _stray(file_id: str) -> StoreFile:

@@ -22,7 +22,8 @@ from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.queries import encode_queries
 from sitecrawler.extraction.html.scripts import Scripts, find_script_forward
-from sitecrawler.extraction.html.selection import convert, selected_html
+from sitecrawler.extraction.html.selection import convert, remove_matches, selected_html
+from sitecrawler.extraction.html.served import served_text
 from sitecrawler.extraction.html.structure import restore_structure
 from sitecrawler.extraction.html.surroundings import Surroundings
 from sitecrawler.extraction.html.values import spell_values
@@ -63,12 +64,13 @@ def extract_page(
         base=links.find_base(tree),
         canonical=links.find_canonical(tree),
         robots=links.find_robots(tree),
+        served=served_text(tree),
+        has_password_field=tree.select_one("input[type=password i]") is not None,
     )
     statements, forward = Statements(tree), links.find_forward(tree)
     base = _base(url, page) if keep_links else None
-    if remove and tree.select_one(remove):
-        page.removed = True
-        tree.remove(remove)
+    if remove:
+        page.removed = remove_matches(tree, remove)
     chosen = convert(selected_html(tree, select), base) if select else ""
     page.selected = bool(chosen) if select else None
     outline = find_outline(tree.select_one("body") or Element("body")) if chosen and surroundings else None

@@ -2,6 +2,7 @@
 
 from turbohtml import Document, Element
 
+from sitecrawler.config.selectors import each_selector
 from sitecrawler.extraction.html.markdown import to_markdown
 from sitecrawler.extraction.html.parsing import parse
 from sitecrawler.extraction.html.structure import restore_structure
@@ -11,6 +12,16 @@ from sitecrawler.extraction.html.values import spell_values
 
 # What these need around them to be parsed again as what they are.
 _HOLDERS = {"li": "ol, ul", "tr": "table", "thead": "table", "tbody": "table", "tfoot": "table", "dt": "dl", "dd": "dl"}
+
+
+def remove_matches(tree: Document, selectors: str) -> dict[str, str]:
+    """Takes out what the selectors match. Gives the text that each took, for those that matched."""
+    taken = {}
+    for selector in each_selector(selectors):
+        if matches := tree.select(selector):
+            taken[selector] = " ".join(text for match in matches for text in match.stripped_strings)
+    tree.remove(selectors)
+    return taken
 
 
 def selected_html(tree: Document, selector: str) -> str:

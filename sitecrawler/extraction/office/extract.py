@@ -6,7 +6,7 @@ import anydoc
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from sitecrawler.extraction.characters import clean
-from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
+from sitecrawler.extraction.document import Extracted, PageInput, TooLarge, Unreadable
 from sitecrawler.extraction.language import guess_language
 from sitecrawler.extraction.office import epub, legacy_slides, legacy_word, ooxml, opendocument, rtf
 from sitecrawler.extraction.office.markdown import Writer
@@ -72,7 +72,7 @@ def _read(body: bytes) -> anydoc.Document:
     except anydoc.EncryptedError:
         raise Unreadable(LOCKED) from None
     except anydoc.ResourceLimitError as error:
-        raise Unreadable(f"the file is too large: it passes the reader's limit {error.limit}") from None
+        raise TooLarge(f"the file is too large: it passes the reader's limit {error.limit}") from None
     except anydoc.UnsupportedError:
         raise Unreadable("the file is broken, or is not in a format that can be read") from None
     except anydoc.ConvertError as error:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.document import TooLarge, Unreadable
 from sitecrawler.model.reasons import too_large
 
 LOCKED = "the file is locked with a password"
@@ -28,7 +28,7 @@ class Package:
             with zipfile.ZipFile(io.BytesIO(body)) as archive:
                 members = archive.infolist()
                 if sum(member.file_size for member in members) > max_size:
-                    raise Unreadable(too_large(max_size, " once unpacked").message)
+                    raise TooLarge(too_large(max_size, " once unpacked").message)
                 if any(member.flag_bits & 1 for member in members):
                     raise Unreadable(LOCKED)
                 self.parts = {member.filename: _unpack(archive, member) for member in members}
@@ -40,7 +40,7 @@ class Package:
     def check_elements(self) -> None:
         for name in self.names(r".*\.(?:xml|x?html?)"):
             if self.parts[name].count(b"<") - self.parts[name].count(b"</") > MAX_ELEMENTS:
-                raise Unreadable(f"the file is too large: a part passes the limit of {MAX_ELEMENTS:,} XML elements")
+                raise TooLarge(f"the file is too large: a part passes the limit of {MAX_ELEMENTS:,} XML elements")
 
     def names(self, pattern: str) -> list[str]:
         return [name for name in self.parts if re.fullmatch(pattern, name)]

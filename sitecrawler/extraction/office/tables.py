@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.document import TooLarge
 from sitecrawler.extraction.markdown_blocks import pipe_table
 from sitecrawler.model.reasons import too_large
 
@@ -25,7 +25,7 @@ def escape(text: str) -> str:
 
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
-        raise Unreadable(f"the file is too large: it passes the limit of {MAX_CELLS:,} cells")
+        raise TooLarge(f"the file is too large: it passes the limit of {MAX_CELLS:,} cells")
 
 
 class Tables:
@@ -43,7 +43,7 @@ class Tables:
         check_cells(self._cells)
         self._size += sum(len(cell) for row in rows for cell in row)
         if self._size > self._max_size:
-            raise Unreadable(too_large(self._max_size, " once unpacked").message)
+            raise TooLarge(too_large(self._max_size, " once unpacked").message)
         lines = [[row[place] if place < len(row) else "" for place in columns] for row in rows]
         return pipe_table(lines) if lines else ""
 

@@ -1,0 +1,33 @@
+"""What the site gave in place of a page, cut down to what a report can show."""
+
+import re
+
+from sitecrawler.discovery.notices import TINY
+from sitecrawler.model.records import Reply
+from sitecrawler.parser_pool.messages import ParseResult
+
+_LONGEST_TITLE, _LONGEST_OPENING = 80, 160  # characters
+_HEADING_MARKS = re.compile(r"^#+ ", re.MULTILINE)
+
+
+def reply_of(shown: ParseResult, *, is_quoted: bool = True) -> Reply:
+    """Unless it `is_quoted`, the reply has none of the site's words, only what kind of text it was."""
+    signs, title = shown.version.fingerprints, shown.version.title or ""
+    is_tiny = len(shown.text.removesuffix(shown.footer)) < TINY
+    if not is_quoted:
+        return Reply("", "", signs.notice, is_tiny, signs.has_password_field)
+    beginning = _HEADING_MARKS.sub("", shown.text[:1000])
+    first_line, _, rest = beginning.partition("\n")
+    opening = rest if first_line == title else beginning
+    return Reply(
+        _clipped(title, _LONGEST_TITLE),
+        _clipped(opening, _LONGEST_OPENING),
+        signs.notice,
+        is_tiny,
+        signs.has_password_field,
+    )
+
+
+def _clipped(text: str, longest: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= longest else f"{line[:longest].rstrip()}…"

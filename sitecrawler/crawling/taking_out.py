@@ -1,0 +1,49 @@
+"""Sees whether the user's rules take words out of a page that the ledger still has, as when a secret is redacted.
+
+That is the proof on which a page's history is erased. A loss of words alone is none, since the site may have edited the
+page. So the words are looked for in what the rules were given, which only the worker that read the page has.
+"""
+
+from sitecrawler.crawling.draft import Draft
+from sitecrawler.model.documents import document_of
+from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.parser_pool.messages import ParseResult
+from sitecrawler.state.ledger import Ledger
+from sitecrawler.text.words import Words, has_lost_a_phrase_of, has_lost_a_word_of, has_lost_words, words_in, words_of
+
+
+def takes_out(ledger: Ledger, known: PageRecord, draft: Draft, parsed: ParseResult) -> bool:
+    """`known` is the ledger's record of the page, and `draft` the page as the pipelines left it."""
+    old, new = known.version, draft.version
+    assert old
+    new_rules = set(new.provenance.rules) - set(old.provenance.rules)
+    if not (new_rules or draft.is_edited) or _says_the_same(old, new):
+        return False
+    # The whole text, since Redis holds the site's boilerplate too.
+    if not (whole := next(ledger.texts([old.text_key]))):
+        return False
+    before, after = words_of(document_of(known, whole)), words_of(draft.edited)
+    if draft.is_edited and _pipelines_take_out(old, draft, before, after):
+        return True
+    if not new_rules:
+        return False
+    if old.provenance.served == new.provenance.served:
+        return has_lost_words(before, after)
+    removed = words_in(" ".join(text for rule, text in parsed.removed.items() if rule in new_rules))
+    if has_lost_a_word_of(removed, before, after) or has_lost_a_phrase_of(removed, before, after):
+        return True
+    # What `select` or a scraper left out includes the menus, where any one word may stand by chance.
+    return has_lost_a_phrase_of(words_in(parsed.served), before, after)
+
+
+def _says_the_same(old: PageVersion, new: PageVersion) -> bool:
+    return (old.text_key, old.title, old.author, old.infos) == (new.text_key, new.title, new.author, new.infos)
+
+
+def _pipelines_take_out(old: PageVersion, draft: Draft, before: Words, after: Words) -> bool:
+    given = words_of(draft.original)
+    if has_lost_a_phrase_of(given, before, after):
+        return True
+    # Pipelines that are as they were may cut a box in every run, and one word of it may stand in the text by chance.
+    are_new = old.provenance.pipelines != draft.version.provenance.pipelines
+    return are_new and has_lost_a_word_of(given, before, after)

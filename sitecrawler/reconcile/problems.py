@@ -1,0 +1,84 @@
+"""What makes a reconciled run a failure, and so its exit code 1."""
+
+from collections.abc import Iterator
+
+from sitecrawler.config.options import Options
+from sitecrawler.errors import IncompleteError, SitecrawlerError, SiteError, StoreError
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.summary import Problem, plural
+from sitecrawler.reconcile.advice import causes, remedy_for, sentences, what_force_would_do, what_the_site_said
+from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.outcomes import Reconciled
+from sitecrawler.reconcile.robots_advice import REMEDIES
+
+
+def problems_of(data: RunData, reconciled: Reconciled, options: Options) -> list[Problem]:
+    if reconciled.failure:
+        return [_site_failure(reconciled.failure, reconciled, options), *_focus_failure(data)]
+    return [*_default_limits(reconciled, options), *_bad_night(reconciled), *_focus_failure(data), *_own_faults(data)]
+
+
+def _site_failure(failure: Reason, reconciled: Reconciled, options: Options) -> Problem:
+    start = reconciled.records.get(reconciled.start_key)
+    is_wall = failure.code in (Code.CHALLENGE, Code.MAINTENANCE)
+    message = sentences(
+        f"Cannot crawl {options.start_url}: {failure}.{REMEDIES.get(failure.code, '')}",
+        what_the_site_said([start] if start else []),
+        remedy_for([failure.code]) if is_wall or reconciled.login_walls else "",
+        "Earlier results are unchanged.",
+    )
+    return Problem(SiteError.__name__, message, f"Cannot crawl {options.start_url}: {failure.cause}.")
+
+
+def _default_limits(reconciled: Reconciled, options: Options) -> Iterator[Problem]:
+    """A limit that the user has set is accepted. One that they may not know of must not pass in silence."""
+    reached = {reason.code for reason in reconciled.limits}
+    for limit in (Code.MAX_PAGES, Code.MAX_PDFS, Code.MAX_TIME):
+        if limit in reached and limit not in options.model_fields_set:
+            advice = f"Set {limit} yourself, to raise it or to accept it."
+            yield _incomplete(f"The default {limit} cut the crawl short.", advice)
+
+
+def _bad_night(reconciled: Reconciled) -> Iterator[Problem]:
+    kept = [record for record in reconciled.records.values() if record.outcome == "kept"]
+    force = what_force_would_do(kept)
+    if reconciled.login_walls:
+        walled = [record for record in kept if record.code is Code.LOGIN_PAGE]
+        cause = (
+            f"The login was not accepted for {plural(reconciled.login_walls, 'stored page')}, such as "
+            f"{min(record.url for record in walled)} ({causes(reconciled.failed)}). No page was removed or shortened."
+        )
+        yield _incomplete(cause, what_the_site_said(walled), remedy_for([Code.LOGIN_PAGE]), force)
+        return
+    if reconciled.is_held_back:
+        held = [record for record in kept if record.held_back]
+        cause = (
+            f"{reconciled.damaged:,} pages would be removed or lose over half of their text. That is over 30% of the "
+            f"{reconciled.checked:,} that were checked, so they stay as they were."
+        )
+        advice = "If that is a passing fault, waiting is enough. If the report shows that it is meant, run with force."
+        yield _incomplete(cause, what_the_site_said(held), advice, force)
+    if reconciled.mostly_failed:
+        failed = [record for record in kept if record.reason in reconciled.failed]
+        cause = f"{reconciled.failed.total():,} of the stored pages could not be read, and keep their last good text"
+        remedy = remedy_for(reason.code for reason in reconciled.failed.elements())
+        message = sentences(f"{cause}: {causes(reconciled.failed)}.", what_the_site_said(failed), remedy, force)
+        yield Problem(IncompleteError.__name__, message, f"{cause}.")
+
+
+def _focus_failure(data: RunData) -> Iterator[Problem]:
+    for result in data.results.values():
+        if result.missed and result.missed.code is Code.MODEL_UNUSABLE:
+            yield Problem(StoreError.__name__, f"Focus could not work: {result.missed}.")
+            return
+
+
+def _own_faults(data: RunData) -> Iterator[Problem]:
+    faults = [result for result in data.results.values() if result.reason and result.reason.code is Code.INTERNAL_ERROR]
+    if faults:
+        message = f"{plural(len(faults), 'URL')} could not be handled, such as {faults[0].url}: {faults[0].reason}."
+        yield Problem(SitecrawlerError.__name__, message)
+
+
+def _incomplete(cause: str, *advice: str) -> Problem:
+    return Problem(IncompleteError.__name__, sentences(cause, *advice), cause)

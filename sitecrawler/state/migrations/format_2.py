@@ -1,0 +1,69 @@
+"""From format 2, of release 0.2.0, to format 3, in which a page's version has its provenance."""
+
+import json
+import re
+from functools import partial
+
+from sitecrawler.config.selectors import each_selector
+from sitecrawler.state import keys
+from sitecrawler.state.migrations.rewriting import Json, Rewriter
+from sitecrawler.system.sources import short_hash
+
+# The records within a version, each with its fields by their names in format 2.
+_GROUPS = {
+    "provenance": {
+        "source": "served",
+        **{name: name for name in ("recipe", "login", "pipelines", "edited_by", "ocr_languages")},
+    },
+    "fingerprints": {"fingerprint": "plain", "series_fingerprint": "series", "masked": "masked", "opening": "opening"},
+    "validators": {"etag": "etag", "modified": "modified"},
+}
+_SCRAPER_IN_RECIPE = re.compile(r"([0-9a-f]{12})(?:\+footer)?$")
+
+
+def convert_site(rewriter: Rewriter, site: keys.SiteKeys) -> None:
+    redis, stores = rewriter.redis, rewriter.stores(site)
+    rules = _rules_by_hash(json.loads(redis.hget(site.meta, "options") or "{}"))
+    for key in (site.pages, *map(site.shelf, stores)):
+        rewriter.convert(key, partial(_page, rules))
+    # A failed run's summary outlives later runs, so it must not quote text that the user may yet take out.
+    rewriter.convert(site.meta, lambda summary: summary | {"boilerplate": []}, [f"failed:{store}" for store in stores])
+
+
+def _rules_by_hash(options: Json) -> dict[str, list[str]]:
+    """Format 2 has only a hash of the selectors that matched a page. The last run's options say what it stands for."""
+    select, remove = options.get("select"), options.get("remove")
+    selecting: dict[str | None, list[str]] = {"None": [], "False": [], select: [f"select {select}"]}
+    removing = {"False": [], remove: [f"remove {selector}" for selector in each_selector(remove or "")]}
+    return {
+        short_hash([selected, removed])[:8]: removing[removed] + selecting[selected]
+        for selected in filter(None, selecting)
+        for removed in filter(None, removing)
+    }
+
+
+def _page(rules: dict[str, list[str]], record: Json) -> Json:
+    if doubted := record.pop("doubted_text", ""):
+        masked, _, opening = doubted.partition(" ")
+        record["suspect"] = {"masked": masked, "opening": opening}
+    if "version" in record:
+        _version(record["version"], rules)
+    return record
+
+
+def _version(version: Json, rules_by_hash: dict[str, list[str]]) -> None:
+    rules = rules_by_hash.get(version.pop("selectors", ""), [])
+    if version.get("scraped") and (scraper := _SCRAPER_IN_RECIPE.search(version.get("recipe", ""))):
+        rules = [f"scraper {scraper[1]}"]
+    if rules:
+        version.setdefault("provenance", {})["rules"] = rules
+    # A file's bytes were hashed already, and its text as served is its text. No page was measured.
+    if "source" in version:
+        length = version.get("length", 0)
+        version.setdefault("provenance", {}).update(served_length=length, extracted_length=length)
+    if version.pop("reads_as_notice", False):
+        version.setdefault("fingerprints", {})["notice"] = "error"
+    for group, names in _GROUPS.items():
+        for old_name, new_name in names.items():
+            if old_name in version:
+                version.setdefault(group, {})[new_name] = version.pop(old_name)

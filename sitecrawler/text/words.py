@@ -1,0 +1,52 @@
+"""Compares texts word by word, to see whether the user's rules took something out that had been stored."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from sitecrawler.items import Document
+
+Words = list[str]
+Phrase = tuple[str, ...]
+
+_WORD = re.compile(r"\w+")
+
+
+def words_in(text: str) -> Words:
+    return _WORD.findall(text)
+
+
+def words_of(document: Document) -> Words:
+    """Those of every field that may say something private."""
+    infos = (info["content"] for info in document.infos)
+    return words_in(" ".join([document.title or "", document.author or "", *infos, document.text]))
+
+
+def has_lost_words(before: Words, after: Words) -> bool:
+    return bool(Counter(before) - Counter(after))
+
+
+def has_lost_a_word_of(source: Words, before: Words, after: Words) -> bool:
+    """Whether a word of `source` was stored `before`, and is nowhere `after`."""
+    return bool(set(source).intersection(before).difference(after))
+
+
+def has_lost_a_phrase_of(source: Words, before: Words, after: Words) -> bool:
+    """Whether a phrase of `source` was stored `before`, and one of its words has been taken out `after`.
+
+    The site still says what is in `source`, so it was not the site that took it out.
+    """
+    taken = Counter(source) - Counter(after)
+    lost = set(phrases(source)).intersection(phrases(before)).difference(phrases(after))
+    return any(word in taken for phrase in lost for word in phrase)
+
+
+def lost_phrases(before: Words, after: Words) -> set[Phrase]:
+    """Each word that is nowhere `after`, with the neighbours that it had."""
+    lost = set(before).difference(after)
+    return {phrase for phrase in phrases(before) if not lost.isdisjoint(phrase)}
+
+
+def phrases(words: Words) -> Iterator[Phrase]:
+    """Each three words in a row."""
+    return zip(words, words[1:], words[2:], strict=False)
