@@ -10,11 +10,11 @@ import wcxb
 from turbohtml import Element
 
 from sitecrawler.extraction.decoding import decode
-from sitecrawler.extraction.html.blocks import Block, Box, cut
-from sitecrawler.extraction.html.boilerplate import clear_boilerplate
-from sitecrawler.extraction.html.clues import Clues, find_clues
-from sitecrawler.extraction.html.parsing import parse
-from sitecrawler.extraction.html.structure import restore_structure
+from sitecrawler.extraction.html.choose.blocks import Block, Box, cut
+from sitecrawler.extraction.html.choose.clues import Clues, find_clues
+from sitecrawler.extraction.html.normalise.structure import restore_structure
+from sitecrawler.extraction.html.remove.boilerplate import clear_boilerplate
+from sitecrawler.extraction.html.tree.parsing import parse
 
 SNIPPET_STAKE = 0.3
 INFERRED_STAKE = 0.5  # for all the blocks of a page that are labelled content, or boilerplate, by their place alone

@@ -20,9 +20,9 @@ from labelling import Example, from_snippets, from_wcxb
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from sitecrawler.extraction.html import scorer
-from sitecrawler.extraction.html.clues import KINDS
-from sitecrawler.extraction.html.features import FEATURES, describe
+from sitecrawler.extraction.html.choose import scorer
+from sitecrawler.extraction.html.choose.clues import KINDS
+from sitecrawler.extraction.html.choose.features import FEATURES, describe
 
 FEWEST_HOSTS = 15  # a clue that fewer hosts share would be a rule for one site
 SMALLEST_WEIGHT = 5

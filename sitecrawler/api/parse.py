@@ -13,7 +13,7 @@ from sitecrawler.config.options import Options
 from sitecrawler.custom_scrapers.registry import load_registry
 from sitecrawler.discovery.scope import NOT_A_PAGE
 from sitecrawler.errors import OptionError
-from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.document import Dropped, Unreadable
 from sitecrawler.extraction.formats import SNIFF, find_format
 from sitecrawler.extraction.ocr.setup import check_ocr, ocr_for
 from sitecrawler.items import Document
@@ -35,10 +35,17 @@ class Parsed:
     links: list[str] | None
     detail: str | None  # the error, or why there is no text
     failed: bool
+    dropped: list[Dropped] | None  # what was left out, if that was asked for
 
 
 def parse_all(
-    sources: Sequence[str], url: str | None, given: dict[str, object], with_links: bool, each: Callable[[Parsed], None]
+    sources: Sequence[str],
+    url: str | None,
+    given: dict[str, object],
+    each: Callable[[Parsed], None],
+    *,
+    with_links: bool,
+    explain: bool,
 ) -> None:
     """Calls `each` for every source, in order. A custom scraper's links are given even without `with_links`."""
     options, environment = Options.parse({"url": url or _NO_URL, **given}), Environment.read()
@@ -49,7 +56,7 @@ def parse_all(
         pool, waiting = Pool(), deque[asyncio.Task[Parsed]]()
         try:
             for number, source in enumerate(sources, 1):
-                waiting.append(asyncio.create_task(_parse(source, options, environment, pool, with_links)))
+                waiting.append(asyncio.create_task(_parse(source, options, environment, pool, with_links, explain)))
                 while len(waiting) >= (_AT_ONCE if number < len(sources) else 1):
                     each(await waiting.popleft())
         finally:
@@ -60,16 +67,19 @@ def parse_all(
     asyncio.run(run())
 
 
-async def _parse(source: str, options: Options, environment: Environment, pool: Pool, with_links: bool) -> Parsed:
+async def _parse(
+    source: str, options: Options, environment: Environment, pool: Pool, with_links: bool, explain: bool
+) -> Parsed:
     url = source if options.url == _NO_URL else options.start_url
     try:
         if re.match(r"https?://", source, re.IGNORECASE):
             from sitecrawler.crawling.single import read_url  # it imports Scrapy, which a file does not need
 
-            url, parsed = await read_url(Options.parse({**options.model_dump(), "url": source}), environment)
+            options = Options.parse({**options.model_dump(), "url": source})
+            url, parsed = await read_url(options, environment, explain=explain)
         else:
             request = _read_file(Path(source), options)
-            request.scrapers, request.text_only = environment.scrapers, not with_links
+            request.scrapers, request.text_only, request.explain = environment.scrapers, not with_links, explain
             request.ocr = ocr_for(options) if request.format.kind == "pdf" else None
             parsed = await pool.parse(request)
     except (Unreadable, ParserBroke, OptionError) as error:
@@ -82,6 +92,7 @@ async def _parse(source: str, options: Options, environment: Environment, pool: 
         [link.replace(_NO_URL, "/") for link in parsed.links] if with_links or version.scraped else None,
         parsed.error or (version.no_text.message if version.no_text else unmatched or partial),
         bool(parsed.error),
+        parsed.dropped if explain else None,
     )
 
 

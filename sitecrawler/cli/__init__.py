@@ -81,8 +81,9 @@ def crawl(starts: tuple[str, ...], urls_from: tuple[BinaryIO, ...], settings: tu
 @click.option("--ocr", default="auto", metavar="auto|never", help="With auto, scans are read if Tesseract is on PATH.")
 @click.option("--ocr-languages", default="", metavar="NAMES", help="Tesseract's languages for scans, such as deu,eng.")
 @click.option("--allow-private", is_flag=True, help="Allow addresses that are not public.")
+@click.option("--explain", is_flag=True, help="Also show what was left out of a page, and by which rule.")
 @_as_json
-def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: object) -> None:
+def parse(sources: tuple[str, ...], url: str | None, explain: bool, as_json: bool, **options: object) -> None:
     """Show what would be extracted from pages, PDFs and other documents."""
     from sitecrawler.api.parse import Parsed, parse_all
     from sitecrawler.cli.parse import print_parsed
@@ -93,7 +94,7 @@ def parse(sources: tuple[str, ...], url: str | None, as_json: bool, **options: o
         print_parsed(parsed, as_json, titled=len(sources) > 1)
         failures.append(parsed.failed)
 
-    parse_all(sources, url, options, not as_json, show)
+    parse_all(sources, url, options, show, with_links=not as_json, explain=explain)
     sys.exit(1 if any(failures) else 0)
 
 

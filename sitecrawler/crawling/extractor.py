@@ -40,6 +40,7 @@ class Extractor:
         self, options: Options, environment: Environment, settings: BaseSettings, fetch: Fetch, interrupts: Interrupts
     ) -> None:
         self.pool = Pool(settings.getfloat("SITECRAWLER_PARSE_TIMEOUT"))
+        self.explains = False  # whether a page comes with what was left out of it
         self._options = options
         self._environment = environment
         self._user_agent = settings["USER_AGENT"]
@@ -64,6 +65,7 @@ class Extractor:
             footer,
             anchors=options.focus is not None,
             surroundings=True,
+            explain=self.explains,
             select=options.select,
             remove=options.remove,
             max_size=int(options.max_size),  # a ByteSize would make each parser process load pydantic

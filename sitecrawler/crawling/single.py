@@ -18,7 +18,7 @@ from sitecrawler.system.interrupts import Interrupts
 from sitecrawler.system.services import provide
 
 
-async def read_url(options: Options, environment: Environment) -> tuple[str, ParseResult]:
+async def read_url(options: Options, environment: Environment, *, explain: bool = False) -> tuple[str, ParseResult]:
     """The URL at which its redirects end, and what is there."""
     crawler, interrupts, url = Crawler(Spider, project_values()), Interrupts(), options.start_url
     provide(crawler, options, environment.typed_at_a_shell(url), interrupts)
@@ -29,6 +29,7 @@ async def read_url(options: Options, environment: Environment) -> tuple[str, Par
         return await handler.download_request(request)
 
     extractor = Extractor(options, environment, crawler.settings, fetch, interrupts)
+    extractor.explains = explain
     try:
         response = await follow_redirects(fetch, await fetch(make_request(url, {})), {}, lambda _: True)
         if response.status != 200:

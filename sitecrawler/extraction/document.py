@@ -40,7 +40,8 @@ class PageInput:
     footer: bool = False  # also give the site's footer
     anchors: bool = False  # also give the text of each link
     surroundings: bool = False  # also find what the rest of the site may repeat
-    rendered: bool = False  # the body comes from the browser
+    explain: bool = False  # also give what was left out
+    rendered: bool = False  # its scripts have run, or never will, so a nearly empty page is not waiting for them
     select: str | None = None  # CSS selectors: the content, and parts to take out
     remove: str | None = None
     ocr: Ocr | None = None
@@ -58,6 +59,14 @@ class Extracted:
     author: str | None = None
     publish_date: str | None = None  # YYYY-MM-DD
     language: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    """A part of a page that is not in its text."""
+
+    rule: str
+    text: str
 
 
 @dataclass(slots=True)
@@ -81,4 +90,5 @@ class Page:
     removed: dict[str, str] = field(default_factory=dict)  # the text that each selector of `remove` took out
     served: str | None = None  # a web page's visible text, before any rule
     has_password_field: bool = False
+    dropped: list[Dropped] = field(default_factory=list)
     leads_to: str | None = None  # the target of a redirect stub, which has no text

@@ -72,21 +72,9 @@ def _read_text(source: PageInput) -> Page:
 
 
 def _read_html(source: PageInput) -> Page:
-    from sitecrawler.extraction.html import extract_page
+    from sitecrawler.extraction.html import read_html
 
-    return extract_page(
-        source.body,
-        source.content_type,
-        source.url,
-        keep_links=source.keep_links,
-        footer=source.footer,
-        anchors=source.anchors,
-        surroundings=source.surroundings,
-        rendered=source.rendered,
-        served=source.served,
-        select=source.select,
-        remove=source.remove,
-    )
+    return read_html(source)
 
 
 def _is_binary(head: bytes) -> bool:

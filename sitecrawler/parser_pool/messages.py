@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from sitecrawler.extraction.document import PageInput
+from sitecrawler.extraction.document import Dropped, PageInput
 from sitecrawler.extraction.formats import HTML, Format, find_format
 from sitecrawler.model.outline import Entry, write_outline
 from sitecrawler.model.records import PageVersion
@@ -38,6 +38,7 @@ class ParseResult:
     candidates: dict[str, str] = field(default_factory=dict)  # the links that a model may pick among, with their text
     removed: dict[str, str] = field(default_factory=dict)  # the text that each rule of `remove` took out
     served: str = ""  # the page's visible text, if `select` or a scraper chose from it
+    dropped: list[Dropped] = field(default_factory=list)  # only where the request asked for an explanation
     error: str = ""  # a custom scraper's
     trouble: str = ""  # a script or data that did not load in the browser
     scans: int = 0  # pages of a PDF that are pictures

@@ -87,6 +87,7 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
     else:
         parsed = _of(page.document, body_format.kind, Reason(Code.NO_TEXT, body_format.if_empty), page.footer)
     parsed.version.surroundings, parsed.version.selected = tuple(page.surroundings), page.selected
+    parsed.dropped = page.dropped
     parsed.links = [] if request.text_only else urls.resolve_all(base, page.links)
     parsed.version.partial, parsed.scans = page.partial if parsed.text else None, page.scans
     if page.scans and page.partial and not parsed.text:

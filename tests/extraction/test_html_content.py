@@ -3,8 +3,8 @@
 import pytest
 
 from sitecrawler.extraction.html import extract_page
-from sitecrawler.extraction.html.features import FEATURES
-from sitecrawler.extraction.html.scorer import load_model
+from sitecrawler.extraction.html.choose.features import FEATURES
+from sitecrawler.extraction.html.choose.scorer import load_model
 
 ENGLISH = [
     "The mill stands where the river leaves the valley, and it has ground the grain of six villages for three "

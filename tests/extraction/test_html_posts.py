@@ -3,7 +3,7 @@
 import pytest
 
 from sitecrawler.extraction.html import extract_page
-from sitecrawler.extraction.html.prompts import is_prompt
+from sitecrawler.extraction.html.choose.prompts import is_prompt
 
 STORY = "".join(
     f"<p>Die Mühle Nummer {n} steht dort, wo der Fluss das Tal verlässt, und mahlt seit dreihundert Jahren das Korn "

@@ -3,12 +3,13 @@
 from turbohtml import Document, Element
 
 from sitecrawler.config.selectors import each_selector
-from sitecrawler.extraction.html.markdown import to_markdown
-from sitecrawler.extraction.html.parsing import parse
-from sitecrawler.extraction.html.structure import restore_structure
-from sitecrawler.extraction.html.tables import flatten_layout_tables
-from sitecrawler.extraction.html.unread import remove_commands, remove_unread
-from sitecrawler.extraction.html.values import spell_values
+from sitecrawler.extraction.html.normalise.structure import restore_structure
+from sitecrawler.extraction.html.normalise.tables import flatten_layout_tables
+from sitecrawler.extraction.html.normalise.values import spell_values
+from sitecrawler.extraction.html.remove.unread import remove_commands, remove_unread
+from sitecrawler.extraction.html.render.markdown import to_markdown
+from sitecrawler.extraction.html.trace import drop_all
+from sitecrawler.extraction.html.tree.parsing import parse
 
 # What these need around them to be parsed again as what they are.
 _HOLDERS = {"li": "ol, ul", "tr": "table", "thead": "table", "tbody": "table", "tfoot": "table", "dt": "dl", "dd": "dl"}
@@ -20,7 +21,7 @@ def remove_matches(tree: Document, selectors: str) -> dict[str, str]:
     for selector in each_selector(selectors):
         if matches := tree.select(selector):
             taken[selector] = " ".join(text for match in matches for text in match.stripped_strings)
-    tree.remove(selectors)
+    drop_all(tree, selectors, "remove option")
     return taken
 
 

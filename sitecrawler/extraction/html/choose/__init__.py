@@ -1,0 +1,1 @@
+"""Which of the remaining blocks are the page's content."""

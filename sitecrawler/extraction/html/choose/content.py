@@ -1,0 +1,98 @@
+"""Choose the content of a busy page or a post, block by block."""
+
+from itertools import compress, islice
+
+from turbohtml import Element
+
+from sitecrawler.extraction.html.choose.blocks import Block, Box, cut
+from sitecrawler.extraction.html.choose.comments import find_comments, head_comments, treat_replies_alike
+from sitecrawler.extraction.html.choose.context import complete, is_contact
+from sitecrawler.extraction.html.choose.features import distances, find_story
+from sitecrawler.extraction.html.choose.posts import is_post, lists_posts
+from sitecrawler.extraction.html.choose.scorer import score
+from sitecrawler.extraction.html.normalise.tabs import LABEL_MARK
+from sitecrawler.extraction.html.trace import drop, drop_children
+
+# Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of posts than of others.
+_LIKELY_IN_POST = 0.45
+_LIKELY = 0.4
+_POSSIBLE = 0.1
+_SHORTEST_STORY = 300  # characters
+_TECHNICAL = 5  # pieces of code
+_SHORT_PAGE = 600  # characters; too few to hide much, or to judge by
+_STUB_SIZE = 1000  # characters
+_STUB_SHARE = 0.3
+
+
+def trim_busy(body: Element) -> None:
+    areas = find_comments(body)
+    blocks, boxes = cut(body)
+    if blocks and boxes[0].size > _SHORT_PAGE:
+        chances = score(blocks, boxes)
+        if keep := _choose(body, blocks, chances):
+            treat_replies_alike(body, areas, blocks, keep)
+            _remove_others(blocks, boxes, keep)
+    head_comments(areas)
+
+
+def trim_post(body: Element, areas: list[Element]) -> None:
+    """Drop what the scorer rejects around the text of a plainly built post, and nothing within that text."""
+    blocks, boxes = cut(body)
+    if not blocks or boxes[0].size <= _SHORT_PAGE or lists_posts(body, areas):
+        return
+    chances = score(blocks, boxes)
+    promises = [chance * block.size for chance, block in zip(chances, blocks, strict=True)]
+    story, promise = find_story(blocks, promises)
+    if promise < max(_SHORTEST_STORY, sum(promises) / 3) or not (keep := _choose(body, blocks, chances)):
+        return  # no one text is what the page is there for
+    steps = distances(boxes, story)
+    told = [number for number, block in enumerate(blocks) if keep[number] and not steps[block.box][0]]
+    for number, block in enumerate(blocks):
+        amid = bool(told) and told[0] < number < told[-1]
+        near = not steps[block.box][0] and chances[number] > _POSSIBLE
+        keep[number] |= amid or near or is_contact(block)
+    treat_replies_alike(body, areas, blocks, keep)
+    _remove_others(blocks, boxes, keep)
+
+
+def _is_technical(body: Element) -> bool:
+    """Manuals are rare among the pages that the scorer learned from, and their reference parts look like listings."""
+    return len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
+
+
+def _choose(body: Element, blocks: list[Block], chances: list[float]) -> list[bool] | None:
+    """Whether to keep each block. None if only a stub would be left, which means that the scorer is wrong."""
+    enough = min(_STUB_SIZE, _STUB_SHARE * sum(block.size for block in blocks))
+    technical = _is_technical(body)
+    for threshold in (_POSSIBLE,) if technical else (_LIKELY_IN_POST if is_post(body) else _LIKELY, _POSSIBLE):
+        keep = [chance > threshold for chance in chances]
+        if sum(block.size for block in compress(blocks, keep)) > enough:
+            _keep_tabs(body, blocks, keep)
+            complete(blocks, keep, chances, technical=technical)
+            return keep
+    return None
+
+
+def _keep_tabs(body: Element, blocks: list[Block], keep: list[bool]) -> None:
+    """Tabs amid the kept text are part of it, however terse. A label then keeps the text under it."""
+    if labels := [heading for heading in body.iter_elements("h6") if LABEL_MARK in heading.attrs]:
+        holders = {holder for label in labels for holder in (label, *label.ancestors)}
+        kept = list(compress(range(len(blocks)), keep))
+        for number in range(kept[0], kept[-1]):
+            block = blocks[number]
+            keep[number] |= block.nodes[0] in holders and block.link_size < block.size / 2
+
+
+def _remove_others(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:
+    """A box with nothing wanted in it goes whole, and takes its pictures and rules along."""
+    wanted: set[Box | None] = {block.box for block, kept in zip(blocks, keep, strict=True) if kept}
+    for box in reversed(boxes):
+        if box in wanted:
+            wanted.add(box.parent)
+    for box in boxes:
+        if box not in wanted and box.parent in wanted:
+            drop_children(box.element, "scorer")
+    for block, kept in zip(blocks, keep, strict=True):
+        if not kept and block.box in wanted:
+            for node in block.nodes:
+                drop(node, "scorer")

@@ -1,0 +1,136 @@
+"""Choose the content of a plainly built page: a manual, a hand-written page, a listing.
+
+Such a page is nearly all content once its menus have gone, so rules that keep by default beat the scorer's guesses.
+The exception is a post, which has teasers and prompts around it however plainly it is built.
+"""
+
+import re
+
+from turbohtml import Element, Node
+
+from sitecrawler.extraction.html.choose.blocks import cut
+from sitecrawler.extraction.html.choose.comments import find_comments, head_comments
+from sitecrawler.extraction.html.choose.content import trim_post
+from sitecrawler.extraction.html.choose.posts import is_post
+from sitecrawler.extraction.html.remove.menus import Lifted, contact_lines, lists_facts
+from sitecrawler.extraction.html.trace import drop, drop_all, take
+from sitecrawler.extraction.html.tree.facts import AMOUNT, CONTACT
+from sitecrawler.extraction.html.tree.measures import is_longer, letters, link_letters, link_share
+from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN, names
+
+_MOST_STYLES = 18
+_ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=search]"
+_STATEMENT = re.compile(r"\d|[.!。]\s*$")
+_SENTENCE = 60  # letters
+_BESIDE_LINK = 30  # letters
+_DEEPEST_FRAME = 12  # elements between the body and the content
+
+
+def is_plain(body: Element) -> bool:
+    """Each widget, teaser and advertisement brings classes of its own, and a document repeats the same few."""
+    styles: set[str | None] = {None}
+    for box in body.iter_elements("div"):
+        styles.add(box.attr("class"))
+        if len(styles) > _MOST_STYLES:
+            return False
+    return True
+
+
+def trim_plain(body: Element, menus: Lifted) -> None:
+    for place, menu in menus.items():
+        if not len(place):
+            place.extend([*_statements(menu), *contact_lines(menu)])
+    mains = [main for main in body.select(MAIN) if is_longer(main, 0) and not _is_in_main(main)]
+    if len(mains) == 1:
+        _trim_around(mains[0], body, menus)
+    elif not mains:
+        _trim_link_bars(body)
+    areas = find_comments(body)
+    if is_post(body):
+        trim_post(body, areas)
+    head_comments(areas)
+
+
+def _statements(menu: Element) -> list[Element]:
+    """Take out the sentences and figures that stand among the links of an aside or a header."""
+    parts = menu.select(":is(p, address, dl):not(nav *, :has(a))") if menu.tag != "nav" else []
+    return [take(part) for part in parts if _STATEMENT.search(part.text)]
+
+
+def _is_in_main(element: Element) -> bool:
+    return isinstance(element.parent, Element) and element.parent.closest(MAIN) is not None
+
+
+def _trim_around(main: Element, body: Element, menus: Lifted) -> None:
+    """Outside the landmark, drop the links and keep the text, which authors do leave there."""
+    titled = main.select_one("h1") is not None
+    branch: Node = main
+    while branch != body and (parent := branch.parent):
+        for node in [*branch.previous_siblings, *branch.next_siblings]:
+            if not isinstance(node, Element):
+                continue
+            title = not titled and (node.tag == "h1" or node.select_one("h1"))
+            if not title and (node.matches(_ASIDE) or "sidebar" in names(node) or not _has_prose(node)):
+                _trim_links(node, menus)
+        branch = parent
+
+
+def _trim_links(element: Element, menus: Lifted) -> None:
+    """Drop the blocks that are mostly links, the headings of those, and search boxes."""
+    frame = element.wrap(Element("div"))
+    linked = frame.select_one("a[href]") or any(box in menus for box in frame.iter_elements("div"))
+    drop_all(frame, "[role=search], search", "search box")
+    for listing in frame.select("ul, ol"):
+        if _lists_links(listing):
+            drop(listing, "links outside main")
+    following = not linked
+    for block in reversed(cut(frame, finely=True)[0]):
+        if block.tag in HEADINGS:
+            wanted = following or CONTACT.search(block.text) is not None
+        else:
+            unlinked = sum(map(str.isalnum, block.text)) > 1.5 * block.link_size
+            fact = CONTACT.search(block.text) or (block.link_size < 0.9 * block.size and AMOUNT.search(block.text))
+            wanted = unlinked or block.tag == "pre" or bool(fact)
+        following = wanted
+        if not wanted:
+            for node in block.nodes:
+                drop(node, "links outside main")
+    if not is_longer(frame, 0):
+        drop(frame, "links outside main")
+
+
+def _lists_links(listing: Element) -> bool:
+    """Each item is a link with a name or a date beside it. It is judged whole, whatever today's names are."""
+    items = [item for item in listing if isinstance(item, Element)]
+    if not all(item.select_one("a[href]") and letters(item) - link_letters(item) < _BESIDE_LINK for item in items):
+        return False
+    return link_share(listing) > 0.25 and not (CONTACT.search(listing.text) or AMOUNT.search(listing.text))
+
+
+def _has_prose(element: Element) -> bool:
+    return element.tag == "p" or (is_longer(element, _SENTENCE) and link_share(element) < 0.5)
+
+
+def _trim_link_bars(frame: Element) -> None:
+    """Go down to the prose, and drop the links that come before it or stand in a column beside it."""
+    for _ in range(_DEEPEST_FRAME):
+        parts = [part for part in frame if isinstance(part, Element) and is_longer(part, 0)]
+        if not parts or any(part.tag in ("h1", "h2", "p", "pre") for part in parts):
+            return
+        if len(parts) == 1:
+            frame = parts[0]
+            continue
+        prose = {part: letters(part) - link_letters(part) for part in parts}
+        frame = max(parts, key=prose.__getitem__)
+        if prose[frame] < max(2 * _SENTENCE, 0.6 * sum(prose.values())) or frame.tag in ("table", "ul", "ol", "dl"):
+            return
+        for part in parts if frame.has_class("layout-td") else parts[: parts.index(frame)]:
+            if part != frame and _is_link_bar(part):
+                part.insert_before(Element("div", children=contact_lines(part)))
+                drop(part, "bar of links")
+
+
+def _is_link_bar(element: Element) -> bool:
+    links = element.select("a[href]")
+    linked = len(links) > 2 and link_share(element) > 0.7
+    return linked and not element.select_one("h1, h2") and not lists_facts(element, links)

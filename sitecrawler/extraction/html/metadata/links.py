@@ -1,0 +1,130 @@
+"""Where a page leads, and what it tells a crawler. Targets stay as the page wrote them."""
+
+import re
+import string
+from collections.abc import Iterator
+from urllib.parse import quote, unquote
+
+from turbohtml import Document
+
+from sitecrawler.extraction.api_signs import VIEWER_ATTRIBUTES, descriptions_in
+
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
+_SOON = re.compile(r"\s*(?:\d|1[0-5])(?!\d)")
+_VIEWED = re.compile(r"[?&#](?:file|url)=([^&#]+)", re.IGNORECASE)
+_VIEWER = re.compile(r"pdf|viewer|gview|officeapps", re.IGNORECASE)
+_MEDIA = re.compile(r"\.(?:swf|svg|png|jpe?g|gif|webp|mp[34g]|mov|avi|wav|midi?|webm|ogg|wmv)(?:[?#]|$)", re.IGNORECASE)
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
+_LEFT = string.punctuation.replace("#", "") + string.whitespace  # for the URL parser to judge
+_TARGETS = {"href": "[href*='?']", "src": "[src*='?']", "data": "object", "content": "meta[http-equiv=refresh i]"}
+
+
+def find_links(tree: Document) -> list[str]:
+    """Distinct targets: those of links in the page's order, then those of frames, embedded files and refreshes."""
+    targets = [link.attr("href") or "" for link in tree.select("a")]
+    targets.extend(_other_targets(tree))
+    distinct = dict.fromkeys([_without_fragment(target) if "#" in target else target.strip() for target in targets])
+    distinct.pop("", None)
+    return list(distinct)
+
+
+def find_nofollow(tree: Document) -> list[str]:
+    """Targets with a query that the page marks `rel=nofollow` wherever it links to them, other than downloads."""
+    marked = "[rel~=nofollow i]:not([rel~=next i], [rel~=prev i], [download])"
+    if not (found := _targets(tree, f"a[href*='?']{marked}")):
+        return []
+    return sorted(found - _targets(tree, f"a[href*='?']:not({marked})"))
+
+
+def _targets(tree: Document, selector: str) -> set[str]:
+    return {_without_fragment(link.attr("href") or "") for link in tree.select(selector)}
+
+
+def find_anchors(tree: Document) -> dict[str, str]:
+    """The first words that the page gives to each target."""
+    anchors: dict[str, str] = {}
+    for link in tree.select("a[href], area[href]"):
+        target = _without_fragment(link.attr("href") or "")
+        if target and not anchors.get(target):
+            image = link.select_one("img[alt]") or link
+            label = link.text.strip() or link.attr("aria-label") or link.attr("title") or image.attr("alt") or ""
+            anchors[target] = " ".join(label.split())
+    return anchors
+
+
+def find_forward(tree: Document) -> str | None:
+    """Where a refresh sends the reader within a few seconds."""
+    for tag in tree.select("meta[http-equiv=refresh i]"):
+        content = tag.attr("content") or ""
+        if _SOON.match(content) and (found := _REFRESH.match(content)) and not tag.closest("noscript"):
+            return (found[1] or found[2] or found[3] or "").strip() or None
+    return None
+
+
+def find_api_descriptions(tree: Document, code: list[str]) -> list[str]:
+    """The OpenAPI descriptions that a viewer on the page is to show."""
+    named = (tag.attr(name) for viewer, name in VIEWER_ATTRIBUTES.items() for tag in tree.select(viewer))
+    return [*filter(None, named), *(url for script in code for url in descriptions_in(script))]
+
+
+def find_base(tree: Document) -> str | None:
+    return _href(tree, "base[href]")
+
+
+def find_canonical(tree: Document) -> str | None:
+    return _href(tree, "link[rel~=canonical i][href]")
+
+
+def find_robots(tree: Document) -> list[str]:
+    tags = tree.select("meta[name=robots i], meta[name=sitecrawler i]")
+    return [content for tag in tags if (content := tag.attr("content"))]
+
+
+def _href(tree: Document, selector: str) -> str | None:
+    element = tree.select_one(selector)
+    return ((element.attr("href") or "").strip() or None) if element else None
+
+
+def _without_fragment(target: str) -> str:
+    """`#!` and `#/` are routes of an application, so they name another page."""
+    address, _, fragment = target.partition("#")
+    return (target if fragment.startswith(("!", "/")) else address).strip()
+
+
+def _other_targets(tree: Document) -> Iterator[str]:
+    for element in tree.iter_elements(("area", "frame", "iframe", "embed", "object", "meta")):
+        if element.tag == "area":
+            yield element.attr("href") or ""
+        elif element.tag == "meta":
+            refreshes = (element.attr("http-equiv") or "").lower() == "refresh"
+            if refreshes and (found := _REFRESH.match(element.attr("content") or "")):
+                yield found[1] or found[2] or found[3] or ""
+        else:
+            source = element.attr("src") or element.attr("data") or element.attr("data-src") or ""
+            if element.tag.endswith("frame") or _may_be_pdf(source, element.attr("type")):
+                yield source
+            if (viewed := _VIEWED.search(source)) and _VIEWER.search(source):
+                yield unquote(viewed[1])
+
+
+def _may_be_pdf(source: str, media_type: str | None) -> bool:
+    if media_type and "octet-stream" not in media_type:
+        return "pdf" in media_type.lower() or ".pdf" in source.lower()
+    return not _MEDIA.search(source)
+
+
+def encode_queries(tree: Document, encoding: str) -> None:
+    """Escapes the queries of the page's targets. Their paths are left, since those are always sent in UTF-8."""
+    if encoding.lower().startswith("utf"):  # a page in UTF-16 sends UTF-8 too
+        return
+    for name, selector in _TARGETS.items():
+        for element in tree.select(selector):
+            target = element.attr(name) or ""
+            if not target.isascii() and (parts := _QUERY.match(target)):
+                query = "".join(_spelled(letter, encoding) for letter in parts[2])
+                element.attrs[name] = parts[1] + quote(query, _LEFT, encoding) + parts[3]
+
+
+def _spelled(letter: str, encoding: str) -> str:
+    """A letter that the encoding lacks goes as an escaped character reference."""
+    return letter if letter.encode(encoding, "ignore") else f"%26%23{ord(letter)}%3B"

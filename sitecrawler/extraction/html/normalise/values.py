@@ -1,0 +1,70 @@
+"""Write out the values that a page shows by other means than text: as formulas, in fields, as icons, or scrambled."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from turbohtml import Document, Element, Text
+
+from sitecrawler.extraction.html.normalise.formulas import find_formulas
+from sitecrawler.extraction.html.normalise.icons import note_icons
+from sitecrawler.extraction.html.normalise.marks import find_ticks, write_tick
+from sitecrawler.extraction.html.platforms import known
+from sitecrawler.extraction.html.trace import drop, drop_all
+from sitecrawler.extraction.html.tree.facts import PRICE
+
+_SHOWN_FIELDS = (
+    "input[value]:is([readonly], [disabled])"
+    ":is(:not([type]), [type=text], [type=url], [type=email], [type=tel], [type=number], [type=date])"
+)
+_FIRST_OPTIONS = 8
+_UNSHOWN = "[hidden], .hidden, .hide, [class*=template], [style*='display:none'], [style*='display: none']"
+
+
+def spell_values(tree: Document) -> None:
+    # Every search comes before any change, which would discard the document's index of tags.
+    areas, cells = tree.select("textarea"), tree.select("td")
+    ticks = dict(find_ticks(tree))
+    texts = dict(chain(_fields(tree), _addresses(tree))) | find_formulas(tree)
+    for element, text in texts.items():
+        if text:
+            element.replace_with(Text(text))
+        else:
+            drop(element, "typeset copy of a formula")
+    for area in areas:
+        # One that a form sends holds a prompt, and a hidden one holds data for a script.
+        if "readonly" in area.attrs or not (area.closest(_UNSHOWN) or "{%" in area.text or area.matches("form [name]")):
+            area.tag = "pre"
+    for element, mark in ticks.items():
+        write_tick(element, mark)
+    note_icons(cells)
+
+
+def _fields(tree: Document) -> Iterator[tuple[Element, str]]:
+    for field in tree.select(_SHOWN_FIELDS):
+        yield field, f" {field.attr('value')} "
+    for choice in tree.select("select"):
+        if PRICE.search(" ".join(islice(choice.stripped_strings, _FIRST_OPTIONS))):
+            options = filter(None, (option.text.strip() for option in choice.iter_elements("option")))
+            yield choice, f" {'; '.join(options)} "
+
+
+def _addresses(tree: Document) -> Iterator[tuple[Element, str]]:
+    """Cloudflare scrambles an e-mail address as a key, then each byte XOR the key."""
+    for address in [address for selector in known("scrambled_addresses") for address in tree.select(selector)]:
+        with suppress(ValueError):
+            key, *scrambled = bytes.fromhex(address.attr("data-cfemail") or "")
+            yield address, bytes(byte ^ key for byte in scrambled).decode()
+
+
+def remove_readings(tree: Document) -> None:
+    """Ruby are the small readings above Chinese and Japanese words.
+
+    Written in the line, a reading would split the word that a reader searches for.
+    """
+    for ruby in reversed(tree.select("ruby")):
+        drop_all(ruby, "rt, rtc, rp", "reading of a word").strip_tags("rb")
+        for node in ruby:
+            if isinstance(node, Text) and "\n" in node.data:  # the markup's indentation
+                node.data = node.data.strip()
+        ruby.unwrap()

@@ -1,0 +1,225 @@
+"""The steps from a page's bytes to its Markdown, in order. Each takes the `Work` so far, and changes it."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urljoin
+
+from turbohtml import Document, Element
+
+from sitecrawler.discovery import urls
+from sitecrawler.extraction.decoding import encoding_and_text
+from sitecrawler.extraction.document import Extracted, Page, PageInput
+from sitecrawler.extraction.html.choose.content import trim_busy
+from sitecrawler.extraction.html.choose.plain import is_plain, trim_plain
+from sitecrawler.extraction.html.metadata import links
+from sitecrawler.extraction.html.metadata.served import served_text
+from sitecrawler.extraction.html.metadata.statements import Statements
+from sitecrawler.extraction.html.normalise.structure import restore_structure
+from sitecrawler.extraction.html.normalise.values import spell_values
+from sitecrawler.extraction.html.remove.boilerplate import clear_boilerplate
+from sitecrawler.extraction.html.remove.footer import close_footer, without_link_lists
+from sitecrawler.extraction.html.remove.menus import Lifted, restore_listings
+from sitecrawler.extraction.html.render.markdown import to_markdown
+from sitecrawler.extraction.html.render.outline import find_outline
+from sitecrawler.extraction.html.render.surroundings import Surroundings
+from sitecrawler.extraction.html.scripts.judge import Scripts, find_script_forward
+from sitecrawler.extraction.html.selection import convert, remove_matches, selected_html
+from sitecrawler.extraction.html.trace import explaining
+from sitecrawler.extraction.html.tree.measures import is_longer
+from sitecrawler.extraction.html.tree.parsing import parse
+from sitecrawler.extraction.language import guess_language
+
+_LONGEST_STUB = 250  # letters of a page that is there only to send its reader on
+_DOWNLOAD = re.compile(r"\.(?!s?html?$|php$|aspx?$|jsp$|cfm$)[a-z]\w{1,4}$", re.IGNORECASE)
+
+
+@dataclass
+class Work:
+    """A page on its way through the steps."""
+
+    source: PageInput
+    markup: str
+    tree: Document
+    page: Page = field(default_factory=lambda: Page(Extracted("", "html")))
+    is_finished: bool = False  # the remaining steps are passed over
+    # What earlier steps leave for later ones.
+    body: Element = field(init=False)
+    statements: Statements = field(init=False)
+    scripts: Scripts = field(init=False)
+    refresh: str | None = None  # where a meta refresh leads
+    api_descriptions: list[str] = field(default_factory=list)
+    chosen: str = ""  # the Markdown of what the `select` option matched
+    footers: list[Element] = field(default_factory=list)
+    menus: Lifted = field(default_factory=dict)
+
+    @property
+    def base(self) -> str:
+        """The URL that the page's links are relative to."""
+        with suppress(ValueError):  # browsers ignore a base that is no URL
+            return urljoin(self.source.url, self.page.base or "")
+        return self.source.url
+
+    @property
+    def link_base(self) -> str | None:
+        """None unless the Markdown is to keep the targets of links."""
+        return self.base if self.source.keep_links else None
+
+
+def read_links(work: Work) -> None:
+    page, tree = work.page, work.tree
+    page.links, page.nofollow_links = links.find_links(tree), links.find_nofollow(tree)
+    page.base, page.canonical, page.robots = links.find_base(tree), links.find_canonical(tree), links.find_robots(tree)
+    work.refresh = links.find_forward(tree)
+    if work.source.anchors:
+        page.anchors = links.find_anchors(tree)
+
+
+def note_what_was_served(work: Work) -> None:
+    work.page.served = served_text(work.tree)
+    work.page.has_password_field = work.tree.select_one("input[type=password i]") is not None
+    work.statements = Statements(work.tree)
+
+
+def apply_users_selectors(work: Work) -> None:
+    """Before any other change, so that they are matched against the page as the user sees it."""
+    source, page = work.source, work.page
+    if source.remove:
+        page.removed = remove_matches(work.tree, source.remove)
+    work.body = work.tree.select_one("body") or Element("body")
+    if source.select:
+        work.chosen = convert(selected_html(work.tree, source.select), work.link_base)
+        page.selected = bool(work.chosen)
+    if work.chosen and source.surroundings:
+        page.outline = find_outline(work.body)
+
+
+def read_scripts(work: Work) -> None:
+    source, page = work.source, work.page
+    work.scripts = scripts = Scripts(work.tree, work.body, rendered=source.rendered)
+    page.links = scripts.sort_routes(page.links, source.url, source.served)
+    if scripts.elements:
+        work.api_descriptions = links.find_api_descriptions(work.tree, scripts.code)
+        page.links += [link for link in work.api_descriptions if link not in page.links]
+    page.partial = scripts.more_to_come(work.markup, source.select if work.chosen else None)
+
+
+def normalise(work: Work) -> None:
+    close_footer(work.tree, work.markup)
+    restore_structure(work.tree)
+    spell_values(work.tree)
+
+
+def remove_boilerplate(work: Work) -> None:
+    work.footers, work.menus = clear_boilerplate(work.body, scripted=bool(work.scripts.elements))
+
+
+def read_metadata(work: Work) -> None:
+    work.page.document = work.statements.describe()
+
+
+def finish_a_stub(work: Work) -> None:
+    """A page that only sends its reader on, or that no reader sees as it was served, has no text."""
+    page, scripts = work.page, work.scripts
+    is_short = not is_longer(work.body, _LONGEST_STUB)
+    forward = (work.refresh or find_script_forward(scripts.code)) if is_short else None
+    if forward and _is_elsewhere(forward, work):
+        page.leads_to = forward
+        if forward not in page.links:
+            page.links.append(forward)
+    elif is_short and work.api_descriptions:
+        page.leads_to = work.api_descriptions[0]
+    elif scripts.hide_the_page(is_short=is_short):
+        page.needs_javascript = True
+    elif is_short:
+        page.partial = page.partial or scripts.possible_forward()
+    if page.leads_to or page.needs_javascript:
+        page.selected, page.outline, work.is_finished = None, None, True
+
+
+def finish_with_users_choice(work: Work) -> None:
+    if work.chosen:
+        document = work.page.document
+        document.text, work.is_finished = work.chosen, True
+        document.language = document.language or guess_language(work.chosen)
+
+
+def render_footer(work: Work) -> None:
+    if work.source.footer:
+        work.page.footer = to_markdown(without_link_lists(work.footers), work.link_base)
+
+
+def finish_a_shell(work: Work) -> None:
+    """A shell is an application's frame, which is empty until its scripts have run."""
+    if work.scripts.fill_a_shell(had_menus=bool(work.menus)):
+        work.page.needs_javascript = work.is_finished = True
+    else:
+        work.page.partial = work.page.partial or work.scripts.body_in_json()
+
+
+def choose_content(work: Work) -> None:
+    restore_listings(work.body, work.menus)
+    if is_plain(work.body):
+        trim_plain(work.body, work.menus)
+    else:
+        trim_busy(work.body)
+
+
+def render(work: Work) -> None:
+    source, page, document = work.source, work.page, work.page.document
+    if source.surroundings:
+        marks = Surroundings(work.body, document.title, source.url)
+        document.text, page.surroundings = marks.locate(to_markdown(work.body, work.link_base))
+        page.outline = find_outline(work.body)
+    else:
+        document.text = to_markdown(work.body, work.link_base)
+    document.language = document.language or guess_language(document.text)
+    if page.partial and page.partial.code.needs_browser and not document.text:
+        page.needs_javascript = True
+
+
+STEPS: tuple[Callable[[Work], None], ...] = (
+    read_links,
+    note_what_was_served,
+    apply_users_selectors,
+    read_scripts,
+    normalise,
+    remove_boilerplate,
+    read_metadata,
+    finish_a_stub,
+    finish_with_users_choice,
+    render_footer,
+    finish_a_shell,
+    choose_content,
+    render,
+)
+
+
+def read_html(source: PageInput) -> Page:
+    """The main content of a page as Markdown, with its metadata and links."""
+    encoding, markup = encoding_and_text(source.body, source.content_type)
+    work = Work(source, markup, parse(markup, source.content_type.partition(";")[0].strip().lower()))
+    # A rendered page has been written out as UTF-8, and its links are sent in the encoding that it was served in.
+    links.encode_queries(work.tree, encoding_and_text(*source.served)[0] if source.served else encoding)
+    if source.explain:
+        with explaining() as work.page.dropped:
+            _run_steps(work)
+    else:
+        _run_steps(work)
+    return work.page
+
+
+def _run_steps(work: Work) -> None:
+    for step in STEPS:
+        step(work)
+        if work.is_finished:
+            break
+
+
+def _is_elsewhere(target: str, work: Work) -> bool:
+    """A page may refresh itself, or start the download that it describes."""
+    if not (end := urls.resolve(work.base, target)):
+        return False
+    is_itself = urls.key(end.partition("#")[0]) == urls.key(work.source.url.partition("#")[0])
+    return not is_itself and not _DOWNLOAD.search(urls.split(end)[2])

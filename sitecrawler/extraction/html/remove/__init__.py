@@ -1,0 +1,1 @@
+"""What is not content on any page: menus, consent dialogs, footers, controls."""

@@ -1,0 +1,110 @@
+"""Clear by rule what surrounds the content: menus, consent dialogs, comment forms and the site's footer.
+
+An element's tag, class or id makes it a suspect. Its content then decides whether it goes.
+"""
+
+from collections import Counter
+
+from turbohtml import Element
+
+from sitecrawler.extraction.html.normalise.tables import flatten_layout_tables
+from sitecrawler.extraction.html.remove.comment_form import remove_comment_forms
+from sitecrawler.extraction.html.remove.consent import CONSENT_NAMES, is_consent_dialog, is_surely_dialog
+from sitecrawler.extraction.html.remove.footer import FOOTER_NAMES, is_site_footer, is_surely_footer
+from sitecrawler.extraction.html.remove.menus import MENU_NAMES, Lifted, is_menu
+from sitecrawler.extraction.html.remove.unread import remove_commands, remove_unread
+from sitecrawler.extraction.html.scripts.shell import has_empty_mount_point
+from sitecrawler.extraction.html.trace import drop, take, without
+from sitecrawler.extraction.html.tree.measures import is_longer, letters, link_letters
+from sitecrawler.extraction.html.tree.names import HEADINGS, label, names
+
+_NAMES = CONSENT_NAMES | FOOTER_NAMES | MENU_NAMES
+_STEMS = [name for name in sorted(_NAMES) if name.isalpha() and not any(other in name for other in _NAMES - {name})]
+_LANDMARKS = ("nav", "header", "footer", "aside", "dialog")
+_BOXES = ("div", "ul", "section", *_LANDMARKS)
+_MARKED = "[id]:is(div, ul, section):is({}), [role]".format(", ".join(f"[id*={stem} i]" for stem in _STEMS))
+_LITTLE = 600  # letters
+_NOTICE = 120  # letters; a box with fewer is not what a page is there for, if the page has anything else
+
+
+def clear_boilerplate(body: Element, *, scripted: bool = False) -> tuple[list[Element], Lifted]:
+    """Returns the footers, which the start page keeps, and the removed menus, which a listing may need back."""
+    remove_comment_forms(body)
+    remove_unread(body)
+    flatten_layout_tables(body)
+    dialogs, footers, menus = _lift_boilerplate(body)
+    if place := _place_of_content(body, dialogs, footers, scripted=scripted):
+        box = dialogs.pop(place, None) or footers.pop(place)
+        place.append(box)
+        for outer, inner in zip((dialogs, footers, menus), _lift_boilerplate(box), strict=True):
+            outer.update(inner)
+    for place in dialogs | footers:
+        take(place)
+    remove_commands(body)
+    return list(footers.values()), menus
+
+
+def _lift_boilerplate(root: Element) -> tuple[Lifted, Lifted, Lifted]:
+    """The outermost dialogs, footers and menus below an element."""
+    dialogs: Lifted = {}
+    footers: Lifted = {}
+    menus: Lifted = {}
+    suspects = _suspects(root)
+    footer_labels = Counter(label(box) for box in suspects if box.tag == "footer" or box.has_class("footer"))
+    for element in suspects:
+        if not element.closest("body"):  # it went with a box around it
+            continue
+        called = names(element)
+        if called & CONSENT_NAMES and is_consent_dialog(element):
+            kind, rule = dialogs, "consent dialog"
+        elif called & FOOTER_NAMES and is_site_footer(element, repeated=footer_labels[label(element)] > 1):
+            kind, rule = footers, "site footer"
+        elif called & MENU_NAMES and is_menu(element):
+            kind, rule = menus, "menu"
+        else:
+            continue
+        place = element.wrap(Element("div"))
+        kind[place] = drop(element, rule)
+    return dialogs, footers, menus
+
+
+def _suspects(root: Element) -> list[Element]:
+    """The boxes whose names may mark boilerplate. All classes are searched at once, which is far quicker."""
+    boxes = list(root.iter_elements(_BOXES))
+    labels = [box.attr("class") or "" for box in boxes]
+    telling = _telling(set(labels))
+    marked = {*root.iter_elements(_LANDMARKS), *root.select(_MARKED)}
+    return [box for box, text in zip(boxes, labels, strict=True) if text in telling or box in marked]
+
+
+def _telling(labels: set[str]) -> set[str]:
+    """The class attributes that contain one of `_STEMS`."""
+    listed = list(labels)
+    together = "\0".join(listed).lower()  # the parser leaves no NUL in an attribute
+    found = set()
+    for stem in _STEMS:
+        number = 0
+        for before in together.split(stem)[:-1]:
+            number += before.count("\0")
+            found.add(listed[number])
+    return found
+
+
+def _place_of_content(body: Element, dialogs: Lifted, footers: Lifted, *, scripted: bool) -> Element | None:
+    """The place of a lifted dialog or footer that is the page itself, going by how little is left without it."""
+    if not (boxes := dialogs | footers):
+        return None
+    sizes = {place: len(box.text) for place, box in boxes.items()}
+    place = max(sizes, key=sizes.__getitem__)
+    box = boxes[place]
+    if is_longer(body, min(_LITTLE, sizes[place] // 2)):
+        return None
+    size = letters(box) - link_letters(box)
+    rest = letters(without(body, ", ".join((*HEADINGS, "a[href]", "button"))))
+    sure = is_surely_footer(box) if place in footers else is_surely_dialog(box)
+    titled = box.select_one(", ".join(HEADINGS)) is not None
+    if scripted and has_empty_mount_point(body, any_id=sure or not titled):
+        return None
+    if sure:
+        return place if not rest and titled and size > _NOTICE else None
+    return place if size > 2 * rest and (not rest or titled or size > _NOTICE) else None

@@ -1,0 +1,1 @@
+"""The chosen content as Markdown, with its outline."""

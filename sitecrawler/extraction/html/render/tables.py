@@ -1,0 +1,90 @@
+"""Makes a table of data fit for a pipe table: a full grid, with one line in each cell."""
+
+from copy import deepcopy
+
+from turbohtml import Element, Text
+
+from sitecrawler.extraction.html.normalise.tables import cells_of, flatten, rows_of
+from sitecrawler.extraction.html.trace import empty
+
+_MOST_ADDED = 2_000_000  # characters a page, so that a few bytes of spans cannot ask for gigabytes
+_LONGEST_HEADER = 40  # characters; it is repeated in each row
+
+
+def inline_inner_tables(tables: list[Element]) -> None:
+    """A table in a cell becomes a line. With headers, "Size: S, Price: 3; Size: M, Price: 4". Without, "S, 3; M, 4"."""
+    inner = [table for table in tables if table.closest("td, th")]
+    for table in reversed(inner):
+        grid = [cells for row in rows_of(table) if (cells := cells_of(row))]
+        headers = _headers(grid)
+        line = Element("div")
+        if caption := table.select_one("caption"):
+            line.extend([*caption, Text(": ")])
+        for number, cells in enumerate(grid[1:] if headers else grid):
+            gap = "; " if number else ""
+            for column, cell in enumerate(cells):
+                if cell.text.strip() or cell.select_one("img"):
+                    _trim_end(cell)
+                    line.extend([Text(gap + (headers[column] if headers else "")), *cell])
+                    gap = ": " if cell.tag == "th" and cells[-1].tag == "td" else ", "
+        table.replace_with(line)
+
+
+def _headers(grid: list[list[Element]]) -> list[str]:
+    """What to write before the cells of each column, if the first row names them all."""
+    if len(grid) < 2 or any(cell.tag != "th" for cell in grid[0]) or any(len(row) != len(grid[0]) for row in grid):
+        return []
+    texts = [" ".join(cell.text.split()) for cell in grid[0]]
+    return [text and f"{text}: " for text in texts] if max(map(len, texts)) <= _LONGEST_HEADER else []
+
+
+def _trim_end(cell: Element) -> None:
+    if len(cell) and isinstance(last := cell[len(cell) - 1], Text):
+        last.data = last.data.rstrip()
+
+
+def square_tables(root: Element) -> None:
+    """Give each row a cell in each column, repeating those that span, since a pipe table can say nothing else."""
+    allowance = _MOST_ADDED
+    for table in list(root.iter_elements("table")):
+        rows = rows_of(table)
+        if not table.select_one("[rowspan], [colspan]") and len({len(cells_of(row)) for row in rows}) == 1:
+            continue
+        grid, cost = _lay_out(rows, allowance)
+        allowance -= cost
+        if allowance < 0:
+            flatten(table, rows)
+            continue
+        for row, cells in zip(rows, grid, strict=True):
+            filled = [deepcopy(cell) if cell else Element("td") for cell in cells]
+            empty(row)
+            row.extend(filled)
+
+
+def _lay_out(rows: list[Element], allowance: int) -> tuple[list[list[Element | None]], int]:
+    """The cell at each place of the grid, and the characters that repeats add. Gives up past the allowance."""
+    grid: list[dict[int, Element]] = [{} for _ in rows]
+    cost = 0
+    for top, row in enumerate(rows):
+        left = 0
+        for cell in cells_of(row):
+            while left in grid[top]:
+                left += 1
+            width = _take_span(cell, "colspan") or 1
+            height = min(_take_span(cell, "rowspan") or len(rows), len(rows) - top)
+            if height * width > 1:
+                cost += (height * width - 1) * len(cell.html)
+            if cost > allowance:
+                return [], cost
+            for number in range(top, top + height):
+                if rows[number].parent == row.parent:
+                    grid[number].update(dict.fromkeys(range(left, left + width), cell))
+    # A span such as colspan=100 means "to the edge", so a column in which no cell begins is not one.
+    columns = sorted({n for places in grid for n in places if places[n] != places.get(n - 1)})
+    cost += sum(max(0, len(columns) - len(places)) for places in grid)
+    return ([[places.get(column) for column in columns] for places in grid] if cost <= allowance else []), cost
+
+
+def _take_span(cell: Element, name: str) -> int:
+    value = str(cell.attrs.pop(name, "")).strip()
+    return int(value) if value.isdecimal() and len(value) < 6 else 1

@@ -1,0 +1,1 @@
+"""What a page's scripts show without being run."""
