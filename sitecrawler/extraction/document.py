@@ -38,6 +38,7 @@ class PageInput:
     url: str
     keep_links: bool = False
     footer: bool = False  # also give the site's footer
+    text_only: bool = False  # no crawl goes on from it, so what only a crawl needs is not looked for
     anchors: bool = False  # also give the text of each link
     surroundings: bool = False  # also find what the rest of the site may repeat
     explain: bool = False  # also give what was left out

@@ -123,7 +123,7 @@ SHEET = _office("sheet", 1)
 SLIDES = _office("slides", 1)
 CSV = Format("sheet", 1, _is_csv, _read_csv, lambda mb: 1 + mb / 10, "the file has no text")
 TEXT = Format("page", 2, _is_text, _read_text, lambda mb: 1 + mb / 10)
-HTML = Format("page", 4, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
+HTML = Format("page", 5, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
 
 # The first that accepts a body reads it.
 FORMATS = (DOCUMENT, SHEET, SLIDES, PDF, API, CSV, TEXT, HTML)

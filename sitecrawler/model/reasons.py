@@ -84,6 +84,7 @@ class Code(StrEnum):
     # A page that is stored, although part of it was not read.
     UNFINISHED = "partial/script"
     MORE_ENTRIES = "partial/more_entries"
+    ON_CLICK = "partial/on_click"
     WITHHELD = "partial/withheld"
     OTHER_FILES = "partial/other_files"
     SCANS_UNREAD = "partial/scans_unread"

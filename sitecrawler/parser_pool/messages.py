@@ -20,7 +20,6 @@ class ParseRequest(PageInput):
     more_links: list[str] = field(default_factory=list)  # from a Refresh header, or where scripts tried to go
     known_title: str | None = None  # the stored page's
     is_error_page: bool = False  # no custom scraper is made for one
-    text_only: bool = False  # no crawl goes on from it, so its links and its compressed forms are not needed
 
     @property
     def format(self) -> Format:

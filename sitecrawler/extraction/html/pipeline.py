@@ -16,11 +16,15 @@ from sitecrawler.extraction.html.choose.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.metadata import links
 from sitecrawler.extraction.html.metadata.served import served_text
 from sitecrawler.extraction.html.metadata.statements import Statements
+from sitecrawler.extraction.html.normalise.stock import drop_false_badges
 from sitecrawler.extraction.html.normalise.structure import restore_structure
 from sitecrawler.extraction.html.normalise.values import spell_values
 from sitecrawler.extraction.html.remove.boilerplate import clear_boilerplate
+from sitecrawler.extraction.html.remove.copies import remove_copies
 from sitecrawler.extraction.html.remove.footer import close_footer, without_link_lists
+from sitecrawler.extraction.html.remove.hidden import remove_hidden_states
 from sitecrawler.extraction.html.remove.menus import Lifted, restore_listings
+from sitecrawler.extraction.html.remove.unread import remove_commands
 from sitecrawler.extraction.html.render.markdown import to_markdown
 from sitecrawler.extraction.html.render.outline import find_outline
 from sitecrawler.extraction.html.render.surroundings import Surroundings
@@ -30,6 +34,7 @@ from sitecrawler.extraction.html.trace import explaining
 from sitecrawler.extraction.html.tree.measures import is_longer
 from sitecrawler.extraction.html.tree.parsing import parse
 from sitecrawler.extraction.language import guess_language
+from sitecrawler.model.reasons import Reason
 
 _LONGEST_STUB = 250  # letters of a page that is there only to send its reader on
 _DOWNLOAD = re.compile(r"\.(?!s?html?$|php$|aspx?$|jsp$|cfm$)[a-z]\w{1,4}$", re.IGNORECASE)
@@ -49,6 +54,7 @@ class Work:
     statements: Statements = field(init=False)
     scripts: Scripts = field(init=False)
     refresh: str | None = None  # where a meta refresh leads
+    on_click: Reason | None = None  # what is missing that not even the browser would fetch
     api_descriptions: list[str] = field(default_factory=list)
     chosen: str = ""  # the Markdown of what the `select` option matched
     footers: list[Element] = field(default_factory=list)
@@ -69,7 +75,8 @@ class Work:
 
 def read_links(work: Work) -> None:
     page, tree = work.page, work.tree
-    page.links, page.nofollow_links = links.find_links(tree), links.find_nofollow(tree)
+    if not work.source.text_only:
+        page.links, page.nofollow_links = links.find_links(tree), links.find_nofollow(tree)
     page.base, page.canonical, page.robots = links.find_base(tree), links.find_canonical(tree), links.find_robots(tree)
     work.refresh = links.find_forward(tree)
     if work.source.anchors:
@@ -77,8 +84,9 @@ def read_links(work: Work) -> None:
 
 
 def note_what_was_served(work: Work) -> None:
-    work.page.served = served_text(work.tree)
-    work.page.has_password_field = work.tree.select_one("input[type=password i]") is not None
+    if not work.source.text_only:
+        work.page.served = served_text(work.tree)
+        work.page.has_password_field = work.tree.select_one("input[type=password i]") is not None
     work.statements = Statements(work.tree)
 
 
@@ -102,7 +110,7 @@ def read_scripts(work: Work) -> None:
     if scripts.elements:
         work.api_descriptions = links.find_api_descriptions(work.tree, scripts.code)
         page.links += [link for link in work.api_descriptions if link not in page.links]
-    page.partial = scripts.more_to_come(work.markup, source.select if work.chosen else None)
+    work.on_click = scripts.on_click(work.statements.declared.answers)
 
 
 def normalise(work: Work) -> None:
@@ -113,6 +121,18 @@ def normalise(work: Work) -> None:
 
 def remove_boilerplate(work: Work) -> None:
     work.footers, work.menus = clear_boilerplate(work.body, scripted=bool(work.scripts.elements))
+
+
+def look_for_more_to_come(work: Work) -> None:
+    work.page.partial = work.scripts.more_to_come(work.source.select if work.chosen else None)
+
+
+def remove_states_and_commands(work: Work) -> None:
+    """In this order, since a button shows what can be unfolded."""
+    remove_hidden_states(work.tree, work.body)
+    if work.statements.declared.is_in_stock:
+        drop_false_badges(work.body)
+    remove_commands(work.body)
 
 
 def read_metadata(work: Work) -> None:
@@ -162,8 +182,13 @@ def choose_content(work: Work) -> None:
     restore_listings(work.body, work.menus)
     if is_plain(work.body):
         trim_plain(work.body, work.menus)
+        remove_copies(work.body)
     else:
-        trim_busy(work.body)
+        trim_busy(work.body, is_product=work.statements.declared.is_product)
+
+
+def add_what_is_declared(work: Work) -> None:
+    work.statements.declared.add_to(work.body)
 
 
 def render(work: Work) -> None:
@@ -186,12 +211,15 @@ STEPS: tuple[Callable[[Work], None], ...] = (
     read_scripts,
     normalise,
     remove_boilerplate,
+    look_for_more_to_come,
+    remove_states_and_commands,
     read_metadata,
     finish_a_stub,
     finish_with_users_choice,
     render_footer,
     finish_a_shell,
     choose_content,
+    add_what_is_declared,
     render,
 )
 
@@ -215,6 +243,7 @@ def _run_steps(work: Work) -> None:
         step(work)
         if work.is_finished:
             break
+    work.page.partial = work.page.partial or work.on_click
 
 
 def _is_elsewhere(target: str, work: Work) -> bool:

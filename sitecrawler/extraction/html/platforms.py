@@ -18,6 +18,7 @@ Field = Literal[
     "code_tooltips",
     "formula_copies",
     "mount_points",
+    "moved_by_script",
     "scrambled_addresses",
 ]
 
@@ -35,6 +36,7 @@ class Platform:
     code_tooltips: tuple[str, ...] = ()  # texts within a block of code that show only under the pointer
     formula_copies: tuple[str, ...] = ()  # a formula as typeset, beside its source
     mount_points: tuple[str, ...] = ()  # where an application draws itself
+    moved_by_script: tuple[str, ...] = ()  # text that is sent hidden, and that a script at once moves into its place
     scrambled_addresses: tuple[str, ...] = ()  # an e-mail address in `data-cfemail`
 
 
@@ -59,7 +61,7 @@ PLATFORMS = (
     Platform("Next.js", mount_points=("div#__next",)),
     Platform("Nuxt", mount_points=("div#__nuxt",)),
     Platform("Quasar", mount_points=("div#q-app",)),
-    Platform("React", mount_points=("div#root", "div#react-root")),
+    Platform("React", mount_points=("div#root", "div#react-root"), moved_by_script=("[id^='S:']",)),
     Platform("Svelte", mount_points=("div#svelte",)),
     Platform("Vue", mount_points=("div#app",)),
     # Consent managers

@@ -8,14 +8,19 @@ from sitecrawler.extraction.html.choose.blocks import Block, Box, cut
 from sitecrawler.extraction.html.choose.comments import find_comments, head_comments, treat_replies_alike
 from sitecrawler.extraction.html.choose.context import complete, is_contact
 from sitecrawler.extraction.html.choose.features import distances, find_story
+from sitecrawler.extraction.html.choose.middle import keep_replies, keep_the_middle
 from sitecrawler.extraction.html.choose.posts import is_post, lists_posts
+from sitecrawler.extraction.html.choose.repeats import find_repeats
 from sitecrawler.extraction.html.choose.scorer import score
+from sitecrawler.extraction.html.normalise.stock import STATE_MARK
 from sitecrawler.extraction.html.normalise.tabs import LABEL_MARK
 from sitecrawler.extraction.html.trace import drop, drop_children
 
-# Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of posts than of others.
-_LIKELY_IN_POST = 0.45
-_LIKELY = 0.4
+# Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of a page that is about
+# one thing, as a post or a product is, than of a listing, a thread or a landing page.
+_LIKELY_IN_STORY = 0.45
+
+_LIKELY = 0.3
 _POSSIBLE = 0.1
 _SHORTEST_STORY = 300  # characters
 _TECHNICAL = 5  # pieces of code
@@ -24,14 +29,20 @@ _STUB_SIZE = 1000  # characters
 _STUB_SHARE = 0.3
 
 
-def trim_busy(body: Element) -> None:
+def trim_busy(body: Element, *, is_product: bool) -> None:
     areas = find_comments(body)
     blocks, boxes = cut(body)
-    if blocks and boxes[0].size > _SHORT_PAGE:
-        chances = score(blocks, boxes)
-        if keep := _choose(body, blocks, chances):
-            treat_replies_alike(body, areas, blocks, keep)
-            _remove_others(blocks, boxes, keep)
+    post = is_post(body)
+    likely = _LIKELY_IN_STORY if post or is_product else _LIKELY
+    if blocks and boxes[0].size > _SHORT_PAGE and (keep := _choose(body, blocks, score(blocks, boxes), likely)):
+        if not post:
+            keep_replies(body, blocks, boxes, keep)
+        treat_replies_alike(body, areas, blocks, keep)
+        for number in find_repeats(blocks, keep, technical=_is_technical(body)):
+            keep[number] = False
+            for node in blocks[number].nodes:
+                drop(node, "second copy")
+        _remove_others(blocks, boxes, keep)
     head_comments(areas)
 
 
@@ -43,7 +54,9 @@ def trim_post(body: Element, areas: list[Element]) -> None:
     chances = score(blocks, boxes)
     promises = [chance * block.size for chance, block in zip(chances, blocks, strict=True)]
     story, promise = find_story(blocks, promises)
-    if promise < max(_SHORTEST_STORY, sum(promises) / 3) or not (keep := _choose(body, blocks, chances)):
+    if promise < max(_SHORTEST_STORY, sum(promises) / 3) or not (
+        keep := _choose(body, blocks, chances, _LIKELY_IN_STORY)
+    ):
         return  # no one text is what the page is there for
     steps = distances(boxes, story)
     told = [number for number, block in enumerate(blocks) if keep[number] and not steps[block.box][0]]
@@ -60,15 +73,18 @@ def _is_technical(body: Element) -> bool:
     return len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
 
 
-def _choose(body: Element, blocks: list[Block], chances: list[float]) -> list[bool] | None:
+def _choose(body: Element, blocks: list[Block], chances: list[float], likely: float) -> list[bool] | None:
     """Whether to keep each block. None if only a stub would be left, which means that the scorer is wrong."""
     enough = min(_STUB_SIZE, _STUB_SHARE * sum(block.size for block in blocks))
     technical = _is_technical(body)
-    for threshold in (_POSSIBLE,) if technical else (_LIKELY_IN_POST if is_post(body) else _LIKELY, _POSSIBLE):
+    for threshold in (_POSSIBLE,) if technical else (likely, _POSSIBLE):
         keep = [chance > threshold for chance in chances]
         if sum(block.size for block in compress(blocks, keep)) > enough:
+            sure = list(compress(range(len(blocks)), keep))
             _keep_tabs(body, blocks, keep)
+            _keep_states(body, blocks, keep)
             complete(blocks, keep, chances, technical=technical)
+            keep_the_middle(blocks, keep, sure)
             return keep
     return None
 
@@ -83,6 +99,15 @@ def _keep_tabs(body: Element, blocks: list[Block], keep: list[bool]) -> None:
             keep[number] |= block.nodes[0] in holders and block.link_size < block.size / 2
 
 
+def _keep_states(body: Element, blocks: list[Block], keep: list[bool]) -> None:
+    """A disabled "Sold out" is too short for the scorer, and is what a reader most needs to know."""
+    if states := body.select(f"p[{STATE_MARK}]"):
+        holders = {holder for state in states for holder in (state, *state.ancestors)}
+        last = max(compress(range(len(blocks)), keep))
+        for number, block in enumerate(blocks[:last]):
+            keep[number] |= block.nodes[0] in holders
+
+
 def _remove_others(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:
     """A box with nothing wanted in it goes whole, and takes its pictures and rules along."""
     wanted: set[Box | None] = {block.box for block, kept in zip(blocks, keep, strict=True) if kept}
@@ -95,4 +120,5 @@ def _remove_others(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> N
     for block, kept in zip(blocks, keep, strict=True):
         if not kept and block.box in wanted:
             for node in block.nodes:
-                drop(node, "scorer")
+                if node.parent:  # otherwise another rule has dropped it
+                    drop(node, "scorer")

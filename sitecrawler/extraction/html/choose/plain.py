@@ -5,8 +5,9 @@ The exception is a post, which has teasers and prompts around it however plainly
 """
 
 import re
+from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from sitecrawler.extraction.html.choose.blocks import cut
 from sitecrawler.extraction.html.choose.comments import find_comments, head_comments
@@ -18,7 +19,8 @@ from sitecrawler.extraction.html.tree.facts import AMOUNT, CONTACT
 from sitecrawler.extraction.html.tree.measures import is_longer, letters, link_letters, link_share
 from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN, names
 
-_MOST_STYLES = 18
+_MOST_STYLES = 6
+_MOST_STYLES_OF_MANUAL = 13  # which has a class for each kind of section, note and example
 _ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=search]"
 _STATEMENT = re.compile(r"\d|[.!。]\s*$")
 _SENTENCE = 60  # letters
@@ -27,13 +29,28 @@ _DEEPEST_FRAME = 12  # elements between the body and the content
 
 
 def is_plain(body: Element) -> bool:
-    """Each widget, teaser and advertisement brings classes of its own, and a document repeats the same few."""
+    """Each widget, teaser and advertisement brings classes of its own, and a document repeats the same few.
+
+    Empty boxes and mere wrappers do not count, so that markup without text cannot change how a page is read.
+    """
+    most = _MOST_STYLES_OF_MANUAL if body.select_one("code, pre") else _MOST_STYLES
     styles: set[str | None] = {None}
     for box in body.iter_elements("div"):
-        styles.add(box.attr("class"))
-        if len(styles) > _MOST_STYLES:
-            return False
+        if (style := box.attr("class")) not in styles and _holds_text(box):
+            styles.add(style)
+            if len(styles) > most:
+                return False
     return True
+
+
+def _holds_text(box: Element) -> bool:
+    parts = list(islice((node for node in box if isinstance(node, Element | Text) and _has_text(node)), 2))
+    is_wrapper = len(parts) == 1 and isinstance(parts[0], Element) and parts[0].tag == "div"
+    return bool(parts) and not is_wrapper
+
+
+def _has_text(node: Element | Text) -> bool:
+    return is_longer(node, 0) if isinstance(node, Element) else not node.data.isspace()
 
 
 def trim_plain(body: Element, menus: Lifted) -> None:

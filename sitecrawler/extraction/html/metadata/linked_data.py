@@ -8,10 +8,12 @@ from turbohtml import Document, unescape
 _WORK = re.compile(r"Article|Posting|Recipe|Report|Question|HowTo|Blog|Episode")
 _PAGE = re.compile(r"Page")
 
+Thing = Mapping[str, object]
+
 
 class LinkedData:
     def __init__(self, tree: Document) -> None:
-        self._things: list[Mapping[str, object]] = []
+        self._things: list[Thing] = []
         values: list[object] = list(tree.json_ld())
         for value in values:  # grows as lists and graphs are opened
             if isinstance(value, list):
@@ -29,6 +31,9 @@ class LinkedData:
         """What is said of the web page as such, which publishing tools fill in whether or not an author did."""
         return self._values(_PAGE, key)
 
+    def of_type(self, name: str) -> list[Thing]:
+        return [thing for thing in self._things if name in str(thing.get("@type"))]
+
     def _values(self, kind: re.Pattern[str], key: str) -> Iterator[str]:
         for thing in self._things:
             if (value := thing.get(key)) and kind.search(str(thing.get("@type"))):
@@ -39,5 +44,17 @@ class LinkedData:
     def _name(self, value: object) -> str:
         if isinstance(value, dict):
             value = value.get("name") or self._named.get(str(value.get("@id")), {}).get("name")
-        # JSON can spell half of a surrogate pair, which no file can hold.
-        return unescape(value.encode(errors="replace").decode()) if isinstance(value, str) else ""
+        return text_of(value) if isinstance(value, str) else ""
+
+
+def things_in(value: object) -> list[Thing]:
+    """The objects of a value that may be one or a list."""
+    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+
+
+def text_of(value: object) -> str:
+    """A string or a number as text. Empty for anything else."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return ""
+    # JSON can spell half of a surrogate pair, which no file can hold.
+    return unescape(str(value).encode(errors="replace").decode())

@@ -10,6 +10,7 @@ from turbohtml import Element, Node, Text
 
 from sitecrawler.extraction.document import Extracted
 from sitecrawler.extraction.html.metadata.dates import find_date
+from sitecrawler.extraction.html.metadata.declared import Declared
 from sitecrawler.extraction.html.metadata.linked_data import LinkedData
 from sitecrawler.extraction.html.metadata.title import find_logos, find_title
 
@@ -28,6 +29,7 @@ class Statements:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._linked = LinkedData(tree)
+        self.declared = Declared(self._linked)
         self._meta: dict[str, str] = {}
         for tag in tree.select("meta"):
             name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")

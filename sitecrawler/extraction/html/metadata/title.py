@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element
 
-from sitecrawler.extraction.html.tree.names import label
+from sitecrawler.extraction.html.tree.names import MAIN, label
 
 _SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
 _WORDS = re.compile(r"\w+")
@@ -16,29 +16,64 @@ _INDEX = re.compile(r"(?:\.\.?/)*(?:index\.\w+)?")
 _PARTS = re.compile(r" (?:[|–—·•»-]|::) | \[|\]$")
 _LONGEST_NAME = 60  # characters
 _FIRST_HEADINGS = 4
+_MOST_HEADINGS = 10
+_WORDS_OF_A_NAME = 4
+_NUMBERED = re.compile(r"\d{1,2}\.(?:\d+\.?)* ")
 
 
 def find_title(tree: Document, stated: list[str], site: str) -> tuple[str, Element | None]:
-    """The heading that the stated titles bear out. Those alone are written for search engines, with the site's name."""
-    headings = [
-        (text, heading)
-        for heading in tree.select("h1")[:10]
-        if (text := " ".join(heading.to_text().replace("\xad", "").split()))
-    ]
-    if len(ends := _SEPARATOR.split(stated[0] if stated else "")) > 1 and not site:
-        site = ends[-1] if len(ends[-1]) < len(ends[0]) else ""
-    headings = [(text, heading) for text, heading in headings if text != site or stated[:1] == [site]]
-    first = headings[0][1] if headings else None
+    """The heading that the stated titles bear out. Those alone are written for search engines, with the site's name.
+
+    Also gives the element that stands for the title, beside which a byline is looked for.
+    """
+    headings = {heading: text for heading in tree.select("h1")[:_MOST_HEADINGS] if (text := _line_of(heading))}
     if not stated:
-        return headings[0] if headings else ("", None)
-    own = _without_site(stated[-1], site)
-    words = set(_WORDS.findall(" ".join(_without_site(text, site) for text in stated).lower()))
+        return next(((text, heading) for heading, text in headings.items()), ("", None))
+    parts = _SEPARATOR.split(stated[0])
+    if not site and len(parts[-1]) < len(parts[0]):
+        site = parts[-1]
+    if stated[0] != site:
+        headings = {heading: text for heading, text in headings.items() if text != site}
+    if above := [heading for heading, text in headings.items() if _names_a_parent(tree, heading, text, parts)]:
+        headings = {heading: text for heading, text in headings.items() if heading not in above}
+        stated = [parts[0]]
+    words = _words(" ".join(_without_site(text, site) for text in stated))
     if headings:
-        text, heading = max(headings, key=lambda found: len(words & set(_WORDS.findall(found[0].lower()))))
-        found = set(_WORDS.findall(text.lower()))
-        if found & words or (len(headings) == 1 and (len(found) > 2 or len(stated) == 1)):
-            return text, heading
-    return own, first or tree.select_one("h2")
+        best = max(headings, key=lambda heading: len(words & _words(headings[heading])))
+        if _is_borne_out(headings[best], words, is_alone=len(headings) == 1, is_stated_once=len(stated) == 1):
+            return headings[best], best
+    return _without_site(stated[-1], site), next(iter(headings), None) or tree.select_one("h2")
+
+
+def _names_a_parent(tree: Document, heading: Element, text: str, parts: list[str]) -> bool:
+    """Whether an `h1` is the project's or the section's, as "Acme" is under the title "Cannot print - Acme - Tracker"."""
+    name = text.rpartition(" » ")[2]
+    # A question may stand in the middle of a title too, after its tag.
+    if name not in parts[1:-1] or len(name.split()) > _WORDS_OF_A_NAME or heading.closest("article"):
+        return False
+    if heading.closest("header, #header, [role=banner]") and not heading.closest(MAIN):
+        return True
+    below = _words(" ".join(other.text for other in tree.select("h1, h2, h3")[:_MOST_HEADINGS] if other != heading))
+    return _words(parts[0]) <= below
+
+
+def _is_borne_out(heading: str, title_words: set[str], *, is_alone: bool, is_stated_once: bool) -> bool:
+    words = _words(heading)
+    shared = len(words & title_words)
+    # A page whose sections are each an `h1` has no title among them, although one may share a word or two with it.
+    if _NUMBERED.match(heading):
+        return words <= title_words or (is_alone and title_words <= words)
+    if is_alone:
+        return shared > 0 or len(words) > 2 or is_stated_once
+    return 2 * shared > min(len(words), len(title_words))
+
+
+def _line_of(heading: Element) -> str:
+    return " ".join(heading.to_text().replace("\xad", "").split())
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORDS.findall(text.lower()))
 
 
 def _without_site(title: str, site: str) -> str:

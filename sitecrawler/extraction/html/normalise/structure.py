@@ -4,6 +4,7 @@ from turbohtml import Document
 
 from sitecrawler.extraction.html.metadata.title import find_logos
 from sitecrawler.extraction.html.normalise.code_blocks import LINES, build_code_blocks
+from sitecrawler.extraction.html.normalise.diffs import sign_diff_lines
 from sitecrawler.extraction.html.normalise.embedded import fill_slots, inline_frames
 from sitecrawler.extraction.html.normalise.line_numbers import remove_line_numbers
 from sitecrawler.extraction.html.normalise.marks import add_checkbox, strike
@@ -26,6 +27,7 @@ def restore_structure(tree: Document) -> None:
     struck = [*lined, *tree.select("span[class*=through]"), *tree.select("p[class*=through]")]
     build_code_blocks(tree, lined)
     remove_line_numbers(tree)
+    sign_diff_lines(tree)
     remove_readings(tree)
     label_panels(tree, marked)
     for element in marked:

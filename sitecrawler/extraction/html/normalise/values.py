@@ -9,6 +9,7 @@ from turbohtml import Document, Element, Text
 from sitecrawler.extraction.html.normalise.formulas import find_formulas
 from sitecrawler.extraction.html.normalise.icons import note_icons
 from sitecrawler.extraction.html.normalise.marks import find_ticks, write_tick
+from sitecrawler.extraction.html.normalise.stock import spell_disabled_buttons
 from sitecrawler.extraction.html.platforms import known
 from sitecrawler.extraction.html.trace import drop, drop_all
 from sitecrawler.extraction.html.tree.facts import PRICE
@@ -22,6 +23,7 @@ _UNSHOWN = "[hidden], .hidden, .hide, [class*=template], [style*='display:none']
 
 
 def spell_values(tree: Document) -> None:
+    spell_disabled_buttons(tree)
     # Every search comes before any change, which would discard the document's index of tags.
     areas, cells = tree.select("textarea"), tree.select("td")
     ticks = dict(find_ticks(tree))

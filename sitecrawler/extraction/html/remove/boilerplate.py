@@ -3,6 +3,7 @@
 An element's tag, class or id makes it a suspect. Its content then decides whether it goes.
 """
 
+import re
 from collections import Counter
 
 from turbohtml import Element
@@ -12,17 +13,19 @@ from sitecrawler.extraction.html.remove.comment_form import remove_comment_forms
 from sitecrawler.extraction.html.remove.consent import CONSENT_NAMES, is_consent_dialog, is_surely_dialog
 from sitecrawler.extraction.html.remove.footer import FOOTER_NAMES, is_site_footer, is_surely_footer
 from sitecrawler.extraction.html.remove.menus import MENU_NAMES, Lifted, is_menu
-from sitecrawler.extraction.html.remove.unread import remove_commands, remove_unread
+from sitecrawler.extraction.html.remove.unread import remove_unread
 from sitecrawler.extraction.html.scripts.shell import has_empty_mount_point
 from sitecrawler.extraction.html.trace import drop, take, without
 from sitecrawler.extraction.html.tree.measures import is_longer, letters, link_letters
-from sitecrawler.extraction.html.tree.names import HEADINGS, label, names
+from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN, label, names
 
-_NAMES = CONSENT_NAMES | FOOTER_NAMES | MENU_NAMES
+_NAMES = CONSENT_NAMES | FOOTER_NAMES | MENU_NAMES | {"cart", "minicart", "basket"}
 _STEMS = [name for name in sorted(_NAMES) if name.isalpha() and not any(other in name for other in _NAMES - {name})]
 _LANDMARKS = ("nav", "header", "footer", "aside", "dialog")
 _BOXES = ("div", "ul", "section", *_LANDMARKS)
-_MARKED = "[id]:is(div, ul, section):is({}), [role]".format(", ".join(f"[id*={stem} i]" for stem in _STEMS))
+_CART = re.compile(
+    r"(?:mini|side|slide|ajax)[-_]?(?:cart|basket)|(?<![-\w])(?:cart|basket)[-_]*(?:drawer|flyout|notification)"
+)
 _LITTLE = 600  # letters
 _NOTICE = 120  # letters; a box with fewer is not what a page is there for, if the page has anything else
 
@@ -40,7 +43,6 @@ def clear_boilerplate(body: Element, *, scripted: bool = False) -> tuple[list[El
             outer.update(inner)
     for place in dialogs | footers:
         take(place)
-    remove_commands(body)
     return list(footers.values()), menus
 
 
@@ -59,6 +61,9 @@ def _lift_boilerplate(root: Element) -> tuple[Lifted, Lifted, Lifted]:
             kind, rule = dialogs, "consent dialog"
         elif called & FOOTER_NAMES and is_site_footer(element, repeated=footer_labels[label(element)] > 1):
             kind, rule = footers, "site footer"
+        elif _is_cart(element):
+            drop(element, "cart")
+            continue
         elif called & MENU_NAMES and is_menu(element):
             kind, rule = menus, "menu"
         else:
@@ -68,17 +73,25 @@ def _lift_boilerplate(root: Element) -> tuple[Lifted, Lifted, Lifted]:
     return dialogs, footers, menus
 
 
+def _is_cart(element: Element) -> bool:
+    """The drawer that shows the visitor's own cart."""
+    return _CART.search(label(element)) is not None and not element.select_one(f"h1, {MAIN}")
+
+
 def _suspects(root: Element) -> list[Element]:
-    """The boxes whose names may mark boilerplate. All classes are searched at once, which is far quicker."""
+    """The boxes whose names may mark boilerplate. All their names are searched at once, which is far quicker."""
     boxes = list(root.iter_elements(_BOXES))
     labels = [box.attr("class") or "" for box in boxes]
     telling = _telling(set(labels))
-    marked = {*root.iter_elements(_LANDMARKS), *root.select(_MARKED)}
+    # Few boxes have an id or a role, so those are found by a search.
+    named = {box: f"{box.attr('id')} {box.attr('role')}" for box in root.select("[id], [role]")}
+    telling_names = _telling(set(named.values()))
+    marked = {*root.iter_elements(_LANDMARKS), *(box for box, name in named.items() if name in telling_names)}
     return [box for box, text in zip(boxes, labels, strict=True) if text in telling or box in marked]
 
 
 def _telling(labels: set[str]) -> set[str]:
-    """The class attributes that contain one of `_STEMS`."""
+    """The labels that contain one of `_STEMS`."""
     listed = list(labels)
     together = "\0".join(listed).lower()  # the parser leaves no NUL in an attribute
     found = set()

@@ -29,6 +29,9 @@ def normalise_code(root: Element) -> None:
             drop(block, "empty")
         elif (parent := block.parent) and isinstance(parent, Element) and _only_indents(parent, code):
             parent.tag = "div"
+        # As inline code, an element around the block would put all of its lines on one.
+        while around := block.closest("code"):
+            around.tag = "div"
 
 
 def join_code_spans(root: Element) -> None:
@@ -40,7 +43,7 @@ def join_code_spans(root: Element) -> None:
 
 def _only_indents(parent: Element, code: str) -> bool:
     """Old pages indent code with a quotation, whose marks would go in front of every line."""
-    return parent.tag == "code" or (parent.tag == "blockquote" and parent.text.strip() == code.strip())
+    return parent.tag == "blockquote" and parent.text.strip() == code.strip()
 
 
 def _language(block: Element) -> str | None:

@@ -12,7 +12,7 @@ from sitecrawler.extraction.html.render.code import join_code_spans, normalise_c
 from sitecrawler.extraction.html.render.lists import mark_items
 from sitecrawler.extraction.html.render.notes import demote_titles
 from sitecrawler.extraction.html.render.pictures import describe_pictures, spell_pictured_cells
-from sitecrawler.extraction.html.render.tables import inline_inner_tables, square_tables
+from sitecrawler.extraction.html.render.tables import inline_inner_tables, join_stacked_headings, square_tables
 from sitecrawler.extraction.html.trace import drop
 from sitecrawler.extraction.html.tree.measures import is_longer
 from sitecrawler.extraction.html.tree.names import HEADINGS
@@ -44,6 +44,7 @@ def to_markdown(root: Element, base: str | None) -> str:
     if tables:
         inline_inner_tables(tables)
         square_tables(root)
+        join_stacked_headings(root)
     mark_items(root)
     _mark_definitions(root)
     _part_neighbours(root)
@@ -110,10 +111,22 @@ def _part_neighbours(root: Element) -> None:
         elif isinstance(element.next_sibling, Element):
             element.insert_after(Text(" "))
     for element in root.select(":is(div, li, td, a) > :is(span, a) + :is(span, a), a + a"):
-        if isinstance(before := element.previous_sibling, Element):
-            seam = before.text[-2:] + element.text[:2]
-            if len(seam) == 4 and seam[1:3].isalnum():  # single letters are animated ones, or an initial
-                element.insert_before(Text(" "))
+        if isinstance(before := element.previous_sibling, Element) and _are_two_words(before, element):
+            element.insert_before(Text(" "))
+
+
+def _are_two_words(before: Element, after: Element) -> bool:
+    """Whether two inline elements that touch are set apart by a style sheet, and are not the halves of a word."""
+    seam = before.text[-2:] + after.text[:2]
+    if len(seam) < 4 or not seam[1:3].isalnum():  # single letters are animated ones, or an initial
+        return False
+    if "a" in (before.tag, after.tag):
+        return True
+    goes_on = seam[1:3].isalpha() and not (seam[1].islower() and seam[2].isupper())
+    # An editor cuts running text into spans wherever its style changes. A label and its value each have a class.
+    is_running_text = any(isinstance(node, Text) and node.data.strip() for node in after.parent or ())
+    has_two_classes = before.attr("class") and after.attr("class") and before.attr("class") != after.attr("class")
+    return not goes_on or bool(has_two_classes and not is_running_text)
 
 
 def _part_struck(struck: Element) -> None:

@@ -1,11 +1,12 @@
 """Makes a table of data fit for a pipe table: a full grid, with one line in each cell."""
 
 from copy import deepcopy
+from itertools import takewhile
 
 from turbohtml import Element, Text
 
 from sitecrawler.extraction.html.normalise.tables import cells_of, flatten, rows_of
-from sitecrawler.extraction.html.trace import empty
+from sitecrawler.extraction.html.trace import empty, take
 
 _MOST_ADDED = 2_000_000  # characters a page, so that a few bytes of spans cannot ask for gigabytes
 _LONGEST_HEADER = 40  # characters; it is repeated in each row
@@ -59,6 +60,29 @@ def square_tables(root: Element) -> None:
             filled = [deepcopy(cell) if cell else Element("td") for cell in cells]
             empty(row)
             row.extend(filled)
+
+
+def join_stacked_headings(root: Element) -> None:
+    """A pipe table has one row of headings. "Summer" above "Adult" becomes "Summer Adult", which every chunk repeats."""
+    for table in list(root.iter_elements("table")):
+        rows = rows_of(table)
+        stacked = [cells_of(row) for row in takewhile(_is_heading_row, rows)]
+        # A row that spans the whole table is its title, or the first of its sections.
+        stacked = [cells for cells in stacked if len({cell.text for cell in cells}) > 1]
+        if len(stacked) < 2 or len(stacked) == len(rows) or len(set(map(len, stacked))) > 1:
+            continue
+        for column in zip(*stacked, strict=True):
+            words = dict.fromkeys(" ".join(cell.to_text().split()) for cell in column)
+            column[0].text = " ".join(filter(None, words))
+        for cells in stacked[1:]:
+            if row := cells[0].parent:
+                take(row)
+
+
+def _is_heading_row(row: Element) -> bool:
+    is_in_head = isinstance(row.parent, Element) and row.parent.tag == "thead"
+    cells = cells_of(row)
+    return bool(cells) and (is_in_head or all(cell.tag == "th" or not cell.text.strip() for cell in cells))
 
 
 def _lay_out(rows: list[Element], allowance: int) -> tuple[list[list[Element | None]], int]:

@@ -1,11 +1,13 @@
 """What a page's scripts show without being run: a redirect, the routes of an application, or more to come."""
 
 import re
+from collections.abc import Callable
 
 from turbohtml import Document, Element
 
 from sitecrawler.discovery import urls
 from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.html.scripts.on_click import find_script_pager, find_unanswered
 from sitecrawler.extraction.html.scripts.shell import has_empty_mount_point, is_likely_shell, is_shell, programs_among
 from sitecrawler.extraction.html.scripts.unfinished import find_body_in_json, find_load_more, find_more_to_come
 from sitecrawler.extraction.html.trace import without
@@ -58,13 +60,16 @@ class Scripts:
         links = tidy_routes(links, self._tree, self._programs, is_application=is_application)
         return list(dict.fromkeys([*links, *filter(None, documents)]))
 
-    def more_to_come(self, markup: str, within: str | None) -> Reason | None:
+    def more_to_come(self, within: str | None) -> Reason | None:
+        """`within` selects the content, if the user has named it."""
         if self._programs:
-            return find_more_to_come(self._body, markup, within, rendered=self._rendered)
+            return find_more_to_come(self._body, within, rendered=self._rendered)
         # A button may carry all of its code itself.
-        if "onclick" in markup and not self._rendered:
-            return find_load_more(self._body, self._body.text, within, "[onclick]")
-        return None
+        return None if self._rendered else find_load_more(self._body, self._body.text, within, "[onclick]")
+
+    def on_click(self, is_declared: Callable[[str], bool]) -> Reason | None:
+        """`is_declared` says whether the page's data has the answer to a question."""
+        return find_unanswered(self._tree, is_declared) or find_script_pager(self._tree)
 
     def hide_the_page(self, *, is_short: bool) -> bool:
         """Whether no reader sees what was served: it is the same for every route, or sends everyone on."""

@@ -9,30 +9,30 @@ from turbohtml import Element
 
 from sitecrawler.extraction import more_to_come as signs
 from sitecrawler.extraction.html.tree.measures import is_longer, letters
-from sitecrawler.extraction.html.tree.names import MAIN
+from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN
 from sitecrawler.model.reasons import Code, Reason
 
 _PLACEHOLDER = re.compile(signs.PLACEHOLDER, re.IGNORECASE)
 _LOAD_MORE = re.compile(signs.LOAD_MORE, re.IGNORECASE)
-# Searched for first, since walking the elements of every page would double the cost of a plain one.
 _WAIT_WORDS = ("load", "wait", "charg", "carg", "geladen", "lädt", "загрузка", "加载中", "読み込み中")
+_WITH_DOTS = ".//text()[string-length() < 300 and (contains(., '..') or contains(., '…'))]/.."
 _MORE_WORDS = ("oad more", "oad More", "OAD MORE")
 _LONGEST_LABEL = 50  # letters
 _LONGEST_TEASER = 1500  # letters
 _SHORTEST_BODY = 400  # characters
 _BODY = re.compile(
-    r'"(articleBody|(?:article|post)?_?(?:body|content)_?(?:html|text)?|html|text|rendered|markdown)"'
-    r'\s*:\s*("(?:[^"\\]|\\.){60,}+")',
+    r'"(articleBody|(?:article|post)?_?(?:body|content)_?(?:html|text)?|html|text|rendered|markdown|paragraphs)"'
+    r'\s*:\s*("(?:[^"\\]|\\.){60,}+"|\[(?:\s*"(?:[^"\\]|\\.)*+"\s*,?)++\s*\])',  # a text, or a list of paragraphs
     re.IGNORECASE,
 )
 _TAG = re.compile(r"<[^<>]*>")
 _WORD = re.compile(r"\w+")
 
 
-def find_more_to_come(body: Element, markup: str, within: str | None, *, rendered: bool) -> Reason | None:
+def find_more_to_come(body: Element, within: str | None, *, rendered: bool) -> Reason | None:
     """A box that is loading, or a button that loads more. `within` selects the content, if the user has named it."""
     text = body.text
-    for box in body.select("[aria-busy=true]") if "aria-busy" in markup else ():
+    for box in body.select("[aria-busy=true]"):
         if not is_longer(box, _LONGEST_LABEL) and _is_awaited(box, body, within):
             return Reason(Code.UNFINISHED, "partial: a box that JavaScript fills is still marked as busy")
     for box, label in _placeholders(body) if _may_be_waiting(text) else ():
@@ -68,7 +68,8 @@ def find_body_in_json(body: Element, data: list[Element], *, will_run: bool) -> 
     for script in data:
         for name, literal in _BODY.findall(script.text):
             with suppress(ValueError):
-                words = _WORD.findall(_TAG.sub(" ", json.loads(literal)))
+                value = json.loads(literal)
+                words = _WORD.findall(_TAG.sub(" ", value if isinstance(value, str) else " ".join(value)))
                 if (will_run or name == "articleBody") and "".join(words[-8:]) not in shown:
                     unseen.add(" ".join(words))
     if sum(map(len, unseen)) < max(_SHORTEST_BODY, 2 * letters(body)):
@@ -79,28 +80,46 @@ def find_body_in_json(body: Element, data: list[Element], *, will_run: bool) -> 
 
 
 def _may_be_waiting(text: str) -> bool:
+    """A quick first test, since walking the elements of every page would cost a tenth of its time."""
     parts = text.replace("…", "..").split("..")[:-1]
     before_dots = " ".join([part[-_LONGEST_LABEL:] for part in parts]).lower()
     return any(word in before_dots for word in _WAIT_WORDS)
 
 
 def _placeholders(body: Element) -> Iterator[tuple[Element, str]]:
-    for box in body.iter_elements(("div", "p", "span", "li", "td", "section", "em", "i", "h2", "h3", "h4")):
-        label = "" if is_longer(box, _LONGEST_LABEL) else " ".join(box.text.split())
-        if _PLACEHOLDER.fullmatch(label) and not box.select_one(f"{signs.CONTROLS}, {signs.ASIDE}"):
-            yield box, label
+    """Each element that says only "Loading…" or the like, whatever its tag, with those words."""
+    for holder in body.xpath_iter(_WITH_DOTS):
+        assert isinstance(holder, Element)
+        # The dots may have an element of their own, to be animated.
+        for box in (holder, holder.parent):
+            if not isinstance(box, Element) or is_longer(box, _LONGEST_LABEL):
+                break
+            label = " ".join(box.text.split())
+            if _PLACEHOLDER.fullmatch(label) and not box.select_one(f"{signs.CONTROLS}, {signs.ASIDE}"):
+                yield box, label
 
 
 def _is_awaited(box: Element, body: Element, within: str | None) -> bool:
     if box.closest(signs.CONTROLS) or not _counts(box, within):
         return False
-    if box.closest(f"article, {signs.CONTENT}"):
-        return True
+    if content := box.closest(f"article, {signs.CONTENT}"):
+        # An article that is there in full may still have a poll or a map to come.
+        return _fills_a_place(box) or not is_longer(content, _LONGEST_TEASER)
     # Outside the content of a page that has one, it is a widget. Before all else, it is a splash screen.
     if any(is_longer(main, _LONGEST_TEASER) for main in body.select(MAIN)):
         return False
     is_first = next(iter(body.stripped_strings), "") == next(iter(box.stripped_strings), "")
     return not (is_first and sum(map(letters, body.select("p"))) > _SHORTEST_BODY)
+
+
+def _fills_a_place(box: Element) -> bool:
+    """Whether the text needs it: it is all of a section under a heading, or a value in a sentence, list or table."""
+    if box.closest("td, dd, li") or (box.tag != "p" and box.closest("p")):
+        return True
+    for holder in (box, *box.ancestors):
+        if before := next((node for node in holder.previous_siblings if node.text.strip()), None):
+            return isinstance(before, Element) and before.tag in HEADINGS
+    return True
 
 
 def _counts(element: Element, within: str | None) -> bool:

@@ -1,0 +1,45 @@
+"""Text that a page gives twice, for two sizes of screen or for a carousel that runs round, is kept once."""
+
+import re
+from collections import Counter
+
+from turbohtml import Element
+
+from sitecrawler.extraction.html.trace import drop
+
+SHORTEST_COPY = 30  # letters; a shorter text, such as a price or "Yes", may well be said twice
+_BY_SCREEN = re.compile(
+    r"mobile|desktop|tablet(?![a-z])|clone|duplicate|\w+:(?:hidden|block|flex)|\bd-(?:sm|md|lg|xl)-\w+"
+    r"|(?:small|medium|large|up|down)[-_]+(?:hide|hidden|only)|(?:hidden|hide|visible|show)-(?:for|on|xs|sm|md|lg)\S*"
+)
+
+
+def screens_of(box: Element) -> str:
+    """The words of its class that say when a box is shown. Empty for one that always is."""
+    return " ".join(_BY_SCREEN.findall((box.attr("class") or "").lower()))
+
+
+def remove_copies(body: Element) -> None:
+    """For a plain page. A busy one has been cut into blocks, which choose/repeats.py compares more cheaply.
+
+    A box goes if its class says that it is not always shown, and all that it says is elsewhere on the page.
+    """
+    classes = {box.attr("class"): box for box in body.iter_elements(("div", "section", "p", "ul"))}
+    screens = {name: screens_of(box) for name, box in classes.items()}
+    if not any(screens.values()):
+        return
+    boxes = [box for box in body.iter_elements(("div", "section", "p", "ul")) if screens[box.attr("class")]]
+    texts = {box: _unspaced(box.text) for box in boxes}
+    # Boxes that are shown together are entries of a list, however alike they read.
+    alike = Counter((screens[box.attr("class")], texts[box]) for box in boxes)
+    page = _unspaced(body.text)
+    for box in reversed(boxes):  # so that the first of two copies stays
+        text = texts[box]
+        if len(text) >= SHORTEST_COPY and page.count(text) > alike[screens[box.attr("class")], text]:
+            before, _, after = page.rpartition(text)
+            page = before + after
+            drop(box, "second copy")
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
