@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import snippets
 import wcxb
-from turbohtml import Element
 
 from sitecrawler.extraction.decoding import decode
+from sitecrawler.extraction.document import PageInput
+from sitecrawler.extraction.html import pipeline
 from sitecrawler.extraction.html.choose.blocks import Block, Box, cut
 from sitecrawler.extraction.html.choose.clues import Clues, find_clues
-from sitecrawler.extraction.html.normalise.structure import restore_structure
-from sitecrawler.extraction.html.remove.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.tree.parsing import parse
 
 SNIPPET_STAKE = 0.3
@@ -32,11 +31,11 @@ class Example:
 
 
 def cut_page(markup: str) -> tuple[list[Block], list[Box]]:
-    tree = parse(markup, "text/html")
-    restore_structure(tree)
-    body = tree.select_one("body") or Element("body")
-    clear_boilerplate(body)
-    return cut(body)
+    """The blocks as the scorer gets them."""
+    work = pipeline.Work(PageInput(b"", "text/html", ""), markup, parse(markup, "text/html"))
+    for step in pipeline.STEPS[: pipeline.STEPS.index(pipeline.read_metadata)]:
+        step(work)
+    return cut(work.body)
 
 
 def from_wcxb(sample: wcxb.Sample) -> Example:

@@ -180,7 +180,7 @@ def finish_a_shell(work: Work) -> None:
 
 def choose_content(work: Work) -> None:
     restore_listings(work.body, work.menus)
-    if is_plain(work.body):
+    if is_plain(work.body, loads_scripts=any("src" in script.attrs for script in work.scripts.elements)):
         trim_plain(work.body, work.menus)
         remove_copies(work.body)
     else:

@@ -28,12 +28,14 @@ _BESIDE_LINK = 30  # letters
 _DEEPEST_FRAME = 12  # elements between the body and the content
 
 
-def is_plain(body: Element) -> bool:
+def is_plain(body: Element, *, loads_scripts: bool = True) -> bool:
     """Each widget, teaser and advertisement brings classes of its own, and a document repeats the same few.
 
     Empty boxes and mere wrappers do not count, so that markup without text cannot change how a page is read.
     """
-    most = _MOST_STYLES_OF_MANUAL if body.select_one("code, pre") else _MOST_STYLES
+    # A blog's or a shop's theme loads scripts, and has no code to show.
+    may_be_manual = not loads_scripts or body.select_one("code, pre") is not None
+    most = _MOST_STYLES_OF_MANUAL if may_be_manual else _MOST_STYLES
     styles: set[str | None] = {None}
     for box in body.iter_elements("div"):
         if (style := box.attr("class")) not in styles and _holds_text(box):
