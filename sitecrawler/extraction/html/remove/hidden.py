@@ -85,7 +85,7 @@ def _kind(element: Element) -> tuple[str, str | None]:
 
 def _is_entry(element: Element, hidden: set[Element], of_its_kind: int) -> bool:
     """Whether it is one of the rows, slides or answers that a script pages through or unfolds."""
-    if of_its_kind >= _SHORTEST_SERIES and (_kind(element)[1] or element.tag == "a"):
+    if of_its_kind >= _SHORTEST_SERIES and (_kind(element)[1] or element.tag in ("a", *HEADINGS)):
         return True
     if element.tag not in ("tr", "li", "dt", "dd", "article"):
         return False
