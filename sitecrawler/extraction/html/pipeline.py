@@ -16,13 +16,12 @@ from sitecrawler.extraction.html.choose.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.metadata import links
 from sitecrawler.extraction.html.metadata.served import served_text
 from sitecrawler.extraction.html.metadata.statements import Statements
-from sitecrawler.extraction.html.normalise.stock import drop_false_badges
 from sitecrawler.extraction.html.normalise.structure import restore_structure
 from sitecrawler.extraction.html.normalise.values import spell_values
 from sitecrawler.extraction.html.remove.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.remove.copies import remove_copies
 from sitecrawler.extraction.html.remove.footer import close_footer, without_link_lists
-from sitecrawler.extraction.html.remove.hidden import remove_hidden_states
+from sitecrawler.extraction.html.remove.hidden import remove_false_badges, remove_hidden_states
 from sitecrawler.extraction.html.remove.menus import Lifted, restore_listings
 from sitecrawler.extraction.html.remove.unread import remove_commands
 from sitecrawler.extraction.html.render.markdown import to_markdown
@@ -110,7 +109,7 @@ def read_scripts(work: Work) -> None:
     if scripts.elements:
         work.api_descriptions = links.find_api_descriptions(work.tree, scripts.code)
         page.links += [link for link in work.api_descriptions if link not in page.links]
-    work.on_click = scripts.on_click(work.statements.declared.answers)
+    work.on_click = scripts.on_click(work.statements.answers.has)
 
 
 def normalise(work: Work) -> None:
@@ -129,9 +128,9 @@ def look_for_more_to_come(work: Work) -> None:
 
 def remove_states_and_commands(work: Work) -> None:
     """In this order, since a button shows what can be unfolded."""
-    remove_hidden_states(work.tree, work.body)
-    if work.statements.declared.is_in_stock:
-        drop_false_badges(work.body)
+    remove_hidden_states(work.body, work.markup)
+    if work.statements.offers.availability == "in stock":
+        remove_false_badges(work.body)
     remove_commands(work.body)
 
 
@@ -184,11 +183,12 @@ def choose_content(work: Work) -> None:
         trim_plain(work.body, work.menus)
         remove_copies(work.body)
     else:
-        trim_busy(work.body, is_product=work.statements.declared.is_product)
+        trim_busy(work.body, is_product=bool(work.statements.offers))
 
 
 def add_what_is_declared(work: Work) -> None:
-    work.statements.declared.add_to(work.body)
+    work.statements.offers.add_to(work.body, work.page.document.title or "")
+    work.statements.answers.add_to(work.body)
 
 
 def render(work: Work) -> None:

@@ -17,6 +17,7 @@ Field = Literal[
     "code_lines",
     "code_tooltips",
     "formula_copies",
+    "hidden_by_style",
     "mount_points",
     "moved_by_script",
     "scrambled_addresses",
@@ -35,6 +36,7 @@ class Platform:
     code_lines: tuple[str, ...] = ()  # one line of a block of code
     code_tooltips: tuple[str, ...] = ()  # texts within a block of code that show only under the pointer
     formula_copies: tuple[str, ...] = ()  # a formula as typeset, beside its source
+    hidden_by_style: tuple[str, ...] = ()  # a message or a badge that its style sheet hides, since it is not true now
     mount_points: tuple[str, ...] = ()  # where an application draws itself
     moved_by_script: tuple[str, ...] = ()  # text that is sent hidden, and that a script at once moves into its place
     scrambled_addresses: tuple[str, ...] = ()  # an e-mail address in `data-cfemail`
@@ -48,6 +50,16 @@ PLATFORMS = (
     Platform("MediaWiki", decorations=("span.mw-editsection",)),
     # Blogs
     Platform("WordPress", comment_forms=("#respond:is(.comment-respond, :has(#reply-title))",)),
+    # Shops and site builders
+    Platform(
+        "Shopify",
+        hidden_by_style=(
+            "span.price__badge-sold-out:not(.price--sold-out *)",
+            "span.price__badge-sale:not(.price--on-sale *)",
+            "div.price__sale:not(.price--on-sale *)",
+        ),
+    ),
+    Platform("Webflow", hidden_by_style=("div:is(.w-form-done, .w-form-fail)",)),
     # Highlighters and typesetters
     Platform("CodeMirror", code_lines=("pre.CodeMirror-line",)),
     Platform("KaTeX", formula_copies=("span.katex-html",)),

@@ -8,9 +8,10 @@ from sitecrawler.extraction.html.choose.blocks import Block, Box, cut
 from sitecrawler.extraction.html.choose.comments import find_comments, head_comments, treat_replies_alike
 from sitecrawler.extraction.html.choose.context import complete, is_contact
 from sitecrawler.extraction.html.choose.features import distances, find_story
-from sitecrawler.extraction.html.choose.middle import keep_replies, keep_the_middle
+from sitecrawler.extraction.html.choose.middle import keep_the_middle
 from sitecrawler.extraction.html.choose.posts import is_post, lists_posts
 from sitecrawler.extraction.html.choose.repeats import find_repeats
+from sitecrawler.extraction.html.choose.replies import keep_replies
 from sitecrawler.extraction.html.choose.scorer import score
 from sitecrawler.extraction.html.normalise.stock import STATE_MARK
 from sitecrawler.extraction.html.normalise.tabs import LABEL_MARK
@@ -35,8 +36,7 @@ def trim_busy(body: Element, *, is_product: bool) -> None:
     post = is_post(body)
     likely = _LIKELY_IN_STORY if post or is_product else _LIKELY
     if blocks and boxes[0].size > _SHORT_PAGE and (keep := _choose(body, blocks, score(blocks, boxes), likely)):
-        if not post:
-            keep_replies(body, blocks, boxes, keep)
+        keep_replies(body, blocks, boxes, keep, is_post=post)
         treat_replies_alike(body, areas, blocks, keep)
         for number in find_repeats(blocks, keep, technical=_is_technical(body)):
             keep[number] = False
@@ -64,6 +64,7 @@ def trim_post(body: Element, areas: list[Element]) -> None:
         amid = bool(told) and told[0] < number < told[-1]
         near = not steps[block.box][0] and chances[number] > _POSSIBLE
         keep[number] |= amid or near or is_contact(block)
+    keep_replies(body, blocks, boxes, keep, is_post=True)
     treat_replies_alike(body, areas, blocks, keep)
     _remove_others(blocks, boxes, keep)
 

@@ -1,75 +1,92 @@
 """Trimming takes a page's edges. These rules put back what the scorer would take from its middle, or from a series."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from sitecrawler.extraction.html.choose.blocks import Block, Box
 from sitecrawler.extraction.html.choose.prompts import is_prompt
+from sitecrawler.extraction.html.choose.sayings import PARAGRAPHS, Sayings, is_sentence, kind_of
+from sitecrawler.extraction.html.tree.facts import PRICE
 from sitecrawler.extraction.html.tree.names import HEADINGS
 
-_PARAGRAPHS = ("p", "ul", "ol", "dl", "table")
-_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
-_LONGEST_LABEL = 40  # characters; a label that stands more than twice on a page is its template's, as "Reply" is
+_SHORTEST_SERIES = 3
+_PARTS_OF_ENTRY = 3  # blocks
+_LISTS = "ul, ol, table"
 _NEARBY = 2  # boxes to leave and enter, on the way from one kept block to the next
-_NUMBERED_PLACE = re.compile(r"#[\w-]*\d")  # as in the link to one reply: #note-3
-_DEEPEST_REPLY = 8  # elements from such a link up to its reply
 
 
 def keep_the_middle(blocks: list[Block], keep: list[bool], sure: list[int]) -> None:
     """Changes `keep`. `sure` has the numbers of the blocks that the scorer itself chose."""
-    says_something = _Sayings(blocks)
+    says_something = Sayings(blocks)
     for start, end in pairwise(sure):
-        gap = [number for number in range(start + 1, end) if not keep[number] and says_something(number)]
-        is_nearby = bool(gap) and _steps(blocks[start].box, blocks[end].box) <= _NEARBY
+        gap = [number for number in range(start + 1, end) if not keep[number]]
+        if not gap:
+            continue
+        steps = _steps(blocks[start].box, blocks[end].box)
+        is_running_text = not steps and blocks[start].tag in PARAGRAPHS and blocks[end].tag in PARAGRAPHS
         for number in gap:
-            keep[number] = blocks[number].tag in _PARAGRAPHS or (is_nearby and _is_sentence(blocks[number]))
+            block = blocks[number]
+            if says_something(number):
+                is_statement = is_sentence(block) or PRICE.search(block.text) is not None
+                keep[number] = is_running_text or block.tag in PARAGRAPHS or (steps <= _NEARBY and is_statement)
+            elif is_running_text:
+                keep[number] = _is_caption(block)
     for series in _series(blocks):
         _keep_series(blocks, keep, series, says_something)
+    _keep_entries(blocks, keep)
+    _keep_announced_lists(blocks, keep)
 
 
-def keep_replies(body: Element, blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:
-    """Every reply of a thread or a ticket, however short. Whatever its class, a reply has a link to its own place."""
-    replies = _replies(body, boxes)
-    if not replies:
-        return
-    for box in boxes:
-        if box.parent in replies:
-            replies.add(box)
-    says_something = _Sayings(blocks)
+def _keep_announced_lists(blocks: list[Block], keep: list[bool]) -> None:
+    """A list and its "Ingredients:" go together, even if most of the list's words are links. Mere links do not."""
+    for number, (lead_in, listed) in enumerate(pairwise(blocks)):
+        is_announced = lead_in.text.endswith(":") and _is_list(listed)
+        if is_announced and listed.link_size < listed.size and not is_prompt(lead_in.text):
+            keep[number] = keep[number + 1] = keep[number] or keep[number + 1]
+
+
+def _keep_entries(blocks: list[Block], keep: list[bool]) -> None:
+    """Boxes that stand side by side and are marked up alike are entries: replies, products, rows.
+
+    One between those that are kept is kept too, although it may be a mere link or a "+1".
+    """
+    numbers_in: defaultdict[Box, list[int]] = defaultdict(list)
     for number, block in enumerate(blocks):
-        if keep[number] or block.box not in replies:
+        for box in _boxes_around(block.box):
+            numbers_in[box].append(number)
+    rows: defaultdict[tuple[Box | None, str], list[list[int]]] = defaultdict(list)
+    for box, numbers in numbers_in.items():
+        if box.element.attr("class") or box.element.tag in ("li", "article"):
+            rows[box.parent, kind_of(box.element)].append(numbers)
+    for entries in rows.values():
+        if len(entries) < _SHORTEST_SERIES:
             continue
-        is_said = block.tag in (*_PARAGRAPHS, "pre") or _is_sentence(block)
-        # Two replies may well say the same, as "Thanks." or "+1" do.
-        has_own_words = says_something(number) or (block.tag == "p" and not block.link_size)
-        is_whole_reply = block.nodes[0] == block.box.element and block.link_size < block.size
-        keep[number] = (is_said and has_own_words) or (is_whole_reply and _holds_paragraph(block))
+        kept = [place for place, numbers in enumerate(entries) if any(keep[number] for number in numbers)]
+        if len(kept) < _SHORTEST_SERIES:
+            continue
+        for place in set(range(kept[0], kept[-1])).difference(kept):
+            parts = [blocks[number] for number in entries[place]]
+            # One with a heading is a section of the page, such as a form or further reading.
+            is_section = any(part.tag in HEADINGS or is_prompt(part.text) for part in parts)
+            if len(parts) <= _PARTS_OF_ENTRY and not is_section:
+                for number in entries[place]:
+                    keep[number] = True
 
 
-class _Sayings:
-    """Tells by its number whether a block says something: not links, "Share this" or the like, or a template's label."""
-
-    def __init__(self, blocks: list[Block]) -> None:
-        self._blocks = blocks
-        self._counts = Counter([block.text for block in blocks if block.size < _LONGEST_LABEL])
-
-    def __call__(self, number: int) -> bool:
-        block = self._blocks[number]
-        return 2 * block.link_size < block.size and self._counts[block.text] <= 2 and not is_prompt(block.text)
-
-
-def _is_sentence(block: Block) -> bool:
-    return block.text.endswith(_SENTENCE_ENDS) and not block.text.endswith("..")
-
-
-def _holds_paragraph(block: Block) -> bool:
+def _is_list(block: Block) -> bool:
+    """A short one is one block with the box around it."""
     node = block.nodes[0]
-    return _is_sentence(block) or (isinstance(node, Element) and node.select_one("p") is not None)
+    return isinstance(node, Element) and (node.matches(_LISTS) or node.select_one(_LISTS) is not None)
+
+
+def _is_caption(block: Block) -> bool:
+    """A picture that can be enlarged is a link, and so is its caption."""
+    element = block.box.element
+    return element.closest("figure") is not None or (block.nodes[0] == element and bool(element.select("figcaption")))
 
 
 def _steps(one: Box, other: Box) -> int:
@@ -86,21 +103,16 @@ def _boxes_around(box: Box | None) -> Iterator[Box]:
 
 def _series(blocks: list[Block]) -> Iterator[list[int]]:
     """The numbers of the blocks that are marked up alike: the paragraphs of an article, the rows of a list."""
-    kind_of = cache(lambda box: _kind(box.element))
+    kind = cache(lambda box: kind_of(box.element))
     alike: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
     for number, block in enumerate(blocks):
         box = block.box
         if block.tag not in HEADINGS and box.parent:
-            alike[block.tag, kind_of(box), kind_of(box.parent)].append(number)
-    return (numbers for numbers in alike.values() if len(numbers) > 2)
+            alike[block.tag, kind(box), kind(box.parent)].append(number)
+    return (numbers for numbers in alike.values() if len(numbers) >= _SHORTEST_SERIES)
 
 
-def _kind(element: Element) -> str:
-    """Entries may differ in their later classes, which number them."""
-    return f"{element.tag}.{(element.attr('class') or '').partition(' ')[0]}"
-
-
-def _keep_series(blocks: list[Block], keep: list[bool], series: list[int], says_something: _Sayings) -> None:
+def _keep_series(blocks: list[Block], keep: list[bool], series: list[int], says_something: Sayings) -> None:
     kept = [number for number in series if keep[number]]
     if len(kept) < 2 or len(kept) == len(series):
         return
@@ -113,29 +125,6 @@ def _keep_series(blocks: list[Block], keep: list[bool], series: list[int], says_
             continue
         block = blocks[number]
         # An article goes on for as long as its paragraphs do, in its own box or in one like it nearby.
-        is_paragraph = block.tag == "p" and _is_sentence(block)
+        is_paragraph = block.tag == "p" and is_sentence(block)
         if number < last or (is_paragraph and _steps(blocks[last].box, block.box) <= _NEARBY):
             keep[number], last = True, max(last, number)
-
-
-def _replies(body: Element, boxes: list[Box]) -> set[Box]:
-    """Boxes that stand side by side, are marked up alike, and each link to a numbered place of their own."""
-    links = [link for link in body.select("a[href*='#']") if _NUMBERED_PLACE.search(link.attr("href") or "")]
-    if not links:
-        return set()
-    box_of: dict[Node, Box] = {box.element: box for box in boxes}
-    # By their parent and their kind, the boxes around such links, each with the first target in it.
-    rows: defaultdict[tuple[Box | None, str], dict[Box, str | None]] = defaultdict(dict)
-    replies = set()
-    for link in links:
-        if link.closest("sup, p"):
-            continue  # a footnote's mark, or a reference in a sentence
-        around = [box_of[node] for node in list(link.ancestors)[:_DEEPEST_REPLY] if node in box_of]
-        for box in around:
-            rows[box.parent, _kind(box.element)].setdefault(box, link.attr("href"))
-        if link.text.strip() == "#1":  # the only reply so far, which has no other to stand beside
-            replies.update([box for box in around if box.element.select_one("p")][:1])
-    for row in rows.values():
-        if len(set(row.values())) > 1:
-            replies.update(box for box in row if not box.element.select_one("h1"))
-    return replies

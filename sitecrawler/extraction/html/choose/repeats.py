@@ -26,7 +26,8 @@ def find_repeats(blocks: list[Block], keep: list[bool], *, technical: bool) -> s
             stretches.append((block, []))
             continue
         stretches[-1][1].append(number)
-        if block.size >= SHORTEST_COPY and _are_for_other_screens(original, block):
+        is_answer = len(stretches[-1][1]) == 1 and _is_lead_in(stretches[-1][0])
+        if block.size >= SHORTEST_COPY and not is_answer and _are_for_other_screens(original, block):
             repeats.add(number)
     for before, stretch in stretches:
         if stretch and not technical and _is_copy(blocks, stretch, before):
@@ -44,12 +45,15 @@ def _screens_around(block: Block) -> set[str]:
     return {screens_of(box) for box in boxes if isinstance(box, Element)}
 
 
+def _is_lead_in(block: Block) -> bool:
+    """Under a new heading or question, the same words say something new."""
+    return block.tag in HEADINGS or block.text.endswith(("?", ":"))
+
+
 def _is_copy(blocks: list[Block], stretch: list[int], before: Block) -> bool:
-    if sum(blocks[number].size for number in stretch) < _SHORTEST_STRETCH:
+    """A copy follows straight on its original, or has several headings. Terms that two products share do neither."""
+    again = [blocks[number] for number in stretch]
+    if sum(block.size for block in again) < _SHORTEST_STRETCH:
         return False
-    first = blocks[stretch[0]]
-    # Under a new heading or question, the same words say something new.
-    is_answer = before.tag in HEADINGS or before.text.endswith(("?", ":"))
-    if is_answer and first.tag not in HEADINGS:
-        return False
-    return len(stretch) > 1 or first.text == before.text
+    follows_original = any(block.text == before.text for block in again)
+    return follows_original or sum(block.tag in HEADINGS for block in again) > 2

@@ -21,7 +21,8 @@ class LinkedData:
             elif isinstance(value, dict):
                 self._things.append(value)
                 values += [value.get("@graph"), value.get("mainEntity")]
-        self._named = {str(thing["@id"]): thing for thing in self._things if "@id" in thing and "name" in thing}
+        # Of several objects with one id, the fullest is the thing itself, and the others refer to it.
+        self._by_id = {str(thing["@id"]): thing for thing in sorted(self._things, key=len) if "@id" in thing}
 
     def of_works(self, key: str) -> Iterator[str]:
         """What each article, post or recipe says for a key."""
@@ -34,6 +35,11 @@ class LinkedData:
     def of_type(self, name: str) -> list[Thing]:
         return [thing for thing in self._things if name in str(thing.get("@type"))]
 
+    def things_in(self, value: object) -> list[Thing]:
+        """The objects of a value that may be one or a list. A reference gives the object that it refers to."""
+        things = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+        return [{**self._by_id.get(str(thing.get("@id")), {}), **thing} for thing in things]
+
     def _values(self, kind: re.Pattern[str], key: str) -> Iterator[str]:
         for thing in self._things:
             if (value := thing.get(key)) and kind.search(str(thing.get("@type"))):
@@ -43,18 +49,13 @@ class LinkedData:
 
     def _name(self, value: object) -> str:
         if isinstance(value, dict):
-            value = value.get("name") or self._named.get(str(value.get("@id")), {}).get("name")
+            value = self.things_in(value)[0].get("name")
         return text_of(value) if isinstance(value, str) else ""
-
-
-def things_in(value: object) -> list[Thing]:
-    """The objects of a value that may be one or a list."""
-    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
 
 
 def text_of(value: object) -> str:
     """A string or a number as text. Empty for anything else."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    # JSON can spell half of a surrogate pair, which no file can hold.
-    return unescape(str(value).encode(errors="replace").decode())
+    # JSON can spell half of a surrogate pair, or a NUL, which no text can hold.
+    return unescape(str(value).encode(errors="replace").decode().replace("\0", ""))

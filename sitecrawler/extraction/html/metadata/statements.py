@@ -9,9 +9,10 @@ from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from sitecrawler.extraction.document import Extracted
+from sitecrawler.extraction.html.metadata.answers import Answers
 from sitecrawler.extraction.html.metadata.dates import find_date
-from sitecrawler.extraction.html.metadata.declared import Declared
 from sitecrawler.extraction.html.metadata.linked_data import LinkedData
+from sitecrawler.extraction.html.metadata.offers import Offers
 from sitecrawler.extraction.html.metadata.title import find_logos, find_title
 
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z0-9-]+))?(?!\w)", re.IGNORECASE)
@@ -29,7 +30,7 @@ class Statements:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._linked = LinkedData(tree)
-        self.declared = Declared(self._linked)
+        self.offers, self.answers = Offers(self._linked), Answers(self._linked)
         self._meta: dict[str, str] = {}
         for tag in tree.select("meta"):
             name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")

@@ -17,7 +17,6 @@ _PARTS = re.compile(r" (?:[|–—·•»-]|::) | \[|\]$")
 _LONGEST_NAME = 60  # characters
 _FIRST_HEADINGS = 4
 _MOST_HEADINGS = 10
-_WORDS_OF_A_NAME = 4
 _NUMBERED = re.compile(r"\d{1,2}\.(?:\d+\.?)* ")
 
 
@@ -34,9 +33,10 @@ def find_title(tree: Document, stated: list[str], site: str) -> tuple[str, Eleme
         site = parts[-1]
     if stated[0] != site:
         headings = {heading: text for heading, text in headings.items() if text != site}
-    if above := [heading for heading, text in headings.items() if _names_a_parent(tree, heading, text, parts)]:
-        headings = {heading: text for heading, text in headings.items() if heading not in above}
-        stated = [parts[0]]
+    for heading, text in headings.items():
+        if own_title := _title_under_parent(tree, heading, text, stated[0]):
+            del headings[heading]
+            return own_title, next(iter(headings), None) or tree.select_one("h2")
     words = _words(" ".join(_without_site(text, site) for text in stated))
     if headings:
         best = max(headings, key=lambda heading: len(words & _words(headings[heading])))
@@ -45,23 +45,27 @@ def find_title(tree: Document, stated: list[str], site: str) -> tuple[str, Eleme
     return _without_site(stated[-1], site), next(iter(headings), None) or tree.select_one("h2")
 
 
-def _names_a_parent(tree: Document, heading: Element, text: str, parts: list[str]) -> bool:
-    """Whether an `h1` is the project's or the section's, as "Acme" is under the title "Cannot print - Acme - Tracker"."""
-    name = text.rpartition(" » ")[2]
-    # A question may stand in the middle of a title too, after its tag.
-    if name not in parts[1:-1] or len(name.split()) > _WORDS_OF_A_NAME or heading.closest("article"):
-        return False
-    if heading.closest("header, #header, [role=banner]") and not heading.closest(MAIN):
-        return True
-    below = _words(" ".join(other.text for other in tree.select("h1, h2, h3")[:_MOST_HEADINGS] if other != heading))
-    return _words(parts[0]) <= below
+def _title_under_parent(tree: Document, heading: Element, text: str, stated: str) -> str | None:
+    """An `h1` may be the project's or the section's, as "Acme" is under the title "Cannot print - Acme - Tracker".
+
+    Other headings must then spell out what stands before it in the title, which is given.
+    """
+    parts, name = _SEPARATOR.split(stated), text.rpartition(" » ")[2]
+    if name not in parts[1:-1] or heading.closest(f"article, {MAIN}"):
+        return None
+    own_title = " - ".join(parts[: parts.index(name, 1)])
+    wanted = _words(own_title)
+    below = (_words(other.text) for other in tree.select("h1, h2, h3")[:_MOST_HEADINGS] if other != heading)
+    spelt = {word for words in below if words <= wanted for word in words}
+    return own_title if spelt == wanted else None
 
 
 def _is_borne_out(heading: str, title_words: set[str], *, is_alone: bool, is_stated_once: bool) -> bool:
     words = _words(heading)
     shared = len(words & title_words)
     # A page whose sections are each an `h1` has no title among them, although one may share a word or two with it.
-    if _NUMBERED.match(heading):
+    # A lone one is a chapter's own page, unless it is the first, which any page with one section has.
+    if _NUMBERED.match(heading) and (not is_alone or heading.startswith(("1. ", "1.0 "))):
         return words <= title_words or (is_alone and title_words <= words)
     if is_alone:
         return shared > 0 or len(words) > 2 or is_stated_once

@@ -25,9 +25,10 @@ def restore_structure(tree: Document) -> None:
     marked, logos = tree.select(_MARKED), find_logos(tree)
     lined = tree.select(_LINED)
     struck = [*lined, *tree.select("span[class*=through]"), *tree.select("p[class*=through]")]
+    sign_diff_lines(tree.select("table[class*=diff]"))  # while its cells still have their classes
     build_code_blocks(tree, lined)
     remove_line_numbers(tree)
-    sign_diff_lines(tree)
+    sign_diff_lines(tree.select("pre"))
     remove_readings(tree)
     label_panels(tree, marked)
     for element in marked:

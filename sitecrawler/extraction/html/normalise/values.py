@@ -13,13 +13,14 @@ from sitecrawler.extraction.html.normalise.stock import spell_disabled_buttons
 from sitecrawler.extraction.html.platforms import known
 from sitecrawler.extraction.html.trace import drop, drop_all
 from sitecrawler.extraction.html.tree.facts import PRICE
+from sitecrawler.extraction.html.tree.hiding import MAYBE_HIDDEN
 
 _SHOWN_FIELDS = (
     "input[value]:is([readonly], [disabled])"
     ":is(:not([type]), [type=text], [type=url], [type=email], [type=tel], [type=number], [type=date])"
 )
 _FIRST_OPTIONS = 8
-_UNSHOWN = "[hidden], .hidden, .hide, [class*=template], [style*='display:none'], [style*='display: none']"
+_UNSHOWN = f"{MAYBE_HIDDEN}, [class*=template]"
 
 
 def spell_values(tree: Document) -> None:

@@ -24,7 +24,7 @@ _STEMS = [name for name in sorted(_NAMES) if name.isalpha() and not any(other in
 _LANDMARKS = ("nav", "header", "footer", "aside", "dialog")
 _BOXES = ("div", "ul", "section", *_LANDMARKS)
 _CART = re.compile(
-    r"(?:mini|side|slide|ajax)[-_]?(?:cart|basket)|(?<![-\w])(?:cart|basket)[-_]*(?:drawer|flyout|notification)"
+    r"(?<![a-z])(?:mini|side|slide)[-_]?(?:cart|basket)|(?<![-\w])(?:cart|basket)[-_]*(?:drawer|flyout|notification)"
 )
 _LITTLE = 600  # letters
 _NOTICE = 120  # letters; a box with fewer is not what a page is there for, if the page has anything else
@@ -74,8 +74,10 @@ def _lift_boilerplate(root: Element) -> tuple[Lifted, Lifted, Lifted]:
 
 
 def _is_cart(element: Element) -> bool:
-    """The drawer that shows the visitor's own cart."""
-    return _CART.search(label(element)) is not None and not element.select_one(f"h1, {MAIN}")
+    """The drawer that shows the visitor's own cart. It is on every page, and so outside the content."""
+    if not _CART.search(label(element)) or element.tag == "section":
+        return False
+    return not element.select_one(f"h1, {MAIN}") and not element.closest(f"article, {MAIN}")
 
 
 def _suspects(root: Element) -> list[Element]:

@@ -6,10 +6,12 @@ from collections import Counter
 from turbohtml import Element
 
 from sitecrawler.extraction.html.trace import drop
+from sitecrawler.extraction.html.tree.measures import first_with_text
+from sitecrawler.extraction.html.tree.names import HEADINGS
 
 SHORTEST_COPY = 30  # letters; a shorter text, such as a price or "Yes", may well be said twice
 _BY_SCREEN = re.compile(
-    r"mobile|desktop|tablet(?![a-z])|clone|duplicate|\w+:(?:hidden|block|flex)|\bd-(?:sm|md|lg|xl)-\w+"
+    r"mobile|desktop|tablet(?![a-z])|clone|duplicate|\w+:hidden|hidden(?= .*\w:(?:block|flex))|\bd-(?:sm|md|lg|xl)-\w+"
     r"|(?:small|medium|large|up|down)[-_]+(?:hide|hidden|only)|(?:hidden|hide|visible|show)-(?:for|on|xs|sm|md|lg)\S*"
 )
 
@@ -35,10 +37,18 @@ def remove_copies(body: Element) -> None:
     page = _unspaced(body.text)
     for box in reversed(boxes):  # so that the first of two copies stays
         text = texts[box]
-        if len(text) >= SHORTEST_COPY and page.count(text) > alike[screens[box.attr("class")], text]:
+        if len(text) < SHORTEST_COPY or _is_under_heading(box):
+            continue
+        if page.count(text) > alike[screens[box.attr("class")], text]:
             before, _, after = page.rpartition(text)
             page = before + after
             drop(box, "second copy")
+
+
+def _is_under_heading(box: Element) -> bool:
+    """Under a heading of their own, the same words say something new."""
+    before = first_with_text(box.previous_siblings)
+    return isinstance(before, Element) and before.tag in HEADINGS
 
 
 def _unspaced(text: str) -> str:

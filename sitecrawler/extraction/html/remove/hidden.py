@@ -1,62 +1,64 @@
-"""Hidden states: the badges and messages that a page holds ready for a script to show, such as "Sold out" or "Thank you".
+"""Hidden states: the badges and messages that a page holds ready for a script to show, such as "Sold out".
 
 They are not true now, so they are not stated. Text that a reader can unfold is, and so is any hidden text that is too
 long to be a message.
 """
 
-import re
 from collections import defaultdict
-from functools import cached_property
 from itertools import islice
 
-from turbohtml import Document, Element, Node
+from turbohtml import Element
 
-from sitecrawler.extraction.html.normalise.stock import SOLD_OUT
+from sitecrawler.extraction.html.normalise.stock import SOLD_OUT, can_be_bought
 from sitecrawler.extraction.html.platforms import any_known
-from sitecrawler.extraction.html.trace import drop
-from sitecrawler.extraction.html.tree.measures import is_longer
-from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN, label
+from sitecrawler.extraction.html.remove.openers import Openers, is_called_fold
+from sitecrawler.extraction.html.trace import drop, drop_all
+from sitecrawler.extraction.html.tree.hiding import HIDING_CLASSES, MAYBE_HIDDEN, is_hidden
+from sitecrawler.extraction.html.tree.measures import first_with_text, is_longer
+from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN, names
 
-_HIDING_CLASSES = ("hidden", "hide", "is-hidden", "d-none")
-_SUSPECTS = "[hidden], [style]:is([style*=none], [style*=hidden]), [class*=hid]:is(.hidden, .hide, .is-hidden), .d-none"
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-# As in "hidden md:block" and "d-none d-lg-flex": some sizes of screen show it.
-_SHOWN_SOMETIMES = re.compile(r"(?::|\bd-\w+-)(?:block|flex|grid|inline|table|contents|visible)|\b(?:show|visible)-")
 _ALWAYS_TRUE = f"[hidden=until-found], [role=tabpanel], [role=tooltip], {any_known('moved_by_script')}"
-_FOLDED = re.compile(r"accord|collaps|answer|faq|spoiler|(?<![a-z])tab(?!l)|pane|slide|more|expand|tooltip|footnote")
-_MESSAGE = re.compile(
-    r"error|success|alert|badge|message|notice|warning|invalid|sold|stock|thank|status|(?<![a-z])state"
+_MESSAGE_NAMES = frozenset(
+    "error errors success alert badge message notice warning invalid sold soldout stock thank thanks thankyou".split()
 )
-_POINTERS = ("aria-controls", "aria-owns", "data-target", "data-bs-target", "href", "for", "popovertarget", "onclick")
-_OPENS = re.compile(r"toggle|expand|accord|collaps|question|trigger|more")
-_CONTROLS = "a, button, summary, dt, [onclick], [aria-expanded], [role=button]"
+_BADGES = ":is(span, div, p):is([class*=sold], [class*=stock], [class*=badge], [class*=avail])"
 _LONGEST_MESSAGE = 250  # letters
 _SHORTEST_SERIES = 3
-_LEVELS = 2  # from a hidden box up to the one that stands beside its opener
 
 
-def remove_hidden_states(tree: Document, body: Element) -> None:
-    hidden = [element for element in body.select(_SUSPECTS) if _is_hidden(element)]
-    # By tag and class, the different texts that are hidden.
-    series: defaultdict[tuple[str, str | None], set[str]] = defaultdict(set)
+def remove_hidden_states(body: Element, markup: str) -> None:
+    drop_all(body, any_known("hidden_by_style"), "hidden state")
+    hidden = [element for element in body.select(MAYBE_HIDDEN) if is_hidden(element)]
     short = [element for element in hidden if _is_short(element)]
-    for element in short:
-        series[_kind(element)].add(element.text.strip())
-    openers, known = _Openers(tree), set(hidden)
+    openers, entries = Openers(markup), _entries(short, set(hidden))
     states = []
     for element in short:
-        is_entry = _is_entry(element, known, len(series[_kind(element)]))
-        if _is_called_message(element) or not (is_entry or openers.open(element)):
+        may_be_opened = not _is_called_message(element) and (element in entries or openers.stand_beside(element))
+        if not may_be_opened and not openers.name(element):
             states.append(element)
     for element in states:
         drop(element, "hidden state")
 
 
-def _is_hidden(element: Element) -> bool:
-    if "hidden" in element.attrs or _HIDING_STYLE.search(element.attr("style") or ""):
-        return True
-    classes = element.attr("class") or ""
-    return not set(_HIDING_CLASSES).isdisjoint(classes.split()) and not _SHOWN_SOMETIMES.search(classes)
+def remove_false_badges(body: Element) -> None:
+    """For a product that the page declares to be in stock. A theme has the badge ready, and its style sheet hides it.
+
+    The data may be stale, so a working button must bear it out.
+    """
+    badges = [badge for badge in body.select(_BADGES) if SOLD_OUT.fullmatch(badge.text.strip())]
+    if not badges or not (title := body.select_one("h1")) or not can_be_bought(body):
+        return
+    for badge in badges:
+        is_of_another = badge.closest("a, li, label, table") is not None  # product, size or branch
+        if not is_of_another and badge.closest("body") and _is_beside_title(badge, title):
+            drop(badge, "badge that the page's data contradicts")
+
+
+def _is_beside_title(badge: Element, title: Element) -> bool:
+    """Whether the nearest heading before it is the page's own, so that it is not of a product that is recommended."""
+    headings = (node for node in badge.preceding if isinstance(node, Element) and node.tag in ("h1", "h2", "h3", "h4"))
+    nearest = next(headings, None)
+    return nearest is not None and nearest.text.strip() == title.text.strip()
 
 
 def _is_short(element: Element) -> bool:
@@ -73,74 +75,52 @@ def _is_short(element: Element) -> bool:
 def _is_called_message(element: Element) -> bool:
     if element.matches("[role=alert], [role=status], [aria-live]") or SOLD_OUT.fullmatch(element.text.strip(" .!\n\t")):
         return True
-    called = label(element)
-    return _MESSAGE.search(called) is not None and not _FOLDED.search(called)
+    return not _MESSAGE_NAMES.isdisjoint(names(element)) and not is_called_fold(element)
+
+
+def _entries(short: list[Element], hidden: set[Element]) -> set[Element]:
+    """The rows, cards and answers that a script pages through or unfolds. Messages in a heap are none of these."""
+    alike: defaultdict[tuple[str, str | None], list[Element]] = defaultdict(list)
+    for element in short:
+        alike[_kind(element)].append(element)
+    entries = {element for element in short if _is_row(element, hidden)}
+    for series in alike.values():
+        labelled = [element for element in series if _follows_its_label(element, hidden)]
+        if len({element.text for element in labelled}) > 1:
+            entries.update(labelled)
+        if len({element.text for element in series}) >= _SHORTEST_SERIES and _are_cards(series, hidden):
+            entries.update(series)
+    return entries
 
 
 def _kind(element: Element) -> tuple[str, str | None]:
     """Its tag, and its first class other than the one that hides it."""
-    classes = (name for name in (element.attr("class") or "").split() if name not in _HIDING_CLASSES)
+    classes = (name for name in (element.attr("class") or "").split() if name not in HIDING_CLASSES)
     return element.tag, next(classes, None)
 
 
-def _is_entry(element: Element, hidden: set[Element], of_its_kind: int) -> bool:
-    """Whether it is one of the rows, slides or answers that a script pages through or unfolds."""
-    if of_its_kind >= _SHORTEST_SERIES and (_kind(element)[1] or element.tag in ("a", *HEADINGS)):
-        return True
+def _is_row(element: Element, hidden: set[Element]) -> bool:
     if element.tag not in ("tr", "li", "dt", "dd", "article"):
         return False
     beside = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
     return not hidden.isdisjoint(beside) or len(element.select("td")) > 1
 
 
-class _Openers:
-    def __init__(self, tree: Document) -> None:
-        self._tree = tree
-
-    def open(self, element: Element) -> bool:
-        """Whether something on the page lets a reader unfold a hidden element."""
-        if (name := element.attr("id")) and name in self._targets:
-            return True
-        if _FOLDED.search(label(element)):
-            return True
-        for box in islice((element, *element.ancestors), _LEVELS):
-            before = next((node for node in box.previous_siblings if node.text.strip()), None)
-            if before is not None:
-                return _is_opener(before) or _is_cut_off(element) or _is_whole_section(before, box)
+def _follows_its_label(element: Element, hidden: set[Element]) -> bool:
+    """Whether it ends a box that has only a visible label besides, as an item of an accordion does."""
+    before = first_with_text(element.previous_siblings)
+    if not isinstance(before, Element) or before in hidden or before.tag == "label":
         return False
-
-    @cached_property
-    def _targets(self) -> set[str]:
-        """The words, and so the ids, that the page's controls name."""
-        controls = self._tree.select(", ".join("a[href^='#']" if name == "href" else f"[{name}]" for name in _POINTERS))
-        named = " ".join(control.attr(name) or "" for control in controls for name in _POINTERS)
-        return set(re.findall(r"[\w:.-]+", named))
+    return first_with_text(before.previous_siblings) is None and first_with_text(element.next_siblings) is None
 
 
-def _is_opener(node: Node) -> bool:
-    """A question, or a control that is made for unfolding."""
-    if node.text.rstrip().endswith(("?", "？")):
+def _are_cards(series: list[Element], hidden: set[Element]) -> bool:
+    """Whether they are links or headings, have parts, or go on from a visible one of their kind."""
+    first = series[0]
+    if first.tag in ("a", *HEADINGS):
         return True
-    if not isinstance(node, Element) or is_longer(node, _LONGEST_MESSAGE):
+    if _kind(first)[1] is None:
         return False
-    if node.matches("summary, dt, [aria-expanded]") or node.select_one("[aria-expanded]"):
-        return True
-    is_heading = node.tag in HEADINGS[1:]
-    if is_heading and (node.matches(_CONTROLS) or node.select_one(_CONTROLS)):
-        return True
-    return _OPENS.search(f"{label(node)} {node.attr('onclick')}".lower()) is not None
-
-
-def _is_whole_section(before: Node, box: Node) -> bool:
-    """Whether a heading has nothing else under it."""
-    after = next((node for node in box.next_siblings if node.text.strip()), None)
-    is_last = after is None or (isinstance(after, Element) and after.tag in HEADINGS)
-    return is_last and isinstance(before, Element) and before.tag in HEADINGS[1:]
-
-
-def _is_cut_off(element: Element) -> bool:
-    """Whether it is the rest of a text, before a link such as "Read more"."""
-    after = next((node for node in element.next_siblings if node.text.strip()), None)
-    if not isinstance(after, Element) or not after.matches(_CONTROLS):
-        return False
-    return _OPENS.search(f"{label(after)} {after.attr('onclick')} {after.text}".lower()) is not None
+    before = first_with_text(first.previous_siblings)
+    goes_on = isinstance(before, Element) and before not in hidden and _kind(before) == _kind(first)
+    return goes_on or all(len(list(islice(element.stripped_strings, 2))) > 1 for element in series)

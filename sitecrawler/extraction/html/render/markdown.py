@@ -122,11 +122,12 @@ def _are_two_words(before: Element, after: Element) -> bool:
         return False
     if "a" in (before.tag, after.tag):
         return True
-    goes_on = seam[1:3].isalpha() and not (seam[1].islower() and seam[2].isupper())
-    # An editor cuts running text into spans wherever its style changes. A label and its value each have a class.
+    if not seam[1:3].isalpha() or (seam[1].islower() and seam[2].isupper()):
+        return True
+    # An editor cuts running text into spans wherever its style changes. Tags, or a label and its value, stand alone.
     is_running_text = any(isinstance(node, Text) and node.data.strip() for node in after.parent or ())
-    has_two_classes = before.attr("class") and after.attr("class") and before.attr("class") != after.attr("class")
-    return not goes_on or bool(has_two_classes and not is_running_text)
+    have_classes = bool(before.attr("class") and after.attr("class"))
+    return not is_running_text and (have_classes or seam[2].isupper())
 
 
 def _part_struck(struck: Element) -> None:

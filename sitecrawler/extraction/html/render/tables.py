@@ -1,7 +1,7 @@
 """Makes a table of data fit for a pipe table: a full grid, with one line in each cell."""
 
 from copy import deepcopy
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from turbohtml import Element, Text
 
@@ -63,7 +63,7 @@ def square_tables(root: Element) -> None:
 
 
 def join_stacked_headings(root: Element) -> None:
-    """A pipe table has one row of headings. "Summer" above "Adult" becomes "Summer Adult", which every chunk repeats."""
+    """A pipe table has one row of headings. "Summer" above "Adult" becomes "Summer Adult", in every chunk."""
     for table in list(root.iter_elements("table")):
         rows = rows_of(table)
         stacked = [cells_of(row) for row in takewhile(_is_heading_row, rows)]
@@ -71,18 +71,37 @@ def join_stacked_headings(root: Element) -> None:
         stacked = [cells for cells in stacked if len({cell.text for cell in cells}) > 1]
         if len(stacked) < 2 or len(stacked) == len(rows) or len(set(map(len, stacked))) > 1:
             continue
-        for column in zip(*stacked, strict=True):
-            words = dict.fromkeys(" ".join(cell.to_text().split()) for cell in column)
-            column[0].text = " ".join(filter(None, words))
+        # Bold cells may as well be a row of totals, unless the row above gathers them into groups.
+        if stacked[1][-1].tag == "td" and not stacked[1][-1].closest("thead") and not _has_groups(stacked[0]):
+            continue
+        for top, *below in zip(*stacked, strict=True):
+            said = {"", top.text.strip()}
+            for cell in below:
+                if cell.text.strip() not in said:
+                    said.add(cell.text.strip())
+                    top.extend([Text(" "), *cell])
         for cells in stacked[1:]:
             if row := cells[0].parent:
                 take(row)
 
 
 def _is_heading_row(row: Element) -> bool:
-    is_in_head = isinstance(row.parent, Element) and row.parent.tag == "thead"
+    """A row with only its first cell filled names a section or an entry, and no column."""
     cells = cells_of(row)
-    return bool(cells) and (is_in_head or all(cell.tag == "th" or not cell.text.strip() for cell in cells))
+    if isinstance(row.parent, Element) and row.parent.tag == "thead":
+        return bool(cells)
+    names_columns = any(cell.text.strip() for cell in cells[1:])
+    return names_columns and all(map(_is_heading_cell, cells))
+
+
+def _is_heading_cell(cell: Element) -> bool:
+    bold = cell.select_one("b, strong")
+    return cell.tag == "th" or cell.text.strip() == (bold.text.strip() if bold else "")
+
+
+def _has_groups(cells: list[Element]) -> bool:
+    """Whether a cell spanned several columns, and so now stands in each."""
+    return any(one.text.strip() and one.text == other.text for one, other in pairwise(cells))
 
 
 def _lay_out(rows: list[Element], allowance: int) -> tuple[list[list[Element | None]], int]:

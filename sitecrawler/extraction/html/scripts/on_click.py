@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Node
 
-from sitecrawler.extraction.html.tree.measures import is_longer
+from sitecrawler.extraction.html.tree.measures import first_with_text, is_longer
 from sitecrawler.extraction.html.tree.names import label
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.summary import plural
@@ -15,47 +15,68 @@ _PAGERS = (
     "nav:is([class*=pag i], [aria-label*=pagina i])",
     *(f"{tag}[class*=pag i]:is([class*=pagin i], [class*=pager i])" for tag in ("ul", "div", "tr")),
 )
+_SUBHEADINGS = "h2, h3, h4, h5, h6, dt"
 _TURNS = "a, button, [onclick], [role=button]"
-# These page through pictures or readers' opinions, and not through what the page is there for.
-_BESIDE_CONTENT = re.compile(r"slide|carousel|swiper|slick|gallery|review|comment|testimonial|widget|sidebar|calendar")
+# These page through pictures or readers' opinions, or are a manual's specimen of a pager.
+_BESIDE_CONTENT = re.compile(
+    r"slide|carousel|swiper|slick|gallery|review|comment|testimonial|widget|sidebar|calendar|example"
+)
+_FIRST_OF_SEVERAL = re.compile(r"(?<!\d)1\s*(?:of|/)\s*(?:[2-9]|[1-9]\d)")
+_POSTED_PAGE = "a[href^=javascript][href*='Page$']"  # a link in the pager of an ASP.NET grid
 
 
 def find_unanswered(tree: Document, is_declared: Callable[[str], bool]) -> Reason | None:
     """Questions whose panels are empty. `is_declared` says whether the page's data has the answer to one."""
-    unanswered = []
-    for button in tree.select("button[aria-expanded=false][aria-controls]"):
-        question = " ".join(button.text.split())
-        if question.endswith(("?", "？")) and not button.closest("nav, header, footer") and not is_declared(question):
-            unanswered.append(button)
-    if not unanswered:
+    buttons = [
+        button
+        for button in tree.select("button[aria-expanded=false]")
+        if (_is_question(button) or button.closest(_SUBHEADINGS))
+        and not button.closest("nav, header, footer, aside")
+        and not is_declared(button.text)
+    ]
+    if not buttons:
         return None
-    filled = {panel.attr("id") for panel in tree.select("[id]") if is_longer(panel, 0)}
-    empty = [button for button in unanswered if button.attr("aria-controls") not in filled and _stands_alone(button)]
+    by_id = {panel.attr("id"): panel for panel in tree.select("[id]")}
+    empty = [button for button in buttons if _has_no_answer(button, by_id.get(button.attr("aria-controls")))]
     if not empty:
         return None
     return Reason(Code.ON_CLICK, f"partial: a script gives the answer to {plural(len(empty), 'question')} on a click")
 
 
 def find_script_pager(tree: Document) -> Reason | None:
-    for pager in [pager for selector in _PAGERS for pager in tree.select(selector)]:
-        turns = pager.select(_TURNS)
-        has_second_page = any(turn.text.strip() == "2" for turn in turns)
-        if has_second_page and not any(map(_has_address, turns)) and not _is_beside_content(pager):
-            return Reason(Code.ON_CLICK, "partial: its further pages are behind a script, and have no address")
-    return None
+    pagers = [pager for selector in _PAGERS for pager in tree.select(selector) if _turns_by_script(pager, tree)]
+    if all(map(_is_beside_content, pagers + tree.select(_POSTED_PAGE))):
+        return None
+    return Reason(Code.ON_CLICK, "partial: its further pages are behind a script, and have no address")
 
 
-def _stands_alone(button: Element) -> bool:
-    """Whether no text follows it in its own box, as an answer whose id is misspelt would."""
-    heading = button.closest("h2, h3, h4, h5, h6, dt") or button
-    after = next((node for node in heading.next_siblings if node.text.strip()), None)
-    return after is None or after.text.strip().endswith(("?", "？"))
+def _is_question(node: Node) -> bool:
+    return node.text.rstrip(" \n\t+").endswith(("?", "？"))
 
 
-def _has_address(turn: Element) -> bool:
-    target = (turn.attr("href") or "#").strip().lower()
-    is_route = target.startswith(("#/", "#!/"))
-    return is_route or not target.startswith(("#", "javascript:"))
+def _has_no_answer(button: Element, panel: Element | None) -> bool:
+    if panel is not None and (is_longer(panel, 0) or panel.attr("role") == "region"):
+        return not is_longer(panel, 0) and panel.select_one("img, iframe, video") is None
+    # An answer whose id is misspelt would follow its question, in the same box.
+    heading = button.closest(_SUBHEADINGS) or (button if panel is not None or button.attr("aria-controls") else None)
+    if heading is None or not _is_question(button):
+        return False
+    after = first_with_text(heading.next_siblings)
+    return after is None or _is_question(after)
+
+
+def _turns_by_script(pager: Element, tree: Document) -> bool:
+    turns = pager.select(_TURNS)
+    has_second_page = any(turn.text.strip() == "2" for turn in turns) or _FIRST_OF_SEVERAL.search(pager.text)
+    return bool(turns and has_second_page) and not any(_has_address(turn, tree) for turn in turns)
+
+
+def _has_address(turn: Element, tree: Document) -> bool:
+    """A URL, an application's route, or a place on this page."""
+    target = (turn.attr("href") or "#").strip()
+    if not target.startswith("#"):
+        return not target.lower().startswith("javascript:")
+    return target.startswith(("#/", "#!/")) or (len(target) > 1 and tree.find(id=target[1:]) is not None)
 
 
 def _is_beside_content(pager: Element) -> bool:

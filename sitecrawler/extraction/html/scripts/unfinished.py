@@ -8,7 +8,7 @@ from contextlib import suppress
 from turbohtml import Element
 
 from sitecrawler.extraction import more_to_come as signs
-from sitecrawler.extraction.html.tree.measures import is_longer, letters
+from sitecrawler.extraction.html.tree.measures import first_with_text, is_longer, letters
 from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN
 from sitecrawler.model.reasons import Code, Reason
 
@@ -114,10 +114,12 @@ def _is_awaited(box: Element, body: Element, within: str | None) -> bool:
 
 def _fills_a_place(box: Element) -> bool:
     """Whether the text needs it: it is all of a section under a heading, or a value in a sentence, list or table."""
+    if box.tag in ("em", "i", "q", "b", "strong"):
+        return False  # the text quotes it
     if box.closest("td, dd, li") or (box.tag != "p" and box.closest("p")):
         return True
     for holder in (box, *box.ancestors):
-        if before := next((node for node in holder.previous_siblings if node.text.strip()), None):
+        if before := first_with_text(holder.previous_siblings):
             return isinstance(before, Element) and before.tag in HEADINGS
     return True
 

@@ -1,5 +1,7 @@
 """How much text an element holds, whatever its indentation and line ends."""
 
+from collections.abc import Iterable
+
 from turbohtml import Element, Node
 
 _SPACES = bytes(code for code in range(128) if chr(code).isspace())
@@ -33,3 +35,7 @@ def is_longer(node: Node, limit: int) -> bool:
         if limit < 0:
             return True
     return False
+
+
+def first_with_text(nodes: Iterable[Node]) -> Node | None:
+    return next((node for node in nodes if node.text.strip()), None)

@@ -1,0 +1,89 @@
+"""Whether something on a page lets a reader unfold a hidden element. Where that is in doubt, it does."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from turbohtml import Element, Node
+
+from sitecrawler.extraction.html.normalise.stock import COMMAND
+from sitecrawler.extraction.html.tree.measures import first_with_text, is_longer
+from sitecrawler.extraction.html.tree.names import HEADINGS, label, names
+
+_POINTER = re.compile(
+    r"""(?:aria-controls|aria-owns|popovertarget|onclick|data-[\w-]+)=("[^"]{1,200}"|'[^']{1,200}')"""
+    r"""|href=["']?#([\w:.-]+)"""
+)
+_ID = re.compile(r"[\w:.-]+")
+_FOLDED = re.compile(r"accord\w*|collaps\w*|expand\w*|answer|faqs?|spoiler|tabs?|pane|slides?|more|tooltip|footnotes?")
+_OPENS = re.compile(r"toggle|expand|accord|collaps|question|trigger|more")
+_CONTROLS = (
+    "button:not([type=submit], form button:not([type])), input[type=button], a:is([href^='#'], [href^=javascript]),"
+    " [onclick], [role=button]"
+)
+_LONGEST_OPENER = 250  # letters
+_LEVELS = 3  # from a hidden box up to the one that stands beside its opener
+
+
+class Openers:
+    def __init__(self, markup: str) -> None:
+        self._markup = markup
+
+    def name(self, element: Element) -> bool:
+        """Whether a control names it by its id, which proves that it can be opened."""
+        return (name := element.attr("id")) is not None and name in self._targets
+
+    def stand_beside(self, element: Element) -> bool:
+        """Whether it is in a box made for folding, after a question or a control, or before a "Read more"."""
+        boxes = [box for box in islice((element, *element.ancestors), _LEVELS) if isinstance(box, Element)]
+        if any(is_called_fold(box) for box in boxes if box.tag != "body"):
+            return True
+        for box, before in islice(_neighbours(boxes, before=True), 1):
+            if _is_opener(before) or _is_whole_section(before, box):
+                return True
+        return any(_shows_the_rest(after) for _, after in islice(_neighbours(boxes, before=False), 1))
+
+    @cached_property
+    def _targets(self) -> set[str]:
+        """Read from the markup, since a row of tabs may have been removed as a menu by now."""
+        return set(_ID.findall(" ".join(map("".join, _POINTER.findall(self._markup)))))
+
+
+def is_called_fold(element: Element) -> bool:
+    return any(map(_FOLDED.fullmatch, names(element)))
+
+
+def _neighbours(boxes: list[Element], *, before: bool) -> Iterator[tuple[Element, Node]]:
+    """Each box that has text next to it, with the node of that text."""
+    for box in boxes:
+        if (neighbour := first_with_text(box.previous_siblings if before else box.next_siblings)) is not None:
+            yield box, neighbour
+
+
+def _is_opener(node: Node) -> bool:
+    """A question, a label such as "Spoiler:", or a control that does not buy, send or search."""
+    if node.text.rstrip().endswith(("?", "？", ":")):
+        return True
+    if not isinstance(node, Element) or is_longer(node, _LONGEST_OPENER):
+        return False
+    if node.matches("summary, dt, [aria-expanded]") or node.select_one("[aria-expanded]"):
+        return True
+    if node.tag in HEADINGS[1:] and node.select_one("a"):
+        return True
+    if node.matches(_CONTROLS) or node.select_one(_CONTROLS):
+        return not COMMAND.search(node.text)
+    return _OPENS.search(label(node)) is not None
+
+
+def _is_whole_section(before: Node, box: Node) -> bool:
+    """Whether a heading has nothing else under it."""
+    after = first_with_text(box.next_siblings)
+    is_last = after is None or (isinstance(after, Element) and after.tag in HEADINGS)
+    return is_last and isinstance(before, Element) and before.tag in HEADINGS[1:]
+
+
+def _shows_the_rest(node: Node) -> bool:
+    if not isinstance(node, Element) or not node.matches(f"a, {_CONTROLS}"):
+        return False
+    return _OPENS.search(f"{label(node)} {node.attr('onclick')} {node.text}".lower()) is not None
