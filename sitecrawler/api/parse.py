@@ -80,7 +80,7 @@ async def _parse(
         else:
             request = _read_file(Path(source), options)
             request.scrapers, request.text_only, request.explain = environment.scrapers, not with_links, explain
-            request.ocr = ocr_for(options) if request.format.kind == "pdf" else None
+            request.ocr = ocr_for(options) if request.format.is_file else None
             parsed = await pool.parse(request)
     except (Unreadable, ParserBroke, OptionError) as error:
         parsed = ParseResult(PageVersion(), error=str(error).rstrip("."))

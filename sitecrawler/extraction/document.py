@@ -22,6 +22,15 @@ class NotASitemap(Unreadable):
     """The body is in none of the formats of a sitemap."""
 
 
+def foremost(*reasons: Reason | None) -> Reason | None:
+    """One reason with the words of all, and the code of the first that makes a document partial."""
+    given = sorted(filter(None, reasons), key=lambda reason: reason.code.family != "partial")
+    if not given:
+        return None
+    others = (reason.message.removeprefix("partial: ") for reason in given[1:])
+    return Reason(given[0].code, "; ".join([given[0].message, *others]))
+
+
 @dataclass(frozen=True, slots=True)
 class Ocr:
     """How scans are to be read. The languages have Tesseract's names, such as `deu`."""
@@ -84,7 +93,7 @@ class Page:
     needs_javascript: bool = False
     partial: Reason | None = None  # why the document is not all of it
     outline: list[Entry] | None = None
-    scans: int = 0  # pages of a PDF that are pictures
+    scans: int = 0  # pages of a PDF, or pictures in another file, that need OCR
     surroundings: list[Surrounding] = field(default_factory=list)
     selected: bool | None = None  # whether `select` matched any text
     removed: dict[str, str] = field(default_factory=dict)  # the text that each selector of `remove` took out

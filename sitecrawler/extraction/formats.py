@@ -10,7 +10,7 @@ from functools import cache
 
 from sitecrawler.extraction.api_signs import is_api_description
 from sitecrawler.extraction.document import SNIFF as SNIFF
-from sitecrawler.extraction.document import Page, PageInput
+from sitecrawler.extraction.document import Page, PageInput, foremost
 from sitecrawler.extraction.office.signature import is_office_type, office_kind
 from sitecrawler.extraction.pdf.signature import is_pdf
 from sitecrawler.items import Kind
@@ -41,10 +41,11 @@ class Format:
 
 def _read_pdf(source: PageInput) -> Page:
     from sitecrawler.extraction.ocr.scans import Scans
-    from sitecrawler.extraction.pdf.extract import extract_pdf
+    from sitecrawler.extraction.pdf.extract import extract_pdf, unread_glyphs
 
     document = extract_pdf(source.body, scans := Scans(source.ocr))
-    return Page(document, partial=scans.partial, scans=scans.count)
+    partial = foremost(scans.partial, unread_glyphs(document.text))
+    return Page(document, partial=partial, scans=scans.count)
 
 
 def _read_api(source: PageInput) -> Page:
@@ -56,7 +57,7 @@ def _read_api(source: PageInput) -> Page:
 def _read_office(source: PageInput) -> Page:
     from sitecrawler.extraction.office.extract import extract_office
 
-    return Page(extract_office(source))
+    return extract_office(source)
 
 
 def _read_csv(source: PageInput) -> Page:
@@ -116,12 +117,12 @@ def _office(kind: Kind, version: int) -> Format:
     )
 
 
-PDF = Format("pdf", 2, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "its pages are blank")
-API = Format("api", 1, lambda head, _: is_api_description(head), _read_api, lambda mb: 1 + mb / 10)
-DOCUMENT = _office("document", 1)
-SHEET = _office("sheet", 1)
-SLIDES = _office("slides", 1)
-CSV = Format("sheet", 1, _is_csv, _read_csv, lambda mb: 1 + mb / 10, "the file has no text")
+PDF = Format("pdf", 3, lambda head, _: is_pdf(head), _read_pdf, lambda mb: min(2 + mb, 20), "its pages are blank")
+API = Format("api", 2, lambda head, _: is_api_description(head), _read_api, lambda mb: 1 + mb / 10)
+DOCUMENT = _office("document", 2)
+SHEET = _office("sheet", 2)
+SLIDES = _office("slides", 2)
+CSV = Format("sheet", 2, _is_csv, _read_csv, lambda mb: 1 + mb / 10, "the file has no text")
 TEXT = Format("page", 2, _is_text, _read_text, lambda mb: 1 + mb / 10)
 HTML = Format("page", 4, _is_html, _read_html, lambda mb: 1 + mb / 10, runs_scripts=True)
 

@@ -86,6 +86,8 @@ class Code(StrEnum):
     MORE_ENTRIES = "partial/more_entries"
     WITHHELD = "partial/withheld"
     OTHER_FILES = "partial/other_files"
+    FORMATTING = "partial/formatting"
+    GLYPHS = "partial/glyphs"
     SCANS_UNREAD = "partial/scans_unread"
     SCANS_PAST_LIMIT = "partial/scans_past_limit"
     SCANS_UNSURE = "partial/scans_unsure"

@@ -6,7 +6,7 @@ import zipfile
 
 OOXML = "http://schemas.openxmlformats.org"
 RELATION = f"{OOXML}/officeDocument/2006/relationships"
-WORD = f'xmlns:w="{OOXML}/wordprocessingml/2006/main"'
+WORD = f'xmlns:w="{OOXML}/wordprocessingml/2006/main" xmlns:r="{RELATION}"'
 EXCEL = f'xmlns="{OOXML}/spreadsheetml/2006/main" xmlns:r="{RELATION}"'
 SLIDES = f'xmlns:p="{OOXML}/presentationml/2006/main" xmlns:a="{OOXML}/drawingml/2006/main" xmlns:r="{RELATION}"'
 DUBLIN = 'xmlns:dc="http://purl.org/dc/elements/1.1/"'
@@ -45,10 +45,12 @@ def run(text, properties=""):
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
-def docx(body, styles="", footnotes=""):
+def docx(body, styles="", footnotes="", more=()):
+    """`more` has the kind, name and content of further parts, whose ids are r2, r3 and so on."""
     related = [
         ("styles", "styles.xml", f"<w:styles {WORD}>{styles}</w:styles>"),
         ("footnotes", "footnotes.xml", f"<w:footnotes {WORD}>{footnotes}</w:footnotes>"),
+        *more,
     ]
     return _ooxml("word/document.xml", f"<w:document {WORD}><w:body>{body}</w:body></w:document>", related)
 
@@ -64,17 +66,23 @@ def cells(*values, row=""):
     return f"<row {row}>{''.join(map(cell, values))}</row>"
 
 
-def xlsx(sheets, hidden=(), merged=""):
+def xlsx(sheets, hidden=(), merged="", after="", font=""):
+    """`after` follows each sheet's rows. `font` is that of the cells in style 2, which are percentages."""
     listed = "".join(
         f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}" state="{"hidden" if name in hidden else "visible"}"/>'
         for n, name in enumerate(sheets)
     )
     merges = merged and f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>'
     related = [
-        ("worksheet", f"worksheets/{n}.xml", f"<worksheet {EXCEL}><sheetData>{rows}</sheetData>{merges}</worksheet>")
+        (
+            "worksheet",
+            f"worksheets/{n}.xml",
+            f"<worksheet {EXCEL}><sheetData>{rows}</sheetData>{after}{merges}</worksheet>",
+        )
         for n, rows in enumerate(sheets.values())
     ]
-    styles = f'<styleSheet {EXCEL}><cellXfs><xf numFmtId="0"/><xf numFmtId="10"/></cellXfs></styleSheet>'
+    formats = '<cellXfs><xf numFmtId="0"/><xf numFmtId="10"/><xf numFmtId="10" fontId="1"/></cellXfs>'
+    styles = f"<styleSheet {EXCEL}><fonts><font/><font>{font}</font></fonts>{formats}</styleSheet>"
     book = f"<workbook {EXCEL}><sheets>{listed}</sheets></workbook>"
     return _ooxml("xl/workbook.xml", book, [*related, ("styles", "styles.xml", styles)])
 
@@ -94,8 +102,9 @@ def pptx(*slides, hidden=()):
     return _ooxml("ppt/presentation.xml", content, related)
 
 
-def opendocument(kind, body, styles="", manifest=""):
-    spaces = {name: name for name in ("office", "text", "table", "style", "presentation")} | {"draw": "drawing"}
+def opendocument(kind, body, styles="", manifest="", pages=""):
+    spaces = {name: name for name in ("office", "text", "table", "style", "presentation")}
+    spaces |= {"draw": "drawing", "svg": "svg-compatible"}
     declared = " ".join(
         f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for key, name in spaces.items()
     )
@@ -107,6 +116,7 @@ def opendocument(kind, body, styles="", manifest=""):
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",
             "content.xml": content,
+            "styles.xml": f"<office:document-styles {declared}>{pages}</office:document-styles>",
             "META-INF/manifest.xml": f"<manifest>{manifest}</manifest>",
         }
     )

@@ -75,8 +75,22 @@ def test_a_csv_is_known_by_its_type_or_its_url(body, content_type, path, expecte
 
 
 @pytest.mark.parametrize(
-    "host, row, encoding",
-    [("a.com", "Tea,£5", "cp1252"), ("a.pl", "Łyk,5 zł", "cp1250"), ("a.com", "Łódź;żółty", "cp1250")],
+    "names, encoding",
+    [
+        ("不锈钢水壶 陶瓷茶杯 竹制砧板 玻璃花瓶", "gbk"),
+        ("ステンレスのやかん 陶器の湯のみ 竹のまな板", "cp932"),
+        ("주전자 도자기 찻잔 대나무 도마", "cp949"),
+        ("Чайник Чашка Разделочная доска Стеклянная ваза", "cp1251"),
+        ("Βραστήρας Φλιτζάνι Σανίδα κοπής Γυάλινο βάζο", "cp1253"),
+        ("Czajnik Filiżanka Łyżka Żółty ręcznik Świeca", "cp1250"),
+        ("Théière Tasse Planche à découper Cuillère", "cp1252"),
+    ],
 )
-def test_the_hosts_country_decides_between_encodings(host, row, encoding):
-    assert decode_file(row.encode(encoding), "text/csv", host) == row
+def test_the_encoding_is_detected(names, encoding):
+    table = "".join(f"{number},{name},{number}.50\r\n" for number, name in enumerate(names.split() * 5))
+    assert decode_file(table.encode(encoding), "text/csv") == table
+
+
+def test_a_stated_encoding_counts_and_so_does_the_last_line_of_a_long_file():
+    assert decode_file("Tea,£5".encode("cp1252"), "text/csv; charset=windows-1252") == "Tea,£5"
+    assert decode_file(("Tea,5\n" * 50_000 + "Café,6").encode(), "text/csv").endswith("Café,6")

@@ -102,3 +102,32 @@ def test_a_broken_description_says_so():
 def test_a_viewer_leads_to_its_description(viewer):
     page = extract_page(viewer.encode(), "text/html", "https://example.com/docs/")
     assert page.leads_to == "api.yaml" and page.links == ["api.yaml"]
+
+
+def test_limits_under_alternatives_scopes_and_examples():
+    text = read("""\
+openapi: 3.1.0
+security: [{oauth: [read]}]
+paths:
+  /a:
+    get: {operationId: listA, security: []}
+    post:
+      parameters:
+        - {name: n, in: query, example: 5, schema: {anyOf: [{type: integer, maximum: 9}, {type: "null"}]}}
+        - {name: t, in: query, schema: {maxItems: 2, items: {anyOf: [{type: string, enum: [x]}, {type: integer}]}}}
+      requestBody: {content: {application/json: {examples: {plain: {value: {n: 1.10, zip: "7"}}}}}}
+      responses:
+        404: {$ref: '#/components/responses/Gone', description: No such thing}
+        500: {content: {application/json: {example: &endless [*endless, *endless]}}}
+components:
+  responses: {Gone: {description: Generic}}
+  securitySchemes: {oauth: {type: oauth2, flows: {password: {tokenUrl: /token, scopes: {read: See all}}}}}
+""").document.text
+    assert set(text.splitlines()) >= {
+        "| oauth | oauth2 | Flow: password. tokenUrl: /token Scope read: See all. |",
+        *("Operation ID: listA.", "Authentication: none.", "Authentication: oauth (scopes: read)."),
+        "| n | query | integer or null |  | maximum: 9. Example: 5 |",
+        "| t | query | array of (string or integer) |  | maxItems: 2. Each: As string: One of: x. |",
+        'Example (plain): {"n": 1.10, "zip": "7"}',
+        "| 404 | No such thing |  |",
+    }

@@ -129,9 +129,9 @@ def test_right_to_left_text_is_in_logical_order(glyphs, expected):
     assert extract_pdf(glyph_pdf(glyphs)).text == f"[Page 1]\n\n{expected}"
 
 
-def test_odd_characters_are_made_plain_or_left_out():
+def test_odd_characters_are_made_plain_or_marked():
     document = extract_pdf(glyph_pdf([*"the o", "\ufb03", *"ce\x07 is\ud800 open, 10² 😀"], "next line"))
-    assert document.text == "[Page 1]\n\nthe office is open, 10² 😀\nnext line"
+    assert document.text == "[Page 1]\n\nthe office\ufffd is open, 10² 😀\nnext line"
 
 
 def test_what_was_filled_in_is_kept():

@@ -1,1 +1,1 @@
-"""Reads the pages of a PDF that are pictures, with the Tesseract program."""
+"""Reads scanned pages and other pictures of text, with the Tesseract program."""

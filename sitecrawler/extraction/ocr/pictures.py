@@ -1,14 +1,17 @@
 """Finds the pages of a PDF that are scans, and renders them for Tesseract."""
 
 import io
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2
 from pypdfium2 import raw
 
+from sitecrawler.extraction.ocr.print_signs import shows_text
+
 # With fewer characters than this, invisible text is a hidden stamp, and not an earlier OCR's text layer.
 _SHORTEST_LAYER = 150
 _COVERED_WHEN_BLANK, COVERED_WHEN_STAMPED = 0.1, 0.3  # shares of the page
+LEAST_COVERED = 0.03  # a smaller picture is an icon or a logo
 _FEWEST_OUTLINES = 50  # drawn shapes, where a page's letters were turned into curves
 _LEAST_DPI, _MOST_DPI, _MOST_PIXELS = 200, 300, 20_000_000
 
@@ -27,6 +30,21 @@ def is_scan(pdf: pypdfium2.PdfDocument, index: int, typed: int) -> bool:
     return share >= COVERED_WHEN_STAMPED if typed else share >= _COVERED_WHEN_BLANK or shapes >= _FEWEST_OUTLINES
 
 
+def has_picture_of_text(pdf: pypdfium2.PdfDocument, index: int) -> bool:
+    """Whether the page has a picture of text with nothing typed over it, as an earlier OCR would have."""
+    with closing(pdf[index]) as page, closing(page.get_textpage()) as typed:
+        for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+            width, height = image.get_px_size()
+            if _area(image) < LEAST_COVERED * page.get_width() * page.get_height() or width * height > _MOST_PIXELS:
+                continue
+            if typed.get_text_bounded(*_matrix(image).on_rect(0, 0, 1, 1)).strip():
+                continue
+            with suppress(pypdfium2.PdfiumError):  # a picture that cannot be decoded shows nothing
+                if shows_text(image.get_bitmap().to_pil()):
+                    return True
+    return False
+
+
 def render(pdf: pypdfium2.PdfDocument, index: int, with_typed: bool) -> tuple[bytes, int]:
     """Returns the page as a greyscale image, and its DPI. The text layer is drawn only if `with_typed` is set."""
     with closing(pdf[index]) as page:
@@ -42,12 +60,16 @@ def render(pdf: pypdfium2.PdfDocument, index: int, with_typed: bool) -> tuple[by
 
 
 def _area(image: pypdfium2.PdfObject) -> float:
+    matrix = _matrix(image)
+    return float(abs(matrix.a * matrix.d - matrix.b * matrix.c))
+
+
+def _matrix(image: pypdfium2.PdfObject) -> pypdfium2.PdfMatrix:
     """An image is a unit square under its own matrix and those of the forms that hold it."""
-    area, holder = 1.0, image
+    matrix, holder = pypdfium2.PdfMatrix(), image
     while holder:
-        matrix = holder.get_matrix()
-        area, holder = area * abs(matrix.a * matrix.d - matrix.b * matrix.c), holder.container
-    return area
+        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
+    return matrix
 
 
 def _is_invisible(text: pypdfium2.PdfObject) -> bool:

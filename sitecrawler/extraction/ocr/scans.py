@@ -1,26 +1,28 @@
-"""Fills in a PDF's scanned pages, and says which of them were not read.
+"""Reads a file's scanned pages or pictures of text, and says which of them were not read.
 
 A page's *typed* text is its text layer, as opposed to the text that OCR finds in its pictures.
 """
 
+import io
 import re
 from collections import defaultdict
 from contextlib import closing, suppress
-from itertools import groupby
 
 import pypdfium2
+from PIL import Image
 
 from sitecrawler.extraction.document import MAX_SCANS, Ocr
 from sitecrawler.extraction.language import guess_language, tesseract_name
 from sitecrawler.extraction.ocr import pictures
 from sitecrawler.extraction.ocr.tesseract import Recognised, recognise
+from sitecrawler.extraction.page_ranges import named
 from sitecrawler.extraction.pdf.hyphens import Spelling
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.model.reasons import Code, Reason
 
 _LONGEST_STAMP = 500  # typed characters that a scan may have on it, apart from those in its margins
 _MARGIN = 0.15  # of the page's height
-_RANGES_SHOWN = 8
+_PICTURE_DPI = 200  # a picture in an office file has no size on paper that can be trusted
 # In order of precedence: the first that applies to a file is the code of its reason.
 _WORDING = {
     Code.SCANS_UNREAD: "scans or garbled pages that were not read, for want of OCR",
@@ -32,8 +34,9 @@ _WORDING = {
 
 
 class Scans:
-    def __init__(self, ocr: Ocr | None) -> None:
-        """Without `ocr`, scans are only counted and named."""
+    def __init__(self, ocr: Ocr | None, unit: str = "page") -> None:
+        """Without `ocr`, scans are only counted and named. `unit` is the word by which they are."""
+        self._unit = unit
         self.count = 0
         self.characters = 0  # of text that OCR found
         self._ocr = ocr
@@ -48,52 +51,66 @@ class Scans:
         """
         lost = {index for index, sheet in enumerate(sheets) if not sheet}
         short = [index for index, sheet in enumerate(sheets) if not sheet or _may_be_scan(sheet, pages[index])]
+        illustrated = [index for index, sheet in enumerate(sheets) if sheet and sheet.covered >= pictures.LEAST_COVERED]
         filled = list(pages)
         self._unread[Code.SCANS_UNREAD] = sorted(lost)
-        if not short:
+        if not (short or illustrated):
             return filled
         # What PDFium cannot open or draw was read by another library, or is already reported as broken.
         with suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(body)) as pdf:
             scans = [index for index in short if index in lost or pictures.is_scan(pdf, index, len(pages[index]))]
+            others = [index for index in illustrated if index not in scans]
+            scans = sorted([*scans, *(index for index in others if pictures.has_picture_of_text(pdf, index))])
             self.count = len(scans)
             self._unread[Code.SCANS_UNREAD] = list(scans)
             if self._ocr and scans:
-                self._choose_language(
-                    self._ocr, guess_language("\n".join(pages)), stated_language, self._ocr.site_language
-                )
+                self.choose_language(guess_language("\n".join(pages)), stated_language)
                 self._unread[Code.SCANS_PAST_LIMIT] = scans[MAX_SCANS:]
                 self._unread[Code.SCANS_UNREAD] = scans[:MAX_SCANS]
                 for index in scans[:MAX_SCANS]:
-                    filled[index] = self._read(self._ocr, pdf, index, "" if index in lost else pages[index])
+                    typed = "" if index in lost else pages[index]
+                    picture, dpi = pictures.render(pdf, index, with_typed=not typed)
+                    text = _escaped(self._read(self._ocr, picture, dpi, index, typed))
+                    filled[index] = "\n\n".join(filter(None, (typed, text)))
                     self._unread[Code.SCANS_UNREAD].remove(index)
         return filled
+
+    def read_picture(self, picture: Image.Image, index: int) -> str:
+        """Returns plain text, which is empty if the picture was not read."""
+        self.count += 1
+        if not self._ocr or self.count > MAX_SCANS:
+            self._unread[Code.SCANS_PAST_LIMIT if self._ocr else Code.SCANS_UNREAD].append(index)
+            return ""
+        picture.save(file := io.BytesIO(), "PPM")
+        return self._read(self._ocr, file.getvalue(), _PICTURE_DPI, index, "")
 
     @property
     def partial(self) -> Reason | None:
         causes = {code: self._unread[code] for code in _WORDING if self._unread[code]}
-        parts = (f"{_WORDING[code]}: {_named(indexes)}" for code, indexes in causes.items())
+        parts = (f"{_WORDING[code]}: {named(indexes, self._unit)}" for code, indexes in causes.items())
         message = "; ".join(parts).format(language=self._language)
         if not (code := next(iter(causes), None)):
             return None
         return Reason(code, message if code is Code.PICTURES else f"partial: {message}")
 
-    def _choose_language(self, ocr: Ocr, *hints: str | None) -> None:
-        names = (tesseract_name(hint) for hint in hints if hint)
-        self._language = next((name for name in names if name in ocr.installed), "eng")
+    def choose_language(self, *hints: str | None) -> None:
+        """Takes the first of `hints`, and then the site's language, for which Tesseract has data."""
+        if self._ocr:
+            names = (tesseract_name(hint) for hint in (*hints, self._ocr.site_language) if hint)
+            self._language = next((name for name in names if name in self._ocr.installed), "eng")
 
-    def _read(self, ocr: Ocr, pdf: pypdfium2.PdfDocument, index: int, typed: str) -> str:
-        picture, dpi = pictures.render(pdf, index, with_typed=not typed)
-
+    def _read(self, ocr: Ocr, picture: bytes, dpi: int, index: int, typed: str) -> str:
         def read() -> Recognised:
             usable = [name for name in (self._language, "eng", *ocr.installed) if name in ocr.installed]
             return recognise(picture, dpi, "+".join(ocr.languages or usable[:1]), "osd" in ocr.installed)
 
         found = read()
         # OCR in the wrong language of the same script is good enough to detect the right language.
-        if not (ocr.languages or self._is_settled) and (shown := guess_language(found.text)):
+        is_mostly_typed = len(typed) > len(found.text)
+        if not (ocr.languages or self._is_settled or is_mostly_typed) and (shown := guess_language(found.text)):
             before, self._language, self._is_settled = self._language, tesseract_name(shown), True
             found = read() if self._language != before and self._language in ocr.installed else found
-        text = _markdown(found, typed)
+        text = _new_text(found, typed)
         if found.is_unsure:
             self._unread[Code.SCANS_UNSURE].append(index)
         elif not found.legible:
@@ -101,7 +118,7 @@ class Scans:
         elif not ocr.languages and self._language not in ocr.installed:
             self._unread[Code.SCANS_LANGUAGE].append(index)
         self.characters += len(text)
-        return "\n\n".join(filter(None, (typed, text)))
+        return text
 
 
 def _may_be_scan(sheet: Sheet, typed: str) -> bool:
@@ -114,19 +131,14 @@ def _typed_within(sheet: Sheet) -> int:
     return sum(len(line.text) for line in sheet.lines if line.bottom > _MARGIN * sheet.height < sheet.height - line.top)
 
 
-def _markdown(found: Recognised, typed: str) -> str:
+def _new_text(found: Recognised, typed: str) -> str:
     """Leaves out any paragraph that an earlier OCR has already put into the page's `typed` text."""
     known, spelling = " ".join(typed.split()), Spelling(found.text)
     paragraphs = ("\n".join(spelling.join(lines)) for lines in found.paragraphs if " ".join(lines) not in known)
     text = "\n\n".join(filter(None, paragraphs))
     # Tesseract gives Chinese and Japanese as if each character were a word.
-    text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])", "", text)
+    return re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])", "", text)
+
+
+def _escaped(text: str) -> str:
     return re.sub(r"(?m)^(?=#|```|~~~|\[Page )", r"\\", text)
-
-
-def _named(indexes: list[int]) -> str:
-    """Formats page indexes as, for example, "pages 2-4, 7"."""
-    runs = [[index + 1 for _, index in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])]
-    ranges = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_RANGES_SHOWN]]
-    rest = sum(map(len, runs[_RANGES_SHOWN:]))
-    return f"page{'s' * (len(indexes) > 1)} {', '.join(ranges)}{f' and {rest} more' if rest else ''}"

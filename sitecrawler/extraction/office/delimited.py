@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from sitecrawler.discovery import urls
 from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.decoding import decode_file
 from sitecrawler.extraction.document import Extracted, PageInput, Unreadable
@@ -18,6 +17,7 @@ from sitecrawler.extraction.office.tables import Tables, check_cells
 
 # Where two fit equally well the earlier wins: commas are also in decimals, and pipes in text.
 _DELIMITERS = "\t;,|"
+_END_OF_FILE = b"\x1a"  # DOS programs write it
 _SAMPLE = 200  # rows
 _STATED = re.compile(r'\A"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d[\d.]*,\d+")
@@ -25,7 +25,7 @@ _KEPT_AS_TEXT = re.compile(r'\A="(.*)"\Z')  # how an export keeps the zeros of 0
 
 
 def extract_csv(source: PageInput) -> Extracted:
-    text = decode_file(source.body, source.content_type, urls.hostname(source.url)).removesuffix("\x1a")
+    text = decode_file(source.body.removesuffix(_END_OF_FILE), source.content_type)
     stated = _STATED.match(text)
     text = text[stated.end() :] if stated else text
     rows, cells = [], 0
@@ -41,7 +41,7 @@ def extract_csv(source: PageInput) -> Extracted:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    """Yields the rows that are not empty. Parsing is strict, since an unclosed quote would swallow later rows."""
+    """Yields the rows, and an empty one for each gap. It is strict, since an unclosed quote would swallow rows."""
     # Many programs write tabs with no quoting at all, so that a cell may begin with a quote of its own.
     is_literal = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', text)
     reader = csv.reader(
@@ -51,12 +51,15 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
         skipinitialspace=delimiter != " ",
         strict=True,
     )
-    line = 1
+    line, is_in_gap = 1, True
     try:
         for row in reader:
             line = reader.line_num + 1
             if any(row):
                 yield row
+            elif not is_in_gap:
+                yield []
+            is_in_gap = not any(row)
     except csv.Error as error:
         raise Unreadable(f"the CSV is broken: check the quotes in the row at line {line} ({error})") from None
 
@@ -74,7 +77,7 @@ def _delimiter(text: str) -> str:
 def _fit(text: str, delimiter: str) -> int:
     widths: Counter[int] = Counter()
     with suppress(Unreadable):
-        for row in islice(_rows(text, delimiter), _SAMPLE):
+        for row in islice(filter(None, _rows(text, delimiter)), _SAMPLE):
             widths[len(row)] += 1
     single = widths.pop(1, 0)
     # One cell's own semicolon or pipe, in a list with a single column, does not make a table.

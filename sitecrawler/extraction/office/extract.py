@@ -1,67 +1,125 @@
 """Reads an office file with anydoc, after taking out what its author hid."""
 
 import io
+from dataclasses import dataclass, field
 
 import anydoc
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from sitecrawler.extraction.characters import clean
-from sitecrawler.extraction.document import Extracted, PageInput, TooLarge, Unreadable
+from sitecrawler.extraction.document import Page, PageInput, TooLarge, Unreadable, foremost
 from sitecrawler.extraction.language import guess_language
-from sitecrawler.extraction.office import epub, legacy_slides, legacy_word, ooxml, opendocument, rtf
+from sitecrawler.extraction.ocr.scans import Scans
+from sitecrawler.extraction.office import (
+    epub,
+    excel,
+    legacy_excel,
+    legacy_slides,
+    legacy_word,
+    opendocument,
+    powerpoint,
+    rtf,
+    word,
+    word_margins,
+)
+from sitecrawler.extraction.office.margins import Margins
 from sitecrawler.extraction.office.markdown import Writer
 from sitecrawler.extraction.office.metadata import ole_info, package_info
 from sitecrawler.extraction.office.package import LOCKED, Package
-from sitecrawler.extraction.office.signature import RTF, ZIP
+from sitecrawler.extraction.office.pictures import Pictures
+from sitecrawler.extraction.office.signature import OLE, RTF, ZIP
 from sitecrawler.extraction.office.tables import check_cells
 from sitecrawler.extraction.properties import describe
+from sitecrawler.model.reasons import Reason
 
 _LOCKED_PACKAGE = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a locked .docx, .xlsx or .pptx
 
 
-def extract_office(source: PageInput) -> Extracted:
+@dataclass(slots=True)
+class _File:
+    """A file as anydoc is to read it, and what is known of it that anydoc does not give."""
+
+    body: bytes
+    format: str | None = None
+    info: dict[str, object] | None = None
+    package: Package | None = None
+    sheet_names: list[str] = field(default_factory=list)
+    margins: Margins = field(default_factory=Margins)
+    unread: Reason | None = None
+
+
+def extract_office(source: PageInput) -> Page:
     """Raises `Unreadable` for a file that is locked, broken or too large."""
-    body, sheet_names, info = source.body, list[str](), None
-    is_binary = True
-    if body.startswith(ZIP):
-        package = Package(body, source.max_size)
-        sheet_names, is_binary = _prepare(package), "xl/workbook.bin" in package.parts
-        body, info = package.to_bytes(), package_info(package)
-    elif body.startswith(RTF):
-        body, info = rtf.without_hidden_text(body), rtf.info(body)
-    name = anydoc.format_from_bytes(body)
-    if not name and _LOCKED_PACKAGE in body:
-        raise Unreadable(LOCKED)
-    if name == "doc":
-        body = legacy_word.without_hidden_text(body)
-    elif name == "ppt":
-        body = legacy_slides.without_hidden_slides(body)
-    elif name == "xlsx":  # any Excel file
-        sheet_names = _visible_sheets(body, count_cells=is_binary)
-    writer = Writer(_read(body), source.keep_links, source.max_size)
-    match name:
+    file = _open(source)
+    _prepare_for_format(file)
+    model = _read(file.body)
+    info = ole_info(file.body) if file.info is None else file.info
+    document = describe("", "anydoc", info)
+    scans = Scans(source.ocr, "picture")
+    scans.choose_language(document.language)
+    writer = Writer(model, source.keep_links, source.max_size, Pictures(model.assets, file.package, scans).text)
+    match file.format:
         case "xlsx" | "ods":
-            text = writer.sheets(clean(next(iter(sheet_names), "")) or "Sheet")
+            first_name = clean(next(iter(file.sheet_names), ""))
+            document.text = writer.sheets(first_name or "Sheet", _with_struck_cells(file))
         case "ppt" | "pptx" | "odp":
-            text = writer.slides()
+            document.text = writer.slides()
         case _:
-            text = writer.document()
-    document = describe(text, "anydoc", ole_info(body) if info is None else info)
-    if name not in ("xlsx", "ods"):  # names and figures mislead the guess
-        document.language = document.language or guess_language(text)
-    return document
+            document.text = file.margins.around(writer.document())
+    if file.format not in ("xlsx", "ods"):  # names and figures mislead the guess
+        document.language = document.language or guess_language(document.text)
+    return Page(document, partial=foremost(scans.partial, file.unread), scans=scans.count)
+
+
+def _open(source: PageInput) -> _File:
+    file = _File(source.body)
+    if source.body.startswith(ZIP):
+        file.package = Package(source.body, source.max_size)
+        file.sheet_names = _prepare(file.package)
+        file.body, file.info = file.package.to_bytes(), package_info(file.package)
+    elif source.body.startswith(RTF):
+        file.body, file.info = rtf.prepare(source.body), rtf.info(source.body)
+    file.format = anydoc.format_from_bytes(file.body)
+    if not file.format and _LOCKED_PACKAGE in file.body:
+        raise Unreadable(LOCKED)
+    return file
+
+
+def _prepare_for_format(file: _File) -> None:
+    match file.format:
+        case "docx" if file.package:
+            file.margins = word_margins.read(file.package)
+        case "odt" if file.package:
+            file.margins = opendocument.margins(file.package)
+        case "doc":
+            file.body, file.margins, file.unread = legacy_word.prepare(file.body)
+        case "rtf":
+            file.unread = rtf.unread(file.body)
+        case "ppt":
+            file.body = legacy_slides.without_hidden_slides(file.body)
+        case "xlsx":  # any Excel file
+            if file.body.startswith(OLE):
+                file.body, file.unread = legacy_excel.prepare(file.body)
+            is_binary = not file.package or "xl/workbook.bin" in file.package.parts
+            file.sheet_names = _visible_sheets(file.body, count_cells=is_binary)
+
+
+def _with_struck_cells(file: _File) -> anydoc.Document | None:
+    if file.package and excel.mark_struck_cells(file.package):
+        return _read(file.package.to_bytes())
+    return None
 
 
 def _prepare(package: Package) -> list[str]:
-    """Checks the package's size and removes hidden content. Returns the sheet names of an OpenDocument file."""
+    """Checks the package's size and edits its parts. Returns the sheet names of an OpenDocument file."""
     # Counted in the bytes, since parsing a sheet that is too large would take most of a worker's memory.
-    sheets = (package.parts[name] for name in package.names(r"xl/worksheets/[^/]+\.xml|content\.xml"))
+    sheets = (package.parts[name] for name in package.names(rf"{excel.SHEETS}|content\.xml"))
     ends = (b"</c>", b":c>", b"</table:table-cell>")
     check_cells(sum(sheet.count(end) for sheet in sheets for end in ends))
     package.check_elements()
-    ooxml.prepare_document(package)
-    ooxml.prepare_sheets(package)
-    ooxml.prepare_slides(package)
+    word.prepare(package)
+    excel.prepare(package)
+    powerpoint.prepare(package)
     epub.prepare(package)
     return opendocument.prepare(package) if "content.xml" in package.parts else []
 

@@ -4,19 +4,23 @@ anydoc's own Markdown leaves merged cells blank, and escapes characters that a s
 """
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from itertools import groupby, zip_longest
 from urllib.parse import quote
 
 from anydoc import Block, Document, Inline, List, Table
 
 from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.markdown_blocks import fenced
-from sitecrawler.extraction.office.tables import Spanned, Tables, escape
+from sitecrawler.extraction.office.tables import Tables, escape
+from sitecrawler.extraction.office.typography import LIKELY_SYMBOLS, with_exponents
+from sitecrawler.extraction.table_heads import Spanned
 
-# Markers that ooxml.py and opendocument.py insert at the start of each slide. They are Unicode noncharacters.
+# Markers that are put into a file before anydoc reads it: at the start of each slide, and in place of a struck cell.
+# They are Unicode noncharacters.
 NEW_SLIDE = "\ufdd0"
 HIDDEN_SLIDE = "\ufdd1"
+STRUCK = "\ufdd5"
 
 _ROMAN = list(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
@@ -24,7 +28,9 @@ _ROMAN = list(
 
 
 class Writer:
-    def __init__(self, document: Document, keep_links: bool, max_size: int) -> None:
+    def __init__(self, document: Document, keep_links: bool, max_size: int, picture_text: Callable[[int], str]) -> None:
+        """`picture_text` gives the text in a picture, by its asset's id."""
+        self._picture_text = picture_text
         self._blocks = document.blocks
         self._notes = {note.id: note for note in document.notes}
         self._cited: dict[str, int] = {}
@@ -34,13 +40,14 @@ class Writer:
     def document(self) -> str:
         return _join([*self._write(self._blocks), *self._footnotes()])
 
-    def sheets(self, first_name: str) -> str:
-        """anydoc names the sheets only where there are several."""
+    def sheets(self, first_name: str, marked: Document | None) -> str:
+        """anydoc names the sheets only where there are several. `marked` is the same file with STRUCK in some cells."""
         parts, name = [], first_name
-        for block in self._blocks:
+        twins = marked.blocks if marked else []
+        for block, twin in zip_longest(self._blocks, twins[: len(self._blocks)]):
             if block.kind == "heading":
                 name = self._line([block])
-            elif text := self._tables.sheet(self._rows(block.table)) if block.table else _join(self._write([block])):
+            elif text := self._sheet(block, twin):
                 parts += [f"## {name}" if name else "", text]
                 name = ""
         return _join(parts)
@@ -59,6 +66,17 @@ class Writer:
             if name or any(texts):
                 parts += [f"## {name or f'Slide {number}'}", *texts]
         return _join([*parts, *self._footnotes()])
+
+    def _sheet(self, block: Block, twin: Block | None) -> str:
+        if not block.table:
+            return _join(self._write([block]))
+        rows = self._rows(block.table)
+        marks = self._rows(twin.table) if twin and twin.table else []
+        for row, marked in zip(rows, marks, strict=False):
+            for place, (cell, mark) in enumerate(zip(row, marked, strict=False)):
+                if STRUCK in mark and cell and "~~" not in cell:
+                    row[place] = type(cell)(f"~~{cell}~~")
+        return self._tables.sheet(rows)
 
     def _slides(self) -> list[list[Block]]:
         """The blocks of each slide. A hidden one has none."""
@@ -93,7 +111,7 @@ class Writer:
             elif block.blocks:
                 yield "\n".join(f"> {line}".rstrip() for line in _join(self._write(block.blocks)).splitlines())
             elif block.kind == "code_block" and (code := (block.text or "").strip("\n")):
-                yield fenced(code)
+                yield fenced(with_exponents(code))
             elif block.kind == "math":
                 yield f"$${clean(block.text or '')}$$"
             else:
@@ -138,7 +156,7 @@ class Writer:
             elif block.blocks:
                 parts.append(self._line(block.blocks))
             else:
-                parts.append(block.text or self._text(block.content or []))
+                parts.append(with_exponents(block.text or "") or self._text(block.content or []))
         return clean(" ".join(parts))
 
     def _text(self, inlines: list[Inline]) -> str:
@@ -146,7 +164,7 @@ class Writer:
         for is_struck, run in groupby(inlines, lambda inline: bool(inline.style and inline.style.strike)):
             text = "".join(map(self._inline, run))
             parts.append(text.replace(text.strip(), f"~~{text.strip()}~~") if is_struck and clean(text) else text)
-        return "".join(parts)
+        return with_exponents("".join(parts))
 
     def _inline(self, inline: Inline) -> str:
         match inline.kind:
@@ -157,13 +175,16 @@ class Writer:
                 return text
             case "note_ref" if inline.note_id and inline.note_id in self._notes:
                 return f"[^{self._cited.setdefault(inline.note_id, len(self._cited) + 1)}]"
+            case "image" if inline.source and inline.source.asset_id is not None:
+                text = self._picture_text(inline.source.asset_id)
+                return text and f"\n{text}\n"
             case "line_break":
                 return "\n"
             case "checkbox":
                 return "[x] " if inline.checked else "[ ] "
             case "math":
                 return f"${inline.text}$"
-        return inline.text or ""
+        return (inline.text or "").translate(LIKELY_SYMBOLS)
 
     def _footnotes(self) -> list[str]:
         """Writes only the notes that the text cites, since the others belong to hidden or deleted text."""

@@ -10,16 +10,27 @@ import olefile
 from sitecrawler.extraction.document import Unreadable
 
 
+def has_stream(body: bytes, name: str) -> bool:
+    with _open(io.BytesIO(body)) as container:
+        return bool(container.exists(name))
+
+
 @contextmanager
 def edit(file: io.BytesIO, name: str) -> Iterator[tuple[olefile.OleFileIO, bytearray]]:
     """Gives the container and one of its streams, which is written back to `file` if it was changed."""
+    with _open(file) as container:
+        original = container.openstream(name).read()
+        stream = bytearray(original)
+        yield container, stream
+        if stream != original:
+            container.write_stream(name, bytes(stream))
+
+
+@contextmanager
+def _open(file: io.BytesIO) -> Iterator[olefile.OleFileIO]:
     try:
         with olefile.OleFileIO(file, write_mode=True) as container:
-            original = container.openstream(name).read()
-            stream = bytearray(original)
-            yield container, stream
-            if stream != original:
-                container.write_stream(name, bytes(stream))
+            yield container
     except (OSError, ValueError, IndexError, struct.error) as error:
         raise Unreadable(f"the file is broken: {error!s:.200}") from None
 

@@ -1,41 +1,90 @@
 """Edits an OpenDocument file so that anydoc reads what a person sees, and no more."""
 
-from copy import deepcopy
+import re
+from collections.abc import Iterator
 
 from lxml import etree
 
+from sitecrawler.extraction.office import opendocument_grid
+from sitecrawler.extraction.office.margins import PAGE_NUMBER, Margins
 from sitecrawler.extraction.office.markdown import HIDDEN_SLIDE, NEW_SLIDE
+from sitecrawler.extraction.office.opendocument_marks import Styles, mark
 from sitecrawler.extraction.office.package import Element, Package, attribute, remove
+from sitecrawler.extraction.office.slide_layout import Box, arrange, box_around
 from sitecrawler.extraction.office.tables import check_cells
 
 _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _SVG = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
-_CELLS = ("{*}table-cell", "{*}covered-table-cell")
 _UNSEEN = ("{*}annotation", "{*}tracked-changes", "{*}hidden-text", f"{_SVG}title", f"{_SVG}desc")
-_COLUMNS = 16_384  # the most that a sheet has
+_SHAPES = tuple(f"{_DRAW}{name}" for name in ("frame", "custom-shape", "rect", "ellipse", "g"))
+_LENGTH = re.compile(r"(-?\d*\.?\d+)(cm|mm|in|pt|pc|px)")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 
 
 def prepare(package: Package) -> list[str]:
     """Returns the names of the tables that are left, which in a spreadsheet are its sheets."""
     with package.edit("content.xml") as root:
-        hiding = _hiding_styles([*package.read("styles.xml").findall("{*}styles/{*}style"), *root.iter("{*}style")])
-        for element in list(root.iter(*_UNSEEN)):
-            remove(element)
-        for page in list(root.iter(f"{_DRAW}page")):
-            # anydoc runs all slides together, so a marker slide is put before each.
-            page.addprevious(_slide(HIDDEN_SLIDE if attribute(page, "style-name") in hiding else NEW_SLIDE))
-        for element in list(root.iter("{*}span", "{*}p", "{*}h", "{*}section", "{*}table", "{*}table-row")):
-            if attribute(element, "style-name") in hiding or _is_hidden(element):
-                remove(element)
-        check_cells(sum(map(_filled_cells, root.iter("{*}table-row"))))
+        shared = package.read("styles.xml")
+        styles = [*shared.findall("{*}styles/{*}style"), *root.iter("{*}style")]
+        _remove_unseen(root, _hiding_styles(styles))
+        check_cells(sum(map(opendocument_grid.filled_cells, root.iter("{*}table-row"))))
+        mark(root, Styles(styles, [*shared.iter("{*}font-face"), *root.iter("{*}font-face")]))
         for table in root.iter("{*}table"):
-            _empty_hidden_columns(table)
+            opendocument_grid.empty_columns(table, _is_hidden)
+            opendocument_grid.close_gaps(table)
+        for group in list(root.iter(f"{_DRAW}page", f"{_DRAW}g")):
+            arrange(list(filter(_has_text, group.iterchildren(*_SHAPES))), _box)
         return [attribute(table, "name") or "" for table in root.iter("{*}table")]
 
 
+def margins(package: Package) -> Margins:
+    """The headers and footers of the default page style, and of those that the file names."""
+    root = package.read("styles.xml")
+    _remove_unseen(root, set())
+    for number in root.iter("{*}page-number", "{*}page-count"):
+        number.text = PAGE_NUMBER
+    for space in root.iter("{*}s", "{*}tab", "{*}line-break"):
+        space.text = " "
+    styles = [*root.iter("{*}style"), *package.read("content.xml").iter("{*}style")]
+    used = {"Standard", *(attribute(style, "master-page-name") for style in styles)}
+    found = Margins()
+    for page in root.iter("{*}master-page"):
+        if attribute(page, "name") in used:
+            used.add(attribute(page, "next-style-name"))
+    for page in root.iter("{*}master-page"):
+        if attribute(page, "name") in used:
+            found.headers += _paragraphs(page, "header")
+            found.footers += _paragraphs(page, "footer")
+    return found
+
+
+def _paragraphs(page: Element, kind: str) -> Iterator[str]:
+    for margin in page.iterchildren(f"{{*}}{kind}", f"{{*}}{kind}-first", f"{{*}}{kind}-left"):
+        if _is_hidden(margin):
+            continue
+        for paragraph in reversed(margin.findall(".//{*}p//{*}p")):
+            margin.append(paragraph)  # out of its frame, so that its words do not join those around it
+        for paragraph in margin.iter("{*}p", "{*}h"):
+            yield etree.tostring(paragraph, method="text", encoding="unicode", with_tail=False)
+
+
+def _remove_unseen(root: Element, hiding: set[str]) -> None:
+    for element in list(root.iter(*_UNSEEN)):
+        remove(element)
+    for page in list(root.iter(f"{_DRAW}page")):
+        for number in page.findall(".//{*}page-number"):
+            remove(number)  # its text is "<number>"
+        # anydoc runs all slides together, so a marker slide is put before each.
+        page.addprevious(_slide(HIDDEN_SLIDE if attribute(page, "style-name") in hiding else NEW_SLIDE))
+    for element in list(root.iter("{*}span", "{*}p", "{*}h", "{*}section", "{*}table", "{*}table-row")):
+        if attribute(element, "style-name") in hiding or _is_hidden(element):
+            remove(element)
+
+
 def _is_hidden(element: Element) -> bool:
-    is_folded = attribute(element, "visibility") in ("hidden", "collapse", "filter")
+    """A row that a filter hides is not: a filter is only the view in which the file was last saved."""
+    is_folded = attribute(element, "visibility") in ("hidden", "collapse")
     return is_folded or attribute(element, "display") in ("none", "false")
 
 
@@ -45,37 +94,17 @@ def _hiding_styles(styles: list[Element]) -> set[str]:
     return hiding | {attribute(one, "name") or "" for one in styles if attribute(one, "parent-style-name") in hiding}
 
 
-def _empty_hidden_columns(table: Element) -> None:
-    hidden: set[int] = set()
-    place = 0
-    for column in table.iter("{*}table-column"):
-        start, place = place, min(place + _repeats(column), _COLUMNS)
-        if _is_hidden(column):
-            hidden.update(range(start, place))
-    for row in table.iter("{*}table-row") if hidden else ():
-        place = 0
-        for cell in list(row.iterchildren(*_CELLS)):
-            start, place = place, place + _repeats(cell)
-            if len(cell) and not hidden.isdisjoint(columns := range(start, min(place, _COLUMNS))):
-                _empty_cell(cell, [column in hidden for column in columns])
+def _has_text(shape: Element) -> bool:
+    return any(paragraph.text or len(paragraph) for paragraph in shape.iter("{*}p"))
 
 
-def _empty_cell(cell: Element, is_hidden: list[bool]) -> None:
-    """One element may stand for equal cells in several columns, of which only some are hidden."""
-    cell.attrib.pop(f"{{{etree.QName(cell).namespace}}}number-columns-repeated", "")
-    for hide in is_hidden:
-        cell.addprevious(etree.Element(cell.tag) if hide else deepcopy(cell))
-    remove(cell)
-
-
-def _filled_cells(row: Element) -> int:
-    """A few bytes may stand for millions of equal cells."""
-    return _repeats(row, "rows") * sum(_repeats(cell) for cell in row.iterchildren(*_CELLS) if len(cell))
-
-
-def _repeats(element: Element, direction: str = "columns") -> int:
-    count = attribute(element, f"number-{direction}-repeated") or ""
-    return int(count) if count.isdecimal() else 1
+def _box(shape: Element) -> Box | None:
+    if shape.tag == f"{_DRAW}g":
+        boxes = [box for member in shape.iterchildren(*_SHAPES) if (box := _box(member))]
+        return box_around(boxes) if boxes else None
+    lengths = (_LENGTH.fullmatch(attribute(shape, name) or "") for name in ("x", "y", "width", "height"))
+    points = [float(length[1]) * _POINTS[length[2]] for length in lengths if length]
+    return Box(*points) if len(points) == len(Box._fields) else None
 
 
 def _slide(text: str) -> Element:

@@ -1,11 +1,12 @@
 """The ZIP file around Office Open XML, OpenDocument and EPUB, opened within limits and written again once edited."""
 
 import io
+import posixpath
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeAlias
 
 from lxml import etree
@@ -24,16 +25,18 @@ Element: TypeAlias = etree._Element
 
 class Package:
     def __init__(self, body: bytes, max_size: int) -> None:
-        try:
-            with zipfile.ZipFile(io.BytesIO(body)) as archive:
-                members = archive.infolist()
-                if sum(member.file_size for member in members) > max_size:
-                    raise TooLarge(too_large(max_size, " once unpacked").message)
-                if any(member.flag_bits & 1 for member in members):
-                    raise Unreadable(LOCKED)
-                self.parts = {member.filename: _unpack(archive, member) for member in members}
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
-            raise Unreadable(f"the file is broken or cut short: {error!s:.200}") from None
+        self._body = body
+        with self._archive() as archive:
+            members = archive.infolist()
+            if sum(member.file_size for member in members) > max_size:
+                raise TooLarge(too_large(max_size, " once unpacked").message)
+            if any(member.flag_bits & 1 for member in members):
+                raise Unreadable(LOCKED)
+            # Media stay packed until they are asked for.
+            self.parts = {
+                member.filename: b"" if _MEDIA.search(member.filename) else _unpack(archive, member)
+                for member in members
+            }
         if b"encryption-data" in self.parts.get("META-INF/manifest.xml", b""):
             raise Unreadable(LOCKED)
 
@@ -44,6 +47,25 @@ class Package:
 
     def names(self, pattern: str) -> list[str]:
         return [name for name in self.parts if re.fullmatch(pattern, name)]
+
+    def relations(self, name: str, kind: str) -> dict[str, str]:
+        """The names of the parts of one kind that an Office Open XML part refers to, by the id that it uses."""
+        folder, file = posixpath.split(name)
+        found = {}
+        for relation in self.read(f"{folder}/_rels/{file}.rels").iterfind("{*}Relationship"):
+            if relation.get("Type", "").endswith(f"/{kind}"):
+                target = posixpath.join(folder, relation.get("Target", ""))
+                found[relation.get("Id", "")] = posixpath.normpath(target).lstrip("/")
+        return found
+
+    def related(self, name: str, kind: str) -> str:
+        return next(iter(self.relations(name, kind).values()), "")
+
+    def media(self, name: str) -> bytes:
+        """Empty if it is missing or damaged, which must not cost the file its text."""
+        with suppress(Unreadable, KeyError), self._archive() as archive:
+            return _unpack(archive, archive.getinfo(name))
+        return b""
 
     def read(self, name: str) -> Element:
         """Returns an empty element for a part that is missing or is not XML. anydoc decides whether that is fatal."""
@@ -70,11 +92,24 @@ class Package:
                 archive.writestr(name, content)
         return packed.getvalue()
 
+    @contextmanager
+    def _archive(self) -> Iterator[zipfile.ZipFile]:
+        try:
+            with zipfile.ZipFile(io.BytesIO(self._body)) as archive:
+                yield archive
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+            raise Unreadable(f"the file is broken or cut short: {error!s:.200}") from None
+
 
 def attribute(element: Element | None, name: str) -> str | None:
     """Looks an attribute up by its local name, since each edition of a standard has its own namespaces."""
     pairs = () if element is None else element.items()
     return next((str(value) for key, value in pairs if str(key).rpartition("}")[2] == name), None)
+
+
+def is_on(element: Element | None, name: str = "val") -> bool:
+    """A switch of Office Open XML is on if its element is there, unless its value says otherwise."""
+    return element is not None and attribute(element, name) not in ("0", "false", "off")
 
 
 def remove(element: Element) -> None:
@@ -90,8 +125,6 @@ def remove(element: Element) -> None:
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if _MEDIA.search(member.filename):
-        return b""
     with archive.open(member) as file:
         # Limit the read, so that a member that understates its size cannot be a zip bomb.
         return file.read(member.file_size + 1)

@@ -1,18 +1,32 @@
-"""What anydoc does not do for RTF: leave out hidden and deleted text, and find the title, author and date."""
+"""What anydoc does not do for RTF: leave out hidden text, mark raised text, and find the title, author and date."""
 
 import re
 
 from sitecrawler.extraction.decoding import decode
 from sitecrawler.extraction.document import Unreadable
+from sitecrawler.extraction.office.typography import LOWER, RAISE
+from sitecrawler.model.reasons import Code, Reason
 
 # A control word with its number, an escaped character, a brace, or plain text.
 _TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _HIDING = (b"v", b"deleted")
 _CHARACTERS = (b"u", b"tab", b"line", b"bullet", b"emdash", b"endash", b"lquote", b"rquote", b"ldblquote", b"rdblquote")
+# A figure after \super and any further formatting.
+_RAISED = re.compile(rb"(\\super\b(?:\s*\\(?!nosupersub|plain|par\b|u-?\d)[a-z]++-?\d*+)*+ ?\s*)([-+]?\d[\d.,]*)")
+_MARKED = rb"\1{\\uc0\\u%d \2\\u%d }" % (ord(RAISE) - 0x10000, ord(LOWER) - 0x10000)
+_UNMARKED = Reason(Code.FORMATTING, "partial: it has tick boxes, which are not marked in an RTF file")
 _DATE = re.compile(rb"\\creatim\s*\\yr(\d{4})\s*\\mo(\d\d?)\s*\\dy(\d\d?)")
 
 
-def without_hidden_text(body: bytes) -> bytes:
+def prepare(body: bytes) -> bytes:
+    return _RAISED.sub(_MARKED, _without_hidden_text(body))
+
+
+def unread(body: bytes) -> Reason | None:
+    return _UNMARKED if b"FORMCHECKBOX" in body else None
+
+
+def _without_hidden_text(body: bytes) -> bytes:
     kept, position = bytearray(), 0
     groups: list[frozenset[bytes]] = [frozenset()]  # for each open group, the control words that now hide its text
     while token := _TOKEN.match(body, position):

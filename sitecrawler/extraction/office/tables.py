@@ -4,6 +4,8 @@ import re
 
 from sitecrawler.extraction.document import TooLarge
 from sitecrawler.extraction.markdown_blocks import pipe_table
+from sitecrawler.extraction.office.sheet_layout import regions, take_titles, with_groups_spread
+from sitecrawler.extraction.table_heads import has_caption, with_one_head
 from sitecrawler.model.reasons import too_large
 
 MAX_CELLS = 250_000  # of a file: for each table, its rows times its columns, less those that are empty
@@ -13,10 +15,6 @@ _STRUCTURE = re.compile(
     r"^((?:[-*+] |> ?|\d+[.)] )*+)(?=#{1,6}(?: |$)|```|~~~|<[!?]|<(?i:pre|script|style|textarea)\b|(?:=+|-+)$)",
     re.MULTILINE,
 )
-
-
-class Spanned(str):
-    """The text of a merged cell, in the further places that the cell covers."""
 
 
 def escape(text: str) -> str:
@@ -45,15 +43,17 @@ class Tables:
         if self._size > self._max_size:
             raise TooLarge(too_large(self._max_size, " once unpacked").message)
         lines = [[row[place] if place < len(row) else "" for place in columns] for row in rows]
-        return pipe_table(lines) if lines else ""
+        if not lines:
+            return ""
+        if has_caption(lines):
+            return f"{escape(lines[0][0])}\n\n{pipe_table(with_one_head(lines[1:]))}"
+        return pipe_table(with_one_head(lines))
 
     def sheet(self, rows: list[list[str]]) -> str:
-        """Writes the title rows at a sheet's top as paragraphs, so that the table begins with its real heading row."""
-        rows = [row for row in rows if any(row)]
-        filled = [[place for place, cell in enumerate(row) if cell and not isinstance(cell, Spanned)] for row in rows]
-        start = next((number for number, places in enumerate(filled) if len(places) > 1), 0)
-        # A lone cell above the second of two columns is the heading row, since a column of labels often has no heading.
-        if start and len(filled[start]) == 2 and filled[start - 1] == filled[start][1:]:
-            start -= 1
-        titles = [escape(row[places[0]]) for row, places in zip(rows[:start], filled, strict=False) if places]
-        return "\n\n".join([*titles, self.table(rows[start:])])
+        """Writes each table of a sheet, with its titles as paragraphs, so that it begins with its real heading row."""
+        parts: list[str] = []
+        for region in regions(rows):
+            titles, table = take_titles(region)
+            parts += map(escape, titles)
+            parts.append(self.table(with_groups_spread(table)))
+        return "\n\n".join(parts)

@@ -1,11 +1,13 @@
 """Choosing, page by page, the library whose text is kept."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sitecrawler.extraction.characters import clean
+from sitecrawler.extraction.characters import UNKNOWN, clean
 from sitecrawler.extraction.document import Extracted, Unreadable
+from sitecrawler.extraction.page_ranges import named
 from sitecrawler.extraction.pdf.arrangement import arranged, needs_layout
 from sitecrawler.extraction.pdf.bidi import has_right_to_left
 from sitecrawler.extraction.pdf.libraries import Libraries, open_libraries
@@ -13,6 +15,7 @@ from sitecrawler.extraction.pdf.markdown import page_texts
 from sitecrawler.extraction.pdf.sheet import Sheet
 from sitecrawler.extraction.pdf.signature import header_offset
 from sitecrawler.extraction.properties import describe
+from sitecrawler.model.reasons import Code, Reason
 
 if TYPE_CHECKING:
     from sitecrawler.extraction.ocr.scans import Scans
@@ -24,6 +27,9 @@ _USELESS = 0.6  # from this on, the page counts as unread
 MAX_REFINED_PAGES = 300
 # liteparse holds a whole batch in memory, and opens the file anew for each.
 BATCH_PAGES = 250
+_PAGE = re.compile(r"^\[Page (\d+)\]$", re.MULTILINE)
+# In a word, or at a figure. Elsewhere it is as a rule a bullet, an icon or part of a formula's bracket.
+_LOST_SIGN = re.compile(rf"\w{UNKNOWN}|{UNKNOWN}\w|\d {UNKNOWN}|\S {UNKNOWN} \d")
 
 
 def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
@@ -31,7 +37,7 @@ def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
     body = body[header_offset(body) or 0 :]
     with open_libraries(body) as libraries:
         pages, info = _read(libraries)
-        _reread_right_to_left(pages, libraries)
+        _reread_with_plumber(pages, libraries)
         _arrange(pages, libraries)
         bookmarks = libraries.bookmarks()
     usable = [sheet if sheet and sheet.garbage < _USELESS else None for sheet in pages]
@@ -44,6 +50,18 @@ def extract_pdf(body: bytes, scans: "Scans | None" = None) -> Extracted:
         document.parser = "tesseract" if scans.characters > shares.total() else parser
     document.text = _with_page_marks(texts)
     return document
+
+
+def unread_glyphs(text: str) -> Reason | None:
+    """Names the pages on which a word or a figure has a glyph that its font gives no letter for."""
+    if UNKNOWN not in text:
+        return None
+    _, *parts = _PAGE.split(text)
+    pages = zip(parts[::2], parts[1::2], strict=True)
+    indexes = [int(number) - 1 for number, page in pages if _LOST_SIGN.search(page)]
+    if not indexes:
+        return None
+    return Reason(Code.GLYPHS, f"partial: signs that the fonts give no letter for, stored as U+FFFD: {named(indexes)}")
 
 
 def _parser_of_no_text(pages: list[Sheet | None], body: bytes, errors: list[str]) -> str:
@@ -97,19 +115,21 @@ def _better(old: Sheet | None, new: Sheet | None) -> Sheet | None:
     return old
 
 
-def _reread_right_to_left(pages: list[Sheet | None], libraries: Libraries) -> None:
-    """Have pdfplumber read again the pages with right-to-left text, which PDFium puts out of order."""
+def _reread_with_plumber(pages: list[Sheet | None], libraries: Libraries) -> None:
+    """Have pdfplumber read again the pages where PDFium puts right-to-left text out of order, or skips a sign."""
     candidates = [
         (index, sheet)
         for index, sheet in enumerate(pages)
-        if sheet and sheet.parser == "pypdfium2" and has_right_to_left(sheet.text)
+        if sheet and sheet.parser == "pypdfium2" and (sheet.may_lack_a_sign or has_right_to_left(sheet.text))
     ]
     if not candidates or not libraries.plumber or len(libraries.plumber) != len(pages):
         return
     for index, old in candidates[:MAX_REFINED_PAGES]:
         new = libraries.read(libraries.plumber, index)
-        if new and has_right_to_left(new.text) and _covers(new, old):
-            pages[index] = replace(new, fields=old.fields)
+        if not new or not _covers(new, old):
+            continue
+        if has_right_to_left(new.text) or new.text.count(UNKNOWN) > old.text.count(UNKNOWN):
+            pages[index] = replace(new, fields=old.fields, covered=old.covered)
 
 
 def _arrange(pages: list[Sheet | None], libraries: Libraries) -> None:

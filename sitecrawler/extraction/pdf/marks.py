@@ -1,7 +1,8 @@
-"""Repairs characters whose meaning depends on position: separately drawn accents, and superscripts after a figure."""
+"""Repairs characters: separately drawn accents, superscripts after a figure, and glyphs that have no letter."""
 
 import re
 
+from sitecrawler.extraction.characters import UNKNOWN
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
 
 _COMBINING = dict(
@@ -14,12 +15,17 @@ _COMBINING = dict(
 _ACCENT = re.compile(f"[{''.join(_COMBINING)}]")
 _FIGURE = re.compile(r"\d[\d,.]*\d")
 _SPACE_IN_FIGURE = re.compile(r"(?<=\d) (?=\d)")
+# PDFium gives a glyph without a letter as its code in the font, which is often that of a control character.
+_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _REACH = 120  # characters; an accent may be drawn after the rest of its line
 
 
 def respellings(page: TextPage) -> dict[int, str]:
     """Maps offsets in the page's text to the text that replaces the character there."""
     edits: dict[int, str] = {}
+    for control in _CONTROL.finditer(page.text):
+        if page.is_drawn(control.start()):
+            edits[control.start()] = UNKNOWN
     for accent in _ACCENT.finditer(page.text):
         _put_on_its_letter(page, accent.start(), edits)
     for figure in _FIGURE.finditer(page.text):

@@ -9,6 +9,7 @@ from sitecrawler.extraction.document import Unreadable
 from sitecrawler.extraction.pdf.fields import filled_fields, wide_string
 from sitecrawler.extraction.pdf.grids import grids_of
 from sitecrawler.extraction.pdf.headings import Bookmark
+from sitecrawler.extraction.pdf.missing_glyphs import may_lack_a_sign
 from sitecrawler.extraction.pdf.pdfium_lines import page_lines
 from sitecrawler.extraction.pdf.pdfium_objects import image_area, page_objects
 from sitecrawler.extraction.pdf.pdfium_text import TextPage
@@ -75,6 +76,7 @@ class PdfiumReader:
                 rules=shown_rules,
                 turn=(shown - upright) % 360,
                 watermark=watermark,
+                may_lack_a_sign=may_lack_a_sign(text, objects),
                 pictured=not lines and any(kind != raw.FPDF_PAGEOBJ_TEXT for kind, _, _ in objects),
                 covered=image_area(objects) / max(page.get_width() * page.get_height(), 1),
             )

@@ -12,6 +12,7 @@ from sitecrawler.extraction.pdf.sheet import Box
 
 _GLYPH_OF_SPACE = 3
 _SAMPLES = 16
+_NO_LETTER = "\x01"  # like the other glyphs without one, a control character
 
 
 class TextPage:
@@ -26,6 +27,8 @@ class TextPage:
         # One character for each UTF-16 unit, so that offsets stay those of PDFium.
         text = self._textpage.get_text_range(errors="surrogatepass")
         self.text = re.sub("[\U00010000-\U0010ffff]", _as_surrogates, text)
+        if len(self.text) < self._textpage.count_chars():
+            self.text = self._with_left_out_glyphs()
         self._is_aligned = len(self.text) == self._textpage.count_chars()
 
     def box(self, offset: int) -> Box:
@@ -39,6 +42,16 @@ class TextPage:
         """Whether a box is on the visible page. A cropped page may still hold text beyond its edges."""
         _, _, width, height = self.as_shown(*self._frame)
         return not (box[2] < 0 or box[3] < 0 or box[0] > width or box[1] > height)
+
+    def is_drawn(self, offset: int) -> bool:
+        """Whether the character has a width, unlike the further glyphs of a ligature or a mark of direction."""
+        left, _, right, _ = self.box(offset)
+        return right > left
+
+    def character_near(self, x: float, y: float, reach: float) -> str:
+        """At a point in PDF coordinates. Empty if there is none."""
+        char = raw.FPDFText_GetCharIndexAtPos(self._handle, x, y, reach, reach)
+        return chr(raw.FPDFText_GetUnicode(self._handle, char) & 0xFFFF) if char >= 0 else ""
 
     def font(self, offset: int) -> bytes:
         self._name.value = b""
@@ -93,6 +106,12 @@ class TextPage:
         if self.rotation == 270:
             return top - y1, right - x1, top - y0, right - x0
         return x0 - left, top - y1, x1 - left, top - y0
+
+    def _with_left_out_glyphs(self) -> str:
+        """PDFium's text omits a glyph with no letter if its code is one of a few, such as publishers use for minus."""
+        count = self._textpage.count_chars()
+        offsets = (raw.FPDFText_GetTextIndexFromCharIndex(self._handle, char) for char in range(count))
+        return "".join(self.text[offset] if 0 <= offset < len(self.text) else _NO_LETTER for offset in offsets)
 
     def _char(self, offset: int) -> int:
         return offset if self._is_aligned else int(raw.FPDFText_GetCharIndexFromTextIndex(self._handle, offset))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from sitecrawler.extraction.characters import clean
 from sitecrawler.extraction.pdf.hyphens import Spelling
 from sitecrawler.extraction.pdf.sheet import Box, Line, Sheet, box_around
+from sitecrawler.extraction.table_heads import with_one_head
 
 Row = list[list[Line]]  # the lines of each cell
 
@@ -23,7 +24,7 @@ def table_of(rows: list[Row], box: Box, parts: Sequence[Line], *, banded: bool =
         for row in rows
         for single in (_unstacked(row) if banded and not _is_one(row, rows) else [row])
     ]
-    return Line("\n".join(" ".join(row) for row in cells), *box, parts=parts, rows=cells)
+    return Line("\n".join(" ".join(row) for row in cells), *box, parts=parts, rows=with_one_head(cells))
 
 
 def carry_heads(sheets: dict[int, Sheet]) -> None:

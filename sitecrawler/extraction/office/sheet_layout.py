@@ -1,0 +1,143 @@
+"""Finds the tables on a sheet, and their titles. A blank row or column may part two tables, or only space out one."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from sitecrawler.extraction.table_heads import Row, Spanned, has_figures, is_figure
+
+_NO_VALUE = re.compile(r"(?i)[-–—?]|n/?a|tb[acd]|none|free|on request")
+_SAMPLE = 20  # rows by which a table's columns are judged
+
+
+def regions(rows: list[Row]) -> Iterator[list[Row]]:
+    """Yields the rows of each table, with its titles and without blank rows."""
+    table: list[Row] = []
+    titles: list[Row] = []  # lone cells between blank rows, which go with what follows them
+    for is_filled, run in groupby(rows, any):
+        if not is_filled:
+            continue
+        block = list(run)
+        if all(map(_is_lone, block)):
+            titles += block
+            continue
+        block, titles = titles + block, []
+        if table and _begins_table(block, table):
+            yield from _side_by_side(table)
+            table = []
+        table += block
+    if table or titles:
+        yield from _side_by_side(table + titles)
+
+
+def take_titles(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """Parts the lone cells at the top from the table below them."""
+    start = _head_index(rows)
+    if start and _is_part_of_head(rows[start - 1], rows[start]):
+        start -= 1
+    titles = [row[place] for row in rows[:start] for place in _own_places(row)]
+    return titles, rows[start:]
+
+
+def with_groups_spread(rows: list[Row]) -> list[Row]:
+    """Repeats a heading over the columns that it stands for, where no cells are merged, as in a CSV."""
+    if len(rows) < 3:
+        return rows
+    upper, lower, following = rows[:3]
+    above, below = _places(upper), _places(lower)
+    if has_figures(upper) or has_figures(lower) or not has_figures(following):
+        return rows
+    # A heading row may just lack a name. It is one of groups if its corner shows so, or if each name has room after it.
+    is_spaced = all(place + 1 not in above for place in above)
+    if above[0] == below[0] and not is_spaced:
+        return rows
+    spread = upper + [""] * (len(lower) - len(upper))
+    for left, right in pairwise(below):
+        if right == left + 1 and not spread[right]:
+            spread[right] = Spanned(spread[left])
+    return [spread, *rows[1:]]
+
+
+def _begins_table(block: list[Row], table: list[Row]) -> bool:
+    """Whether the rows after a gap have a heading of their own, and so do not continue `table`."""
+    start = _head_index(block)
+    head, *body = block[start : start + _SAMPLE]
+    if not body or has_figures(head) or any(map(_NO_VALUE.fullmatch, head)):
+        return False
+    if len(set(_places(head)) & _figure_columns(body)) > len(_figure_columns(body)) / 2:
+        return True
+    earlier_start = _head_index(table[:_SAMPLE])
+    earlier = table[earlier_start : earlier_start + _SAMPLE]
+    if head == earlier[0]:
+        return True
+    if len(earlier) == 1:
+        return len(_places(head)) > len(_places(earlier[0]))
+    if _columns(earlier) != _columns([head, *body]):
+        return set(_places(head)) == _columns([head, *body]) and not _may_be_row_of(head, earlier)
+    # Where the first rows have a label above them too, a lone cell names one more group of rows.
+    has_title = start > 0 and not _is_lone(earlier[1])
+    return has_title or bool(_figure_columns(earlier[1:]) & set(_places(head)))
+
+
+def _may_be_row_of(row: Row, table: list[Row]) -> bool:
+    """Whether `row` is within the table's columns, and fills those that all its rows fill."""
+    always_filled = set.intersection(*(set(_places(one)) for one in table if not _is_lone(one)))
+    return always_filled <= set(_places(row)) <= _columns(table)
+
+
+def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
+    """Parts tables at blank columns, if each begins with a column of labels."""
+    columns = sorted(_columns(rows))
+    starts = [right for left, right in pairwise(columns) if right > left + 1]
+    if not starts:
+        yield rows
+        return
+    bounds = pairwise([columns[0], *starts, columns[-1] + 1])
+    sides = [[row[start:end] for row in rows if any(row[start:end])] for start, end in bounds]
+    if all(map(_stands_alone, sides)) and _are_unrelated(sides):
+        yield from sides
+    else:
+        yield rows
+
+
+def _stands_alone(rows: list[Row]) -> bool:
+    head, *body = rows[_head_index(rows) :]
+    if _is_lone(head) or has_figures(head) or not body:
+        return False
+    return all(row[0] and not is_figure(row[0]) for row in body)
+
+
+def _are_unrelated(sides: list[list[Row]]) -> bool:
+    """Equally long sides may be the halves of one table's rows, unless each has figures for its own labels."""
+    if len(set(map(len, sides))) > 1:
+        return True
+    return all(has_figures(side[-1]) for side in sides)
+
+
+def _is_part_of_head(lone: Row, head: Row) -> bool:
+    """Whether a lone cell stands over all but the column of labels, which often has no heading."""
+    return _places(lone) == _places(head)[1:]
+
+
+def _head_index(rows: list[Row]) -> int:
+    return next((number for number, row in enumerate(rows) if not _is_lone(row)), 0)
+
+
+def _figure_columns(rows: list[Row]) -> set[int]:
+    return {place for row in rows for place, cell in enumerate(row) if is_figure(cell)}
+
+
+def _columns(rows: list[Row]) -> set[int]:
+    return {place for row in rows for place in _places(row)}
+
+
+def _is_lone(row: Row) -> bool:
+    return len(_own_places(row)) < 2
+
+
+def _places(row: Row) -> list[int]:
+    return [place for place, cell in enumerate(row) if cell]
+
+
+def _own_places(row: Row) -> list[int]:
+    return [place for place in _places(row) if not isinstance(row[place], Spanned)]
