@@ -37,7 +37,7 @@ def has_caption(rows: list[Row]) -> bool:
 def with_one_head(rows: list[Row]) -> list[Row]:
     """The rows must be equally long."""
     depth = 1
-    while depth < min(len(rows) - 1, _MOST_ROWS) and _divides_groups(*rows[depth - 1 : depth + 2], depth):
+    while depth < min(len(rows) - 1, _MOST_ROWS) and _divides_groups(rows, depth):
         depth += 1
     if depth == 1:
         return rows
@@ -45,8 +45,9 @@ def with_one_head(rows: list[Row]) -> list[Row]:
     return [head, *rows[depth:]]
 
 
-def _divides_groups(upper: Row, lower: Row, following: Row, depth: int) -> bool:
-    """Whether `lower` names the columns within the groups of `upper`, and so is no row of data."""
+def _divides_groups(rows: list[Row], depth: int) -> bool:
+    """Whether the row at `depth` names the columns within the groups above it, and so is no row of data."""
+    upper, lower, following = rows[depth - 1 : depth + 2]
     divided = [
         right
         for (left, right), (first, second) in zip(pairwise(upper), pairwise(lower), strict=True)

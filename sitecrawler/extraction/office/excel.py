@@ -9,9 +9,6 @@ from sitecrawler.extraction.office.markdown import STRUCK
 from sitecrawler.extraction.office.package import Element, Package, attribute, is_on
 from sitecrawler.extraction.office.typography import in_font, is_symbol_font, raised
 
-SHEETS = r"xl/worksheets/[^/]+\.xml"
-
-_STRINGS = "xl/sharedStrings.xml"
 # Parsing a large sheet is slow, so its bytes are first searched for a sign that a step has work to do.
 _NO_RESULT = re.compile(rb"</(?:\w+:)?f>(?!<(?:\w+:)?v>[^<])")
 _RICH_TEXT = re.compile(rb"<(?:\w+:)?rPr\b")
@@ -20,12 +17,12 @@ _FAR_CELL = re.compile(rb"""\br=["'](?:[A-Z]{2}|[A-Z]\d{5})""")
 
 
 def prepare(package: Package) -> None:
-    for name in package.names(f"{SHEETS}|{_STRINGS}"):
+    for name in package.of_kind("worksheet", "sharedStrings"):
         if _RICH_TEXT.search(package.parts[name]):
             with package.edit(name) as root:
                 _mark_runs(root)
     _spell_symbols(package)
-    for name in package.names(SHEETS):
+    for name in package.of_kind("worksheet"):
         if _NO_RESULT.search(package.parts[name]):
             with package.edit(name) as sheet:
                 _show_formulas(sheet)
@@ -45,7 +42,7 @@ def mark_struck_cells(package: Package) -> bool:
     """
     styles = {style for style, font in _fonts(package).items() if is_on(font.find("{*}strike"))}
     is_marked = False
-    for name in package.names(SHEETS) if styles else ():
+    for name in package.of_kind("worksheet") if styles else ():
         with package.edit(name) as sheet:
             for cell in _cells_in(sheet, styles):
                 _set_text(cell, STRUCK)
@@ -72,8 +69,9 @@ def _spell_symbols(package: Package) -> None:
     styles = {style for style, name in names.items() if is_symbol_font(name)}
     if not styles:
         return
-    strings = {str(number): one for number, one in enumerate(package.read(_STRINGS).iterfind("{*}si"))}
-    for name in package.names(SHEETS):
+    shared = (one for name in package.of_kind("sharedStrings") for one in package.read(name).iterfind("{*}si"))
+    strings = {str(number): one for number, one in enumerate(shared)}
+    for name in package.of_kind("worksheet"):
         with package.edit(name) as sheet:
             for cell in _cells_in(sheet, styles):
                 holder = strings.get(cell.findtext("{*}v", "")) if cell.get("t") == "s" else cell.find("{*}is")
@@ -95,14 +93,15 @@ def _show_formulas(sheet: Element) -> None:
 
 def _fonts(package: Package) -> dict[str, Element]:
     """The font of each style, by the number that a cell gives in its `s`."""
-    root = package.read("xl/styles.xml")
+    root = package.read(next(iter(package.of_kind("styles")), ""))
     fonts = {str(number): font for number, font in enumerate(root.iterfind("{*}fonts/{*}font"))}
     used = (style.get("fontId", "0") for style in root.iterfind("{*}cellXfs/{*}xf"))
     return {str(number): fonts[font] for number, font in enumerate(used) if font in fonts}
 
 
 def _cells_in(sheet: Element, styles: set[str]) -> list[Element]:
-    return [cell for cell in sheet.iter("{*}c") if len(cell) and cell.get("s", "0") in styles]
+    styled = (cell for cell in sheet.iter("{*}c") if cell.get("s", "0") in styles)
+    return [cell for cell in styled if cell.findtext("{*}v") or cell.findtext("{*}is//{*}t")]
 
 
 def _set_text(cell: Element, text: str) -> None:

@@ -113,7 +113,7 @@ def _with_struck_cells(file: _File) -> anydoc.Document | None:
 def _prepare(package: Package) -> list[str]:
     """Checks the package's size and edits its parts. Returns the sheet names of an OpenDocument file."""
     # Counted in the bytes, since parsing a sheet that is too large would take most of a worker's memory.
-    sheets = (package.parts[name] for name in package.names(rf"{excel.SHEETS}|content\.xml"))
+    sheets = (package.parts[name] for name in (*package.of_kind("worksheet"), *package.names(r"content\.xml")))
     ends = (b"</c>", b":c>", b"</table:table-cell>")
     check_cells(sum(sheet.count(end) for sheet in sheets for end in ends))
     package.check_elements()

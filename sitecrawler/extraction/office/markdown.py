@@ -72,8 +72,10 @@ class Writer:
             return _join(self._write([block]))
         rows = self._rows(block.table)
         marks = self._rows(twin.table) if twin and twin.table else []
-        for row, marked in zip(rows, marks, strict=False):
-            for place, (cell, mark) in enumerate(zip(row, marked, strict=False)):
+        if list(map(len, marks)) != list(map(len, rows)):
+            return self._tables.sheet(rows)
+        for row, marked in zip(rows, marks, strict=True):
+            for place, (cell, mark) in enumerate(zip(row, marked, strict=True)):
                 if STRUCK in mark and cell and "~~" not in cell:
                     row[place] = type(cell)(f"~~{cell}~~")
         return self._tables.sheet(rows)

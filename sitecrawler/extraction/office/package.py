@@ -52,11 +52,17 @@ class Package:
         """The names of the parts of one kind that an Office Open XML part refers to, by the id that it uses."""
         folder, file = posixpath.split(name)
         found = {}
-        for relation in self.read(f"{folder}/_rels/{file}.rels").iterfind("{*}Relationship"):
+        for relation in self.read(posixpath.join(folder, "_rels", f"{file}.rels")).iterfind("{*}Relationship"):
             if relation.get("Type", "").endswith(f"/{kind}"):
                 target = posixpath.join(folder, relation.get("Target", ""))
                 found[relation.get("Id", "")] = posixpath.normpath(target).lstrip("/")
         return found
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        """The parts that the main part refers to, such as its sheets. A program may give them any name."""
+        main = self.related("", "officeDocument")
+        names = (name for kind in kinds for name in self.relations(main, kind).values())
+        return [name for name in dict.fromkeys(names) if name in self.parts]
 
     def related(self, name: str, kind: str) -> str:
         return next(iter(self.relations(name, kind).values()), "")

@@ -16,7 +16,7 @@ _ROLE_IN_MASTER = {"ctrTitle": "title", "subTitle": "body", "obj": "body", None:
 
 def prepare(package: Package) -> None:
     read = cache(package.read)
-    for name in package.names(r"ppt/slides/[^/]+\.xml"):
+    for name in package.of_kind("slide"):
         layout = package.related(name, "slideLayout")
         master = package.related(layout, "slideMaster")
         with package.edit(name) as slide:

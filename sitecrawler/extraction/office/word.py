@@ -26,7 +26,7 @@ class _Styles:
     def of_run(self, run: Element, paragraph_style: str | None) -> dict[str, Element | None]:
         """The properties that matter here, each from the run itself, its style or its paragraph's."""
         own_style = attribute(run.find("{*}rPr/{*}rStyle"), "val")
-        own = {etree.QName(one).localname: one for one in run.iterfind("{*}rPr/{*}*")}
+        own = {str(one.tag).rpartition("}")[2]: one for one in run.iterfind("{*}rPr/{*}*")}
         properties = {}
         for name in ("vanish", "vertAlign", "rFonts"):
             path = f"{{*}}rPr/{{*}}{name}"
@@ -46,15 +46,24 @@ class _Styles:
 
 def prepare(package: Package) -> None:
     styles = _Styles(package.read("word/styles.xml"))
-    for name in package.names(r"word/(?:document|footnotes|endnotes|header|footer)\d*\.xml"):
+    for name in package.names(r"word/(?:document\d*|footnotes|endnotes)\.xml"):
         with package.edit(name) as root:
-            for row in root.findall(".//{*}tr"):
-                if row.find("{*}trPr/{*}del") is not None:
-                    remove(row)
-            for moved in root.findall(".//{*}moveFrom"):
-                remove(moved)
-            for paragraph in list(root.iter("{*}p")):
-                _prepare_paragraph(paragraph, styles)
+            _prepare_part(root, styles)
+    for name in package.of_kind("header", "footer"):
+        # A broken header does not cost the file its text. What can be recovered of it is read.
+        root = package.read(name)
+        _prepare_part(root, styles)
+        package.parts[name] = etree.tostring(root, encoding="utf-8")
+
+
+def _prepare_part(root: Element, styles: _Styles) -> None:
+    for row in root.findall(".//{*}tr"):
+        if row.find("{*}trPr/{*}del") is not None:
+            remove(row)
+    for moved in root.findall(".//{*}moveFrom"):
+        remove(moved)
+    for paragraph in list(root.iter("{*}p")):
+        _prepare_paragraph(paragraph, styles)
 
 
 def _prepare_paragraph(paragraph: Element, styles: _Styles) -> None:
