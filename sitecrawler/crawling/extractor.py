@@ -80,7 +80,7 @@ class Extractor:
             more_links=re.findall(r"(?i)\burl\s*=\s*['\"]?([^'\"]+)", header(response, "Refresh")),
             known_title=known_title,
         )
-        if (body_format := request.format).kind == "pdf":
+        if (body_format := request.format).is_file:
             request.ocr = ocr_for(options, site_language)
         if (options.render == "always" or (scraper and scraper.render)) and body_format.runs_scripts:
             return await self._render(response, request, scope)

@@ -8,6 +8,7 @@ from turbohtml import Element, Node
 
 from sitecrawler.extraction.html.choose.blocks import Block, Box
 from sitecrawler.extraction.html.choose.sayings import PARAGRAPHS, Sayings, is_sentence, kind_of
+from sitecrawler.extraction.html.remove.unread import PLACE_MARK
 
 _NUMBERED_PLACE = re.compile(r"#[\w-]*\d")  # as in the link to one reply: #note-3
 _MOST_BESIDE_THREAD = 0.25  # of the kept text
@@ -48,19 +49,22 @@ def _holds_paragraph(block: Block) -> bool:
 
 def _replies(body: Element, boxes: list[Box]) -> set[Box]:
     """Boxes that stand side by side, are marked up alike, and each link to a numbered place of their own."""
-    links = [link for link in body.select("a[href*='#']") if _NUMBERED_PLACE.search(link.attr("href") or "")]
+    targets = {
+        link: link.attr(PLACE_MARK) or link.attr("href") or "" for link in body.select(f"a[href*='#'], [{PLACE_MARK}]")
+    }
+    links = [link for link, target in targets.items() if _NUMBERED_PLACE.search(target)]
     if not links:
         return set()
     box_of: dict[Node, Box] = {box.element: box for box in boxes}
     # By their parent and their kind, the boxes around such links, each with the first target in it.
-    rows: defaultdict[tuple[Box | None, str], dict[Box, str | None]] = defaultdict(dict)
+    rows: defaultdict[tuple[Box | None, str], dict[Box, str]] = defaultdict(dict)
     replies = set()
     for link in links:
         if link.closest("sup, p"):
             continue  # a footnote's mark, or a reference in a sentence
         around = [box_of[node] for node in list(link.ancestors)[:_DEEPEST_REPLY] if node in box_of]
         for box in around:
-            rows[box.parent, kind_of(box.element)].setdefault(box, link.attr("href"))
+            rows[box.parent, kind_of(box.element)].setdefault(box, targets[link])
         if link.text.strip() == "#1":  # the only reply so far, which has no other to stand beside
             replies.update([box for box in around if box.element.select_one("p")][:1])
     for row in rows.values():

@@ -23,6 +23,7 @@ _IN_ITEM = ":is(li, dd) > *, :is(li, dd) > :is(span, b, strong, em, kbd) > *"  #
 _LONGEST_DECORATION = 60  # letters
 _LONGEST_COMMAND = 25  # characters
 _LONGEST_NOTICE = 400  # characters
+PLACE_MARK = "data-permalink"  # keeps the target of a "¶" that has gone, by which a reply is known
 _PERMALINKS = ("#", "¶", "§", "🔗", "\u200b")
 _LETTER = re.compile(r"[^\W\d]")
 _FOLDS = re.compile(r"accord|faq|collaps|question|\btab", re.IGNORECASE)
@@ -45,6 +46,8 @@ def remove_unread(body: Element) -> None:
             drop(element, "decoration")
     for link in links:
         if link.text.strip() in _PERMALINKS:
+            if isinstance(holder := link.parent, Element):
+                holder.attrs[PLACE_MARK] = link.attr("href") or ""
             drop(link, "permalink")
 
 
