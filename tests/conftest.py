@@ -18,6 +18,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--renew-pages", action="store_true", help="write the expected Markdown in tests/pages anew")
+
+
 @pytest.fixture
 def site():
     with closing(Website()) as server:
