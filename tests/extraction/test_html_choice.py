@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from sitecrawler.extraction.html.choose.blocks import cut
+from sitecrawler.extraction.html.choose.clues import find_clues
 from sitecrawler.extraction.html.choose.plain import is_plain
 from sitecrawler.extraction.html.choose.prompts import is_prompt
 from sitecrawler.extraction.html.choose.scorer import score
@@ -70,6 +71,12 @@ def test_the_scorer_gives_whole_pages_the_chances_that_it_was_trained_to():
         "ticket": 12.2198,
     }
     assert totals == pytest.approx(expected, abs=0.0001)
+
+
+@pytest.mark.parametrize(("size", "clue"), [(40, "prompts 2 False"), (60, "prompts 2 True")])
+def test_the_clue_for_prompts_counts_up_to_two_and_tells_a_label_from_a_sentence(size, clue):
+    ((_, _, shape),) = find_clues(*cut(body_of(f"<p>Like share follow {characters(size)}</p>")))
+    assert clue in shape
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,8 @@ def test_a_line_with_the_pages_own_address_is_the_sites(size, is_noted):
 @pytest.mark.parametrize("name", ["widget", "text"])
 @pytest.mark.parametrize(("size", "is_one_part"), [(500, True), (1200, False)])
 def test_a_box_with_most_of_the_text_is_the_content_whatever_its_name(name, size, is_one_part):
-    assert bool(surroundings(f'{ARTICLE}<div class="{name}"><p>{characters(size)}</p></div>')) == is_one_part
+    found = surroundings(f'{ARTICLE}<div class="{name}"><p>{characters(size)}</p></div>')
+    assert [part.is_outside for part in found.values()] == [name == "widget"] * is_one_part
 
 
 @pytest.mark.parametrize(("tenths", "is_links"), [(4, False), (6, True)])
