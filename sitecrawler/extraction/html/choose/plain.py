@@ -25,6 +25,12 @@ _ASIDE = "aside, header, footer, [role=banner], [role=complementary], [role=sear
 _STATEMENT = re.compile(r"\d|[.!。]\s*$")
 _SENTENCE = 60  # letters
 _BESIDE_LINK = 30  # letters
+_LINKED_LIST = 0.25  # the share of its letters that are in links, as are the next three
+_LINKED_PROSE = 0.5
+_LINKED_BAR = 0.7
+_LINKED_PRICE = 0.9
+_TEXT_PER_LINK = 1.5  # letters of a block that says something, for each character of its links
+_MOST_PROSE = 0.6  # the share of a box's prose that its part with the content has
 _DEEPEST_FRAME = 12  # elements between the body and the content
 
 
@@ -107,8 +113,9 @@ def _trim_links(element: Element, menus: Lifted) -> None:
         if block.tag in HEADINGS:
             wanted = following or CONTACT.search(block.text) is not None
         else:
-            unlinked = sum(map(str.isalnum, block.text)) > 1.5 * block.link_size
-            fact = CONTACT.search(block.text) or (block.link_size < 0.9 * block.size and AMOUNT.search(block.text))
+            unlinked = sum(map(str.isalnum, block.text)) > _TEXT_PER_LINK * block.link_size
+            has_price = block.link_size < _LINKED_PRICE * block.size and AMOUNT.search(block.text)
+            fact = CONTACT.search(block.text) or has_price
             wanted = unlinked or block.tag == "pre" or bool(fact)
         following = wanted
         if not wanted:
@@ -123,11 +130,11 @@ def _lists_links(listing: Element) -> bool:
     items = [item for item in listing if isinstance(item, Element)]
     if not all(item.select_one("a[href]") and letters(item) - link_letters(item) < _BESIDE_LINK for item in items):
         return False
-    return link_share(listing) > 0.25 and not (CONTACT.search(listing.text) or AMOUNT.search(listing.text))
+    return link_share(listing) > _LINKED_LIST and not (CONTACT.search(listing.text) or AMOUNT.search(listing.text))
 
 
 def _has_prose(element: Element) -> bool:
-    return element.tag == "p" or (is_longer(element, _SENTENCE) and link_share(element) < 0.5)
+    return element.tag == "p" or (is_longer(element, _SENTENCE) and link_share(element) < _LINKED_PROSE)
 
 
 def _trim_link_bars(frame: Element) -> None:
@@ -141,7 +148,8 @@ def _trim_link_bars(frame: Element) -> None:
             continue
         prose = {part: letters(part) - link_letters(part) for part in parts}
         frame = max(parts, key=prose.__getitem__)
-        if prose[frame] < max(2 * _SENTENCE, 0.6 * sum(prose.values())) or frame.tag in ("table", "ul", "ol", "dl"):
+        enough = max(2 * _SENTENCE, _MOST_PROSE * sum(prose.values()))
+        if prose[frame] < enough or frame.tag in ("table", "ul", "ol", "dl"):
             return
         for part in parts if frame.has_class("layout-td") else parts[: parts.index(frame)]:
             if part != frame and _is_link_bar(part):
@@ -151,5 +159,5 @@ def _trim_link_bars(frame: Element) -> None:
 
 def _is_link_bar(element: Element) -> bool:
     links = element.select("a[href]")
-    linked = len(links) > 2 and link_share(element) > 0.7
+    linked = len(links) > 2 and link_share(element) > _LINKED_BAR
     return linked and not element.select_one("h1, h2") and not lists_facts(element, links)

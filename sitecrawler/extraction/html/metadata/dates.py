@@ -50,6 +50,8 @@ _FORMS = [
 _HAS_YEAR = re.compile(_YEAR)
 _INTRODUCTION = re.compile(r"publi|posted|updated|written|veröffentlicht|\bby\b|min read", re.IGNORECASE)
 _LONGEST_DATELINE = 120  # characters
+_LONGEST_BARE_DATE = 30  # characters
+_DATE_WITHIN = 200  # characters from the start of a text
 
 
 def find_date(
@@ -63,7 +65,7 @@ def read_date(text: str) -> str | None:
     """The first date in the text, as YYYY-MM-DD."""
     if not _HAS_YEAR.search(text):
         return None
-    text = " ".join(text[:200].lower().split())
+    text = " ".join(text[:_DATE_WITHIN].lower().split())
     for form in _FORMS:
         for found in form.finditer(text):
             month = int(found["month"]) if found["month"].isdecimal() else _MONTHS.get(found["month"], 0)
@@ -84,5 +86,5 @@ def _statements(
             yield element.attr("datetime") or element.attr("content") or element.text
     yield from linked.of_pages("datePublished")
     for line in opening():
-        if len(line) < 30 or (len(line) < _LONGEST_DATELINE and _INTRODUCTION.search(line)):
+        if len(line) < _LONGEST_BARE_DATE or (len(line) < _LONGEST_DATELINE and _INTRODUCTION.search(line)):
             yield line

@@ -20,6 +20,7 @@ _AFTER_NAME = re.compile(r" (?:[|–—·•/-]|on|in|published|updated|last upd
 _AUTHOR_META = ("author", "citation_author", "dc.creator", "parsely-author", "sailthru.author", "article:author")
 _AUTHOR_ELEMENTS = "a:is([rel~=author], [href*='/author/']), span:is([itemprop~=author], .author, .author-name)"
 _OPENING_NODES = 120
+_LINES_BELOW, _LINES_ABOVE = 15, 3
 _LONGEST_NAME = 80  # characters
 
 
@@ -68,7 +69,7 @@ class Statements:
 def _opening(heading: Element) -> list[str]:
     """The short lines just below the title and just above it, where a byline stands."""
     lines: list[str] = []
-    for nodes, most in ((heading.following, 15), (heading.preceding, 3)):
+    for nodes, most in ((heading.following, _LINES_BELOW), (heading.preceding, _LINES_ABOVE)):
         lines += islice(filter(None, map(_line, islice(nodes, _OPENING_NODES))), most)
     return lines
 

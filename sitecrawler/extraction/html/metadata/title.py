@@ -15,6 +15,7 @@ _HOME = re.compile(r"(?:(?:https?:)?//[^/?#]+/?|/)(?:index\.\w+)?")
 _INDEX = re.compile(r"(?:\.\.?/)*(?:index\.\w+)?")
 _PARTS = re.compile(r" (?:[|–—·•»-]|::) | \[|\]$")
 _LONGEST_NAME = 60  # characters
+_LONGEST_SUFFIX = 30  # characters; a shorter last part of a title is taken for the site's name
 _FIRST_HEADINGS = 4
 _MOST_HEADINGS = 10
 _WORDS_OF_A_NAME = 4
@@ -83,7 +84,7 @@ def _without_site(title: str, site: str) -> str:
         return title
     if parts[0].lower() == site.lower():
         return title[len(parts[0]) :].lstrip(" |–—·•»-:")
-    if parts[-1].lower() == site.lower() or len(parts[-1]) < 30:
+    if parts[-1].lower() == site.lower() or len(parts[-1]) < _LONGEST_SUFFIX:
         return title[: -len(parts[-1])].rstrip(" |–—·•»-:")
     return title
 

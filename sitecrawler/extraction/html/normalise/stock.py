@@ -23,6 +23,7 @@ _COMMAND = re.compile(
 _LONGEST_OFFER = 1500  # letters of the box that has a product's price and its button
 _LEVELS = 6
 _LONGEST_BADGE = 30  # letters
+_LONGEST_SIZE = 4  # letters, as in "XXXL"
 
 
 def spell_disabled_buttons(tree: Document) -> None:
@@ -64,7 +65,7 @@ def _hiding(button: Element) -> dict[str, str]:
 
 def _is_statement(words: str) -> bool:
     """Not a command, nor a size such as "XL" that has run out."""
-    return sum(map(str.isalpha, words)) > 4 and not _COMMAND.search(words)
+    return sum(map(str.isalpha, words)) > _LONGEST_SIZE and not _COMMAND.search(words)
 
 
 def _is_beside_price(button: Element) -> bool:

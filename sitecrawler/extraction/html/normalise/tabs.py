@@ -77,7 +77,7 @@ def _may_be_tab(link: Element) -> bool:
 
 
 def _is_called_tab(link: Element) -> bool:
-    around = [label(box) for box in (link, *islice(link.ancestors, 3)) if isinstance(box, Element)]
+    around = [label(box) for box in (link, *islice(link.ancestors, _LEVELS - 1)) if isinstance(box, Element)]
     said = [link.attr(name) or "" for name in ("data-toggle", "data-bs-toggle")]
     return "data-tab" in link.attrs or any(map(_names_tabs, around + said))
 
@@ -145,7 +145,9 @@ def _by_radio_buttons(tree: Document) -> Pairs:
     """Tabs without scripts: a style sheet shows the panel whose place is that of the chosen button."""
     if not (buttons := tree.select("input[type=radio]")):
         return
-    labels = {(name.attr("for"), box): name for name in tree.select("label[for]") for box in islice(name.ancestors, 4)}
+    labels = {
+        (name.attr("for"), box): name for name in tree.select("label[for]") for box in islice(name.ancestors, _LEVELS)
+    }
     sets: defaultdict[Element, list[Element]] = defaultdict(list)
     for button in buttons:
         holder = button.parent
@@ -158,7 +160,7 @@ def _by_radio_buttons(tree: Document) -> Pairs:
         called_tabs = _is_called_tab(names[0])
         if len(names) < 2 and not called_tabs:
             continue
-        with_names = {*names, *(box for name in names for box in islice(name.ancestors, 3))}
+        with_names = {*names, *(box for name in names for box in islice(name.ancestors, _LEVELS - 1))}
         parts = iter(holder)
         next(part for part in parts if part in with_names)  # what comes before the labels is no panel
         boxes = [box for box in _boxes(parts) if box not in with_names]

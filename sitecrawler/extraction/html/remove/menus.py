@@ -22,6 +22,10 @@ _NEIGHBOURS = "[rel~=prev], [rel~=next], [class*=prev]:not([class*=preview]), [c
 _KNOWN_MENUS = any_known("menus")
 _TRAIL_NAMES = frozenset(("breadcrumb", "breadcrumbs"))
 _LONGEST_TRAIL = 100  # letters
+_LONGEST_UNLINKED_NAV = 100  # letters
+_LINKED_NAV = 0.3  # the share of its letters that are in links, as are the next two
+_LINKED_KNOWN_MENU = 0.5
+_LINKED_MENU = 0.7
 _INTRODUCTION = 300  # letters; with more text than this, a page is not there for its links
 _LONGEST_CONTACT = 120  # letters
 _INDEX_NAMES = frozenset(("toc", "contents", "index", "sitemap"))
@@ -29,7 +33,7 @@ _WAYFINDING_NAMES = _PAGING_NAMES | {"breadcrumb", "breadcrumbs", "share", "shar
 
 
 def is_menu(element: Element) -> bool:
-    if element.matches(_KNOWN_MENUS) and link_share(element) > 0.5:
+    if element.matches(_KNOWN_MENUS) and link_share(element) > _LINKED_KNOWN_MENU:
         return True
     if element.select_one(f"h1, pre, {MAIN}"):
         return False
@@ -39,13 +43,15 @@ def is_menu(element: Element) -> bool:
         return True  # near the top of a site, a trail has few links
     if element.tag == "nav" or element.attr("role") == "navigation":
         # One that was never closed has the page's text in it.
-        return link_share(element) > 0.3 or (not is_longer(element, 100) and not element.select_one("p"))
+        if link_share(element) > _LINKED_NAV:
+            return True
+        return not is_longer(element, _LONGEST_UNLINKED_NAV) and not element.select_one("p")
     # A restaurant's menu has prices, and a card's header a heading, where a site's menu has only links.
     if len(links := element.select("a[href]")) < 2:
         return False
     if element.select_one("h2, h3, h4, p") and element.closest(f"{MAIN}, article"):
         return False
-    return link_share(element) > 0.7 and not lists_facts(element, links)
+    return link_share(element) > _LINKED_MENU and not lists_facts(element, links)
 
 
 def _is_one_line(trail: Element) -> bool:

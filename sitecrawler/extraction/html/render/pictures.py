@@ -29,6 +29,7 @@ _REPEAT = 0.75  # the share of its words that a caption or title already has
 _LARGEST_ICON = 64  # pixels
 _LEVELS = 3  # from an image up to the box that holds its caption
 _LONGEST_CAPTION = 600  # letters
+_MOST_NODES = 100  # in the box of an image and its caption
 
 
 def describe_pictures(root: Element) -> None:
@@ -95,7 +96,7 @@ def _words_around(picture: Element) -> frozenset[str]:
     around: Node | None = None
     for box in islice(picture.ancestors, _LEVELS):
         # Counting its children first keeps a gallery, which has no text to stop at, from being read for each image.
-        if next(islice(box.descendants, 100, None), None) is not None or is_longer(box, _LONGEST_CAPTION):
+        if next(islice(box.descendants, _MOST_NODES, None), None) is not None or is_longer(box, _LONGEST_CAPTION):
             break
         around = box
         if isinstance(box, Element) and box.tag == "figure":

@@ -16,6 +16,7 @@ _PICTURE = f":is({MAIN}) img[alt]:not([alt=''], [alt*=load i], [alt*=logo i])"
 _LONGEST_SHELL = 400  # letters
 _LONGEST_FRAME = 150  # letters; a name, a slogan and a legal line
 _LONGEST_SPLASH = 50  # letters
+_OPENING = 1000  # characters of a script, in which one that counts visitors names its service
 _WAITING = re.compile(r"\W*(?:loading|starting|initiali[sz]ing|please wait|one moment)\b", re.IGNORECASE)
 _STATEMENT = re.compile(r"\d|[^.][.!?。]\s*$")
 _ANALYTICS = re.compile(
@@ -59,7 +60,7 @@ def is_likely_shell(body: Element, scripts: list[Element]) -> bool:
 
 def programs_among(scripts: list[Element]) -> list[Element]:
     """The scripts that may do more than count visitors."""
-    return [script for script in scripts if not _ANALYTICS.search(script.attr("src") or script.text[:1000])]
+    return [script for script in scripts if not _ANALYTICS.search(script.attr("src") or script.text[:_OPENING])]
 
 
 def has_empty_mount_point(body: Element, *, any_id: bool) -> bool:

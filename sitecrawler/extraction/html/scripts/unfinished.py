@@ -20,6 +20,7 @@ _MORE_WORDS = ("oad more", "oad More", "OAD MORE")
 _LONGEST_LABEL = 50  # letters
 _LONGEST_TEASER = 1500  # letters
 _SHORTEST_BODY = 400  # characters
+_LAST_WORDS = 8  # of a body; if the page shows those, it shows the body
 _BODY = re.compile(
     r'"(articleBody|(?:article|post)?_?(?:body|content)_?(?:html|text)?|html|text|rendered|markdown|paragraphs)"'
     r'\s*:\s*("(?:[^"\\]|\\.){60,}+"|\[(?:\s*"(?:[^"\\]|\\.)*+"\s*,?)++\s*\])',  # a text, or a list of paragraphs
@@ -70,7 +71,7 @@ def find_body_in_json(body: Element, data: list[Element], *, will_run: bool) -> 
             with suppress(ValueError):
                 value = json.loads(literal)
                 words = _WORD.findall(_TAG.sub(" ", value if isinstance(value, str) else " ".join(value)))
-                if (will_run or name == "articleBody") and "".join(words[-8:]) not in shown:
+                if (will_run or name == "articleBody") and "".join(words[-_LAST_WORDS:]) not in shown:
                     unseen.add(" ".join(words))
     if sum(map(len, unseen)) < max(_SHORTEST_BODY, 2 * letters(body)):
         return None

@@ -15,6 +15,7 @@ _SELF_CLOSED_UNREAD = re.compile(
     re.IGNORECASE,
 )
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_PROLOGUE = 1024  # characters
 
 
 def parse(markup: str, media_type: str) -> turbohtml.Document:
@@ -22,7 +23,7 @@ def parse(markup: str, media_type: str) -> turbohtml.Document:
     if media_type.endswith("xml"):
         markup = _CDATA.sub(lambda section: turbohtml.escape(section[1]), markup)
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
-    elif _XHTML.search(markup, 0, 1024):
+    elif _XHTML.search(markup, 0, _PROLOGUE):
         # Served as HTML, it may be XHTML in name alone, so only the tags that would swallow the page are closed.
         markup = _SELF_CLOSED_UNREAD.sub(r"<\1\2></\1>", markup)
     return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
