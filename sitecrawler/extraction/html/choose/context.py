@@ -10,7 +10,6 @@ from sitecrawler.extraction.html.choose.prompts import is_prompt
 from sitecrawler.extraction.html.tree.facts import CONTACT
 from sitecrawler.extraction.html.tree.names import HEADINGS
 
-_HOPELESS = 0.03
 _POSSIBLE = 0.1
 _SURE = 0.9
 _LONGEST_CONTACT = 200  # characters
@@ -23,7 +22,7 @@ _LEAD_WITHIN = 3  # blocks after the title
 
 def complete(blocks: list[Block], keep: list[bool], chances: list[float], *, technical: bool) -> None:
     """Change `keep`. A manual's "See also" is content, so a technical page keeps its prompts."""
-    doubtful = [] if technical else [number for number, chance in enumerate(chances) if _HOPELESS < chance < _SURE]
+    doubtful = [] if technical else [number for number, chance in enumerate(chances) if chance < _SURE]
     prompts = {number for number in doubtful if _prompts(blocks[number])}
     _keep_like_items(blocks, keep)
     if technical:
