@@ -85,7 +85,10 @@ STATED = {
         f"<p>It holds two litres<span {NONE}> up to the mark.</span></p><button>Read more</button>",
         "up to the mark",
     ),
-    "it fades in": ('<div style="visibility: hidden"><p>Free delivery over 50 EUR.</p></div>', "over 50 EUR"),
+    "it fades in": (
+        '<div class="reveal" style="visibility: hidden"><p>Free delivery over 50 EUR.</p></div>',
+        "over 50 EUR",
+    ),
     "stale data": ('<p>39 EUR</p><p class="stock">Out of stock</p>' + product(availability=IN_STOCK), "Out of stock"),
     "a notice amid paragraphs": ('<div class="alert">Closed 24 December</div>', "Closed 24 December"),
     "a caption in a link": ('<a href="/big"><figure><figcaption>The spout</figcaption></figure></a>', "The spout"),

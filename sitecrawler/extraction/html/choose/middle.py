@@ -126,5 +126,7 @@ def _keep_series(blocks: list[Block], keep: list[bool], series: list[int], says_
         block = blocks[number]
         # An article goes on for as long as its paragraphs do, in its own box or in one like it nearby.
         is_paragraph = block.tag == "p" and is_sentence(block)
-        if number < last or (is_paragraph and _steps(blocks[last].box, block.box) <= _NEARBY):
+        goes_on = is_paragraph and _steps(blocks[last].box, block.box) <= _NEARBY
+        is_of_kept_card = keep[number - 1] and blocks[number - 1].box is block.box.parent
+        if number < last or goes_on or is_of_kept_card:
             keep[number], last = True, max(last, number)

@@ -55,7 +55,7 @@ def _as_element(answer: Thing) -> Element:
 
 def _is_mostly_in(letters: str, shown: str) -> bool:
     pieces = [letters[start : start + _PIECE] for start in range(0, max(1, len(letters) - _PIECE + 1), _PIECE)]
-    return 2 * sum(piece in shown for piece in pieces) >= len(pieces)
+    return 2 * sum(piece in shown for piece in pieces) > len(pieces)
 
 
 def _letters(text: str) -> str:

@@ -25,6 +25,7 @@ COMMAND = re.compile(
 _SUBMITS = "[type=submit], form button:not([type])"
 _LONGEST_OFFER = 1500  # letters of the box that has a product's price and its button
 _LEVELS = 6
+_LONGEST_SIZE = 4  # letters, as in "XXXL"
 
 
 def spell_disabled_buttons(tree: Document) -> None:
@@ -60,7 +61,7 @@ def _is_statement(button: Element, words: str) -> bool:
     """Not a command, a button that waits for a choice, or a size such as "XL" that has run out."""
     form = button.closest("form")
     is_waiting = form is not None and form.select_one("select, input[type=radio]") is not None
-    return sum(map(str.isalpha, words)) > 4 and not is_waiting and not COMMAND.search(words)
+    return sum(map(str.isalpha, words)) > _LONGEST_SIZE and not is_waiting and not COMMAND.search(words)
 
 
 def _is_beside_price(button: Element) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import filterfalse, islice
 
 from turbohtml import Document, Element, Node, Text
 
@@ -56,7 +56,9 @@ def _move_label(tabs: list[Element], panel: Element) -> None:
     if not (text := next(filter(None, map(_words, tabs)), "")):
         return
     for tab in tabs:
-        take(tab)
+        # One that says something else is no second form of the label, and stays.
+        if _words(tab) in ("", text):
+            take(tab)
     if next(panel.stripped_strings, "") != text:
         heading = Element("h6", {LABEL_MARK: ""}, [Text(text)])
         if panel.tag in ("div", "section", "article", "li") and not panel.matches("[class*=lang], [class*=highlight]"):
@@ -77,7 +79,7 @@ def _may_be_tab(link: Element) -> bool:
 
 
 def _is_called_tab(link: Element) -> bool:
-    around = [label(box) for box in (link, *islice(link.ancestors, 3)) if isinstance(box, Element)]
+    around = [label(box) for box in (link, *islice(link.ancestors, _LEVELS - 1)) if isinstance(box, Element)]
     said = [link.attr(name) or "" for name in ("data-toggle", "data-bs-toggle")]
     return "data-tab" in link.attrs or any(map(_names_tabs, around + said))
 
@@ -128,13 +130,14 @@ def _by_order(tabs: list[Element], panels: list[Element]) -> Pairs:
             below[box].append(panel)
             if isinstance(box, Element) and box.attr("role") == "tabpanel":  # tabs within a tab are its own
                 break
-    taken: defaultdict[Node, int] = defaultdict(int)
+    remaining = {box: iter(its_panels) for box, its_panels in below.items()}
+    paired: set[Element] = set()
     for holder, listed in lists.items():
         boxes = (holder, *islice(holder.ancestors, _LEVELS)) if holder else ()
         if (common := next((box for box in boxes if box in below), None)) is None:
             continue
-        found = below[common][taken[common] : taken[common] + len(listed)]
-        taken[common] += len(found)
+        found = list(islice(filterfalse(paired.__contains__, remaining[common]), len(listed)))
+        paired.update(found)
         if len(found) == len(listed):
             yield from zip(listed, found, strict=True)
         elif len(found) == 1:  # a script makes the others on demand
@@ -145,7 +148,9 @@ def _by_radio_buttons(tree: Document) -> Pairs:
     """Tabs without scripts: a style sheet shows the panel whose place is that of the chosen button."""
     if not (buttons := tree.select("input[type=radio]")):
         return
-    labels = {(name.attr("for"), box): name for name in tree.select("label[for]") for box in islice(name.ancestors, 4)}
+    labels = {
+        (name.attr("for"), box): name for name in tree.select("label[for]") for box in islice(name.ancestors, _LEVELS)
+    }
     sets: defaultdict[Element, list[Element]] = defaultdict(list)
     for button in buttons:
         holder = button.parent
@@ -158,7 +163,7 @@ def _by_radio_buttons(tree: Document) -> Pairs:
         called_tabs = _is_called_tab(names[0])
         if len(names) < 2 and not called_tabs:
             continue
-        with_names = {*names, *(box for name in names for box in islice(name.ancestors, 3))}
+        with_names = {*names, *(box for name in names for box in islice(name.ancestors, _LEVELS - 1))}
         parts = iter(holder)
         next(part for part in parts if part in with_names)  # what comes before the labels is no panel
         boxes = [box for box in _boxes(parts) if box not in with_names]

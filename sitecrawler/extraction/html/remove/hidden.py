@@ -4,6 +4,7 @@ They are not true now, so they are not stated. Text that a reader can unfold is,
 long to be a message.
 """
 
+import re
 from collections import defaultdict
 from itertools import islice
 
@@ -11,13 +12,16 @@ from turbohtml import Element
 
 from sitecrawler.extraction.html.normalise.stock import SOLD_OUT, can_be_bought
 from sitecrawler.extraction.html.platforms import any_known
-from sitecrawler.extraction.html.remove.openers import Openers, is_called_fold
-from sitecrawler.extraction.html.trace import drop, drop_all
+from sitecrawler.extraction.html.remove.openers import is_called_fold, named_by_controls, stands_beside_opener
+from sitecrawler.extraction.html.trace import drop
 from sitecrawler.extraction.html.tree.hiding import HIDING_CLASSES, MAYBE_HIDDEN, is_hidden
 from sitecrawler.extraction.html.tree.measures import first_with_text, is_longer
 from sitecrawler.extraction.html.tree.names import HEADINGS, MAIN, names
 
 _ALWAYS_TRUE = f"[hidden=until-found], [role=tabpanel], [role=tooltip], {any_known('moved_by_script')}"
+_HIDDEN_BY_STYLE = any_known("hidden_by_style")
+_INVISIBLE = "[style*=visibility][style*=hidden]"
+_INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*hidden")
 _MESSAGE_NAMES = frozenset(
     "error errors success alert badge message notice warning invalid sold soldout stock thank thanks thankyou".split()
 )
@@ -27,17 +31,22 @@ _SHORTEST_SERIES = 3
 
 
 def remove_hidden_states(body: Element, markup: str) -> None:
-    drop_all(body, any_known("hidden_by_style"), "hidden state")
-    hidden = [element for element in body.select(MAYBE_HIDDEN) if is_hidden(element)]
+    found = body.select(f"{MAYBE_HIDDEN}, {_INVISIBLE}, {_HIDDEN_BY_STYLE}")
+    for element in found:
+        if element.matches(_HIDDEN_BY_STYLE):
+            drop(element, "hidden state")
+    hidden = [element for element in found if is_hidden(element) or _is_invisible_message(element)]
     short = [element for element in hidden if _is_short(element)]
-    openers, entries = Openers(markup), _entries(short, set(hidden))
-    states = []
-    for element in short:
-        may_be_opened = not _is_called_message(element) and (element in entries or openers.stand_beside(element))
-        if not may_be_opened and not openers.name(element):
-            states.append(element)
-    for element in states:
-        drop(element, "hidden state")
+    entries = _entries(short, set(hidden))
+    suspects = [
+        element
+        for element in short
+        if _is_called_message(element) or not (element in entries or stands_beside_opener(element))
+    ]
+    named = named_by_controls(suspects, body, markup)
+    for element in suspects:
+        if element not in named:
+            drop(element, "hidden state")
 
 
 def remove_false_badges(body: Element) -> None:
@@ -59,6 +68,12 @@ def _is_beside_title(badge: Element, title: Element) -> bool:
     headings = (node for node in badge.preceding if isinstance(node, Element) and node.tag in ("h1", "h2", "h3", "h4"))
     nearest = next(headings, None)
     return nearest is not None and nearest.text.strip() == title.text.strip()
+
+
+def _is_invisible_message(element: Element) -> bool:
+    """Text that fades in as the reader scrolls is invisible too. It has a class, by which a script finds it."""
+    is_invisible = _INVISIBLE_STYLE.search(element.attr("style") or "") is not None
+    return is_invisible and (not element.attr("class") or _is_called_message(element))
 
 
 def _is_short(element: Element) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
 
 from turbohtml import Element, Node
@@ -11,10 +10,8 @@ from sitecrawler.extraction.html.normalise.stock import COMMAND
 from sitecrawler.extraction.html.tree.measures import first_with_text, is_longer
 from sitecrawler.extraction.html.tree.names import HEADINGS, label, names
 
-_POINTER = re.compile(
-    r"""(?:aria-controls|aria-owns|popovertarget|onclick|data-[\w-]+)=("[^"]{1,200}"|'[^']{1,200}')"""
-    r"""|href=["']?#([\w:.-]+)"""
-)
+_POINTER = re.compile(r"(?:aria-controls|aria-owns|popovertarget|data-[\w-]+|href)\Z")
+_LONGEST_POINTER = 40  # characters of an attribute's name
 _ID = re.compile(r"[\w:.-]+")
 _FOLDED = re.compile(r"accord\w*|collaps\w*|expand\w*|answer|faqs?|spoiler|tabs?|pane|slides?|more|tooltip|footnotes?")
 _OPENS = re.compile(r"toggle|expand|accord|collaps|question|trigger|more")
@@ -26,28 +23,32 @@ _LONGEST_OPENER = 250  # letters
 _LEVELS = 3  # from a hidden box up to the one that stands beside its opener
 
 
-class Openers:
-    def __init__(self, markup: str) -> None:
-        self._markup = markup
+def named_by_controls(hidden: list[Element], body: Element, markup: str) -> set[Element]:
+    """Those that a control names by their id, which proves that they can be opened.
 
-    def name(self, element: Element) -> bool:
-        """Whether a control names it by its id, which proves that it can be opened."""
-        return (name := element.attr("id")) is not None and name in self._targets
+    The markup is searched, since a row of tabs may have been removed as a menu by now.
+    """
+    ids = {name for element in hidden if (name := element.attr("id"))}
+    if not ids:
+        return set()
+    named = set(_ID.findall(" ".join(control.attr("onclick") or "" for control in body.select("[onclick]"))))
+    any_id = "|".join(map(re.escape, ids))
+    for mention in re.finditer(f"""=["']?#?({any_id})["' >]""", markup):
+        start = mention.start()
+        if _POINTER.search(markup[max(0, start - _LONGEST_POINTER) : start]):
+            named.add(mention[1])
+    return {element for element in hidden if element.attr("id") in named}
 
-    def stand_beside(self, element: Element) -> bool:
-        """Whether it is in a box made for folding, after a question or a control, or before a "Read more"."""
-        boxes = [box for box in islice((element, *element.ancestors), _LEVELS) if isinstance(box, Element)]
-        if any(is_called_fold(box) for box in boxes if box.tag != "body"):
+
+def stands_beside_opener(element: Element) -> bool:
+    """Whether it is in a box made for folding, after a question or a control, or before a "Read more"."""
+    boxes = [box for box in islice((element, *element.ancestors), _LEVELS) if isinstance(box, Element)]
+    if any(is_called_fold(box) for box in boxes if box.tag != "body"):
+        return True
+    for box, before in islice(_neighbours(boxes, before=True), 1):
+        if _is_opener(before) or _is_whole_section(before, box):
             return True
-        for box, before in islice(_neighbours(boxes, before=True), 1):
-            if _is_opener(before) or _is_whole_section(before, box):
-                return True
-        return any(_shows_the_rest(after) for _, after in islice(_neighbours(boxes, before=False), 1))
-
-    @cached_property
-    def _targets(self) -> set[str]:
-        """Read from the markup, since a row of tabs may have been removed as a menu by now."""
-        return set(_ID.findall(" ".join(map("".join, _POINTER.findall(self._markup)))))
+    return any(_shows_the_rest(after) for _, after in islice(_neighbours(boxes, before=False), 1))
 
 
 def is_called_fold(element: Element) -> bool:
