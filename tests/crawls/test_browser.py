@@ -125,3 +125,13 @@ def test_a_page_finds_nothing_of_those_that_its_tab_showed_before(site, product,
     pages = product.crawl(site.url).pages
     assert [path for path in paths if f"{path} found 0,00 here, 2." not in pages[site.url + path]] == []
     assert not site.hits("/goodbye")
+
+
+def test_a_browser_without_a_usable_sandbox_is_named_with_the_way_out(site, product, tmp_path):
+    words = "[FATAL:zygote_host_impl_linux.cc] No usable sandbox! If this is a Debian system, please install"
+    (browser := tmp_path / "chromium").write_text(f"#!/bin/sh\necho '{words}' >&2\nexit 133\n")
+    browser.chmod(0o755)
+    product.env["SITECRAWLER_BROWSER"] = str(browser)
+    site["/"] = shell(TEXT.format(prose("home")))
+    output = product.crawl(site.url, expect=1).output
+    assert "No usable sandbox" in output and "chromium-sandbox" in output and "render to never" in output

@@ -104,6 +104,10 @@ def test_an_analysts_day(site, product, openai, tab):
         check(f"{ACME.upper()}/")
         expect(tab).to_have_url(re.compile("ACME"))
         assert asked() == 9 and len(site.log) == requests
+        # A path after the domain is the same company, with the same pages.
+        check(f"{ACME}/bad?from=mail")
+        expect(tab).to_have_url(re.compile(r"acme\.test$"))
+        assert asked() == 9 and len(site.log) == requests
         tab.get_by_role("button", name="Refresh").click()
         sees("None in the pages that were read.")
         assert asked() == 12 and len(site.log) > requests

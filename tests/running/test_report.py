@@ -17,7 +17,8 @@ from sitecrawler.reports.report import write_report
 from sitecrawler.state.ledger import Ledger
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
-from tests.stage.website import page, plain
+from tests.stage.quick_runs import quick_job, quick_run
+from tests.stage.website import notice, page, plain
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!--<script>'
 FOOTER = (
@@ -171,6 +172,22 @@ def test_a_crawl_that_read_nothing_checked_no_links(site, product, tab):
     assert product.crawl(site.url, expect=None).code
     tab.goto(report_of(product).as_uri())
     expect(tab.locator("#notes")).to_contain_text("Cannot crawl")
+    tab.get_by_text("Broken links (not checked)").click()
+    expect(tab.locator("#broken h2")).to_have_text("Links were not checked")
+
+
+def test_a_night_of_maintenance_shows_what_was_answered_and_no_broken_links(product, redis, here, request):
+    here()
+    pages, closed = {f"p{n}": f"p{n}" for n in range(6)}, notice("Maintenance", "We are back at &lt;b&gt;six.")
+    quick_run(quick_job(redis.url, product.data, vector_store=None), pages)
+    quick_run(quick_job(redis.url, product.data, vector_store=None), {}, list(pages), lambda path: closed)
+    tab = request.getfixturevalue("tab")  # only now, since its event loop would be in the way of those runs
+    tab.goto(report_of(product).as_uri())
+    expect(tab.locator(".row", has_text="/p3")).to_contain_text("We are back at")
+    open_row(tab, "/p3")
+    expect(tab.locator("#answered")).to_contain_text(re.compile("Maintenance.*We are back at <b>six"))
+    expect(tab.locator("#page")).to_contain_text(re.compile("Waiting is enough.*force would not change it"))
+    tab.goto(report_of(product).as_uri())
     tab.get_by_text("Broken links (not checked)").click()
     expect(tab.locator("#broken h2")).to_have_text("Links were not checked")
 

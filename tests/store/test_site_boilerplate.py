@@ -84,6 +84,16 @@ def test_a_line_that_differs_only_by_the_pages_address(run, openai, address):
     assert holding(openai, "Retrieved from") == {""} and len(holding(openai, ".zip")) == 13
 
 
+@pytest.mark.parametrize("about", [PATHS[:2], PATHS[:6]], ids=["two pages", "a section"])
+@pytest.mark.parametrize("elsewhere", [OFFER, ""], ids=["where an offer stood", "alone"])
+def test_a_notice_stays_on_the_pages_that_it_is_about(run, openai, about, elsewhere):
+    recall = "Recalled: stop using this product, and send it back."
+    run(shop(elsewhere))
+    for force in (False, True):
+        summary = run(shop(lambda path: recall if path in about else elsewhere), force=force)
+        assert not summary.problems and holding(openai, recall) == set(about)
+
+
 def test_a_fact_that_comes_to_differ_stays_on_its_pages(run, openai):
     run(shop("In stock", LAYOUTS["outside main"]))
     run(shop(lambda path: "Sold out" if path in PATHS[:7] else "In stock", LAYOUTS["outside main"]))
