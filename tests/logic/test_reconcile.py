@@ -1,84 +1,29 @@
 """Which pages a run keeps and removes."""
 
-import hashlib
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitecrawler.discovery.fingerprints import masked, opening
-from sitecrawler.discovery.notices import notice_in
 from sitecrawler.discovery.scope import Scope
-from sitecrawler.model.reasons import Code, Reason, http_error, too_large
-from sitecrawler.model.records import FetchResult, Fingerprints, MissingAnswer, PageVersion, Provenance
-from sitecrawler.reconcile.data import RunData
-from sitecrawler.reconcile.decide import reconcile
-from sitecrawler.reconcile.graph import walk
+from sitecrawler.model.reasons import Code, Reason, too_large
+from sitecrawler.model.records import MissingAnswer
 from sitecrawler.reconcile.rechecks import rechecks
+from tests.stage.nights import (
+    DAY,
+    HOME,
+    KNOWN,
+    ROOT,
+    SCOPE,
+    SITE,
+    SOFT_404,
+    failed,
+    moved,
+    outcomes,
+    read,
+    run,
+    status,
+)
 from tests.stage.website import prose
-
-ROOT = "https://a.test/"
-SCOPE = Scope(ROOT, ROOT)
-DAY = 86400
-TEXTS = {}
-
-
-def read(text, title=None, *, served=None, form=False, how=None, **more):
-    """`served` is the page's text before any rule, and `how` has the other fields of its provenance."""
-    served = text if served is None else served
-    measures = {"served": digest(served), "served_length": len(served), "extracted_length": len(text)}
-    provenance = Provenance(**{"recipe": "usual", **measures, **(how or {})})
-    signs = Fingerprints("", "", masked(text, [title]), opening(text, [title]), notice_in(title, text), form)
-    more = {"parser": "html", "no_text": None if text else Reason(Code.NO_TEXT, "no text"), **more}
-    version = PageVersion(sha256=digest(text), length=len(text), title=title, **more)
-    version.provenance, version.fingerprints = provenance, signs
-    TEXTS[version.sha256] = text
-    return {"verdict": "read", "version": version}
-
-
-def digest(text):
-    return hashlib.sha256(text.encode()).hexdigest() if text else ""
-
-
-def status(code):
-    return {"verdict": "gone" if code == 404 else "failed", "reason": http_error(code), "status": code}
-
-
-def failed(code, verdict="failed"):
-    return {"verdict": verdict, "reason": Reason(code, "as given")}
-
-
-def moved(target, kind="permanent"):
-    reason = Reason(Code(f"redirect/{kind}"), "redirects")
-    return {"verdict": f"{kind}_redirect", "target": target if "//" in target else ROOT + target, "reason": reason}
-
-
-def run(known, pages, links=None, scope=SCOPE, at=1, **more):
-    """`pages` has each path's result. The start page links to `links`, by default to all."""
-    results = {
-        f"a.test/{path}": FetchResult(ROOT + path, at=at, **fields) for path, fields in {"": HOME, **pages}.items()
-    }
-    results["a.test/"].links = "all"
-
-    def lists(ids):
-        """Any other list of links is named for the one path that it has."""
-        linked = sorted(pages if links is None else links)
-        return [[ROOT + path for path in (linked if name == "all" else [name])] for name in ids]
-
-    graph = walk(results, scope, lists, known)
-    return reconcile(
-        RunData(known, results, graph.met, {}, scope, lists, now=at, texts=lambda keys: map(TEXTS.get, keys), **more)
-    )
-
-
-def outcomes(reconciled):
-    return {key.removeprefix("a.test/"): one.outcome for key, one in reconciled.records.items() if key != "a.test/"}
-
-
-HOME = read(prose("home"))
-SITE = {name: read(prose(name)) for name in "abcdefghi"}
-KNOWN = run({}, SITE).records
-SOFT_404 = failed(Code.SOFT_404)
 
 
 @pytest.mark.parametrize(
