@@ -1,43 +1,51 @@
-"""Passes the stored pages that a run did not fetch through the user's pipelines, where those are new."""
+"""Passes the stored pages that a run did not fetch through the user's pipelines."""
 
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
+from sitecrawler.model.reasons import Reason
 from sitecrawler.model.records import FetchResult, PageRecord
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.decide import reconcile
 from sitecrawler.reconcile.outcomes import Reconciled
 
 
+@dataclass(frozen=True)
+class CaughtUp:
+    """What the pipelines did to a stored text."""
+
+    dropped_for: Reason | None = None
+    takes_out: bool = False  # they took words out of it
+
+
 class UserPipelines(Protocol):
     def is_behind(self, record: PageRecord) -> bool:
         """Whether the page is stored as other pipelines, or none, left it."""
 
-    def catch_up(self, record: PageRecord) -> FetchResult | bool:
-        """Passes its stored text through them, and changes its version.
-
-        Gives a result if they drop it, and otherwise whether they took words out of it.
-        """
+    def catch_up(self, record: PageRecord) -> CaughtUp:
+        """Passes its stored text through them, and changes its version."""
 
 
 def catch_up(pipelines: UserPipelines, data: RunData, reconciled: Reconciled) -> tuple[Reconciled, set[str]]:
     """The run reconciled again with its kept pages edited, and the keys of those from which words were taken."""
     kept = [key for key, record in reconciled.records.items() if record.outcome == "kept"]
     # Pipelines may be new in a way that no hash shows, as by a list of words in a file. Then it shows in what they do.
+    # A page that was asked for would have passed through them anyway, had it answered.
     have_shown_new_rule = any(result.takes_out for result in data.results.values())
-    behind = [key for key in kept if have_shown_new_rule or pipelines.is_behind(data.known[key])]
+    behind = [key for key in kept if have_shown_new_rule or key in data.results or pipelines.is_behind(data.known[key])]
     if reconciled.failure or not behind:
         return reconciled, set()
     edited, dropped, taken_from = {}, {}, set()
     for key in behind:
-        # A copy, since the old record may be put on other stores' shelves. The new one is not true for those stores.
+        # A copy, since the old record may be put on other stores' shelves. An edited one is not true for them.
         edited[key] = record = deepcopy(data.known[key])
-        record.stores = tuple(store for store in record.stores if store == data.store)
         effect = pipelines.catch_up(record)
-        if isinstance(effect, FetchResult):
-            dropped[key] = effect
-        elif effect:
+        if record.version != data.known[key].version:
+            record.stores = tuple(store for store in record.stores if store == data.store)
+        if effect.dropped_for:
+            dropped[key] = FetchResult(record.url, "excluded", effect.dropped_for)
+        if effect.takes_out:
             taken_from.add(key)
     data = replace(data, known={**data.known, **edited}, results={**data.results, **dropped})
     return reconcile(data), taken_from

@@ -58,11 +58,11 @@ class HistoryKeeper:
             # A page that is still stored was held back, or is the start page, which no glob keeps out.
             if rule and rule.code.is_users_rule and not (record and record.stored):
                 return len(page.events)
-            if not run.options.force or run.login_for(page.url):
-                return 0
-            if record and record.needs_login:
+            ends_login = run.options.force and not run.login_for(page.url)
+            if ends_login and record and record.needs_login:
                 return len(page.events)
-            return max((number for number, event in enumerate(page.events, 1) if event.needs_login), default=0)
+            marked = [event.takes_out or (ends_login and event.needs_login) for event in page.events]
+            return max((number for number, is_marked in enumerate(marked, 1) if is_marked), default=0)
 
         went_through = not (summary.site_failed or summary.awaits_force)
         expiry = summary.finished_at - int(self._retention)

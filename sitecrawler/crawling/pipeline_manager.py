@@ -17,15 +17,16 @@ from scrapy.utils.misc import load_object
 
 from sitecrawler.config.components import Component, Components, import_path
 from sitecrawler.config.scrapy_settings import BUILT_IN_PIPELINES
+from sitecrawler.crawling.catching_up import CaughtUp
 from sitecrawler.crawling.draft import Draft, Drafts, NotStorable, url_of
 from sitecrawler.crawling.finish import Finisher
 from sitecrawler.errors import ComponentError, OptionError
 from sitecrawler.items import Document
-from sitecrawler.model.records import FetchResult, PageRecord
+from sitecrawler.model.records import PageRecord
 from sitecrawler.state.run import Run
 from sitecrawler.system.interrupts import Aborted, Interrupts
 from sitecrawler.system.services import require
-from sitecrawler.text.words import has_lost_words, words_of
+from sitecrawler.text.words import has_lost_words, only_takes_out, words_of
 
 logger = logging.getLogger(__name__)
 
@@ -83,12 +84,12 @@ class PipelineManager(ItemPipelineManager):
     def is_behind(self, record: PageRecord) -> bool:
         return bool(record.stored and record.version and record.version.provenance.pipelines != self._hash)
 
-    def catch_up(self, record: PageRecord) -> FetchResult | bool:
+    def catch_up(self, record: PageRecord) -> CaughtUp:
         """Called in the leader's thread."""
         self._interrupts.checkpoint()
         assert record.version
         if not (text := next(self._run.ledger.stored_texts([record.version]))):
-            return False
+            return CaughtUp()
         draft = Draft(record, text)
         passing = asyncio.wait_for(self._through_users_again(draft), self._patience)
         try:
@@ -96,10 +97,10 @@ class PipelineManager(ItemPipelineManager):
         except TimeoutError:
             raise ComponentError(f"A pipeline did not finish with {record.url} in {self._patience:g} s.") from None
         except DropItem:
-            return FetchResult(record.url, "excluded", draft.dropped_for)
+            return CaughtUp(dropped_for=draft.dropped_for)
         if draft.accept(self._hash).packed_text and not self._run.options.dry_run:
             self._run.ledger.put_packed_text(draft.version.sha256, draft.packed_text)
-        return has_lost_words(words_of(draft.original), words_of(draft.edited))
+        return CaughtUp(takes_out=has_lost_words(words_of(draft.original), words_of(draft.edited)))
 
     async def _through_users_again(self, draft: Draft) -> None:
         """A pipeline that has edited this text before may take more out of it, but must not add its mark twice."""
@@ -108,7 +109,7 @@ class PipelineManager(ItemPipelineManager):
             before = deepcopy(draft.edited)
             item = await self._through_users(item, draft, [pipeline])
             editor = import_path(type(pipeline))
-            if editor in draft.version.edited_by and not has_lost_words(words_of(before), words_of(draft.edited)):
+            if editor in draft.version.edited_by and not only_takes_out(words_of(before), words_of(draft.edited)):
                 draft.revise(item := before, editor)
 
     def _draft_of(self, item: Any) -> Draft | None:

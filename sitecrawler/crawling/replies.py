@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.discovery.notices import TINY
+from sitecrawler.discovery.notices import SHORT
 from sitecrawler.model.records import Reply
 from sitecrawler.parser_pool.messages import ParseResult
 
@@ -13,9 +13,9 @@ _HEADING_MARKS = re.compile(r"^#+ ", re.MULTILINE)
 def reply_of(shown: ParseResult, *, is_quoted: bool = True) -> Reply:
     """Unless it `is_quoted`, the reply has none of the site's words, only what kind of text it was."""
     signs, title = shown.version.fingerprints, shown.version.title or ""
-    is_tiny = len(shown.text.removesuffix(shown.footer)) < TINY
+    is_short = len(shown.text.removesuffix(shown.footer)) < SHORT
     if not is_quoted:
-        return Reply("", "", signs.notice, is_tiny, signs.has_password_field)
+        return Reply("", "", signs.notice, is_short, signs.has_password_field)
     beginning = _HEADING_MARKS.sub("", shown.text[:1000])
     first_line, _, rest = beginning.partition("\n")
     opening = rest if first_line == title else beginning
@@ -23,7 +23,7 @@ def reply_of(shown: ParseResult, *, is_quoted: bool = True) -> Reply:
         _clipped(title, _LONGEST_TITLE),
         _clipped(opening, _LONGEST_OPENING),
         signs.notice,
-        is_tiny,
+        is_short,
         signs.has_password_field,
     )
 

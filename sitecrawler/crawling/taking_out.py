@@ -23,14 +23,14 @@ def takes_out(ledger: Ledger, known: PageRecord, draft: Draft, parsed: ParseResu
     if not (whole := next(ledger.texts([old.text_key]))):
         return False
     before, after = words_of(document_of(known, whole)), words_of(draft.edited)
-    if draft.is_edited and _pipelines_take_out(old, draft, before, after):
+    if draft.is_edited and _is_taken_from(words_of(draft.original), before, after):
         return True
-    if not new_rules:
-        return False
+    # A rule that has been there all along may match for the first time because the site has added what it is for.
+    if not new_rules or old.provenance.recipe == new.provenance.recipe:
+        return has_lost_a_phrase_of(_removed_words(parsed, new_rules), before, after)
     if old.provenance.served == new.provenance.served:
         return has_lost_words(before, after)
-    removed = words_in(" ".join(text for rule, text in parsed.removed.items() if rule in new_rules))
-    if has_lost_a_word_of(removed, before, after) or has_lost_a_phrase_of(removed, before, after):
+    if _is_taken_from(_removed_words(parsed, new_rules), before, after):
         return True
     # What `select` or a scraper left out includes the menus, where any one word may stand by chance.
     return has_lost_a_phrase_of(words_in(parsed.served), before, after)
@@ -40,10 +40,9 @@ def _says_the_same(old: PageVersion, new: PageVersion) -> bool:
     return (old.text_key, old.title, old.author, old.infos) == (new.text_key, new.title, new.author, new.infos)
 
 
-def _pipelines_take_out(old: PageVersion, draft: Draft, before: Words, after: Words) -> bool:
-    given = words_of(draft.original)
-    if has_lost_a_phrase_of(given, before, after):
-        return True
-    # Pipelines that are as they were may cut a box in every run, and one word of it may stand in the text by chance.
-    are_new = old.provenance.pipelines != draft.version.provenance.pipelines
-    return are_new and has_lost_a_word_of(given, before, after)
+def _removed_words(parsed: ParseResult, rules: set[str]) -> Words:
+    return words_in(" ".join(text for rule, text in parsed.removed.items() if rule in rules))
+
+
+def _is_taken_from(source: Words, before: Words, after: Words) -> bool:
+    return has_lost_a_phrase_of(source, before, after) or has_lost_a_word_of(source, before, after)

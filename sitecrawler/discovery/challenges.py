@@ -6,6 +6,7 @@ A challenge comes with any status, and often with `noindex`. Neither is the site
 import re
 from collections.abc import Callable
 
+from sitecrawler.discovery.notices import LONGEST_NOTICE, SHORT
 from sitecrawler.model.reasons import Code, Reason
 
 # A header that says "challenge" or "captcha", and who sends it.
@@ -23,7 +24,6 @@ _TITLES = {
 # A site also gives these for a page that it has closed, so they only put a stored page in doubt.
 _REFUSALS = re.compile(r"(request rejected|access denied|error: the request could not be satisfied)\W*", re.IGNORECASE)
 _CHALLENGES = {re.compile(rf"({titles})\W*", re.IGNORECASE): maker for titles, maker in _TITLES.items()}
-_LONGEST_CHALLENGE, _LONGEST_REFUSAL = 3000, 1000  # characters
 _HEAD = 1 << 16  # bytes
 
 
@@ -39,15 +39,15 @@ def declared_challenge(header: Callable[[str], str], body: bytes) -> Reason | No
 
 def titled_challenge(title: str | None, text: str) -> Reason | None:
     """The challenge that a short page's title names."""
-    if len(text) < _LONGEST_CHALLENGE:
-        for pattern, maker in _CHALLENGES.items():
-            if pattern.fullmatch(title or ""):
-                return _challenge(maker)
+    for pattern, maker in _CHALLENGES.items():
+        # An article may well be called "Are you a robot?".
+        if len(text) < (LONGEST_NOTICE if maker else SHORT) and pattern.fullmatch(title or ""):
+            return _challenge(maker)
     return None
 
 
 def titled_refusal(title: str | None, text: str) -> Reason | None:
-    if len(text) < _LONGEST_REFUSAL and _REFUSALS.fullmatch(title or ""):
+    if len(text) < SHORT and _REFUSALS.fullmatch(title or ""):
         return Reason(Code.BLOCK_PAGE, f"a block page: {title}")
     return None
 

@@ -1,57 +1,81 @@
 """Notices: short texts that speak of a missing page, maintenance, a login or an error.
 
-The words are broad, so they never decide alone. reconcile/walls.py also asks what the page said before, and what the
-site's other pages say.
+`maintenance` and `login` go by whole phrases that say so, since "Garden Maintenance" and "members" are ordinary words.
+`error` goes by single words, and so only ever adds to other signs: see reconcile/walls.py.
 """
 
 import re
 
 from sitecrawler.model.records import Notice
 
-LONGEST_NOTICE = 3000  # characters, with its trimmings
-TINY = 400  # characters of a text that is hardly more than a heading and a sentence
+# Lengths in characters.
+TINY = 400  # hardly more than a heading and a sentence
+SHORT = 1000  # a notice with an apology and an address
+LONGEST_NOTICE = 3000  # one with all of a site's trimmings
+
+_ENDING = 300  # of a longer text, where a teaser asks for a login
 
 
 def _words(spaced: str, unspaced: str) -> re.Pattern[str]:
     """A pattern for lower case. `unspaced` is for the scripts in which a word need not stand between spaces."""
-    return re.compile(rf"\b(?=\w)(?:{spaced})\b | {unspaced}", re.VERBOSE)
+    return re.compile(rf"\b(?=\w)(?:{spaced})\b | {unspaced}", re.VERBOSE | re.MULTILINE)
 
 
+_LOG_IN = r"(?:log|sign)[\ -]?(?:in|on)"
 # The first kind that matches is taken, since a not-found page may well go on to suggest logging in.
 _KINDS: dict[Notice, re.Pattern[str]] = {
     "missing": _words(
-        r"""not\ found | can(?:no|.)t\ be\ found | (?:does\ not|doesn.t|no\ longer)\ exists? | 404
-          | nicht\ gefunden | introuvable | no\ encontrad\w*""",
+        r"""not\ found | (?:can|could)(?:\ ?not|n?.t)\ (?:be\ found|find) | (?:does\ not|doesn.t|no\ longer)\ exists?
+          | 404 | nicht\ gefunden | introuvable | no\ encontrad\w*""",
         r"找不到 | 見つかりません",
     ),
     "maintenance": _words(
-        r"""maintenance | back\ (?:soon|shortly) | right\ back | wartung\w* | mantenimiento | manutenzione | manutenção
-          | onderhoud | przerwa\ techniczna | bakım\w* | технические\ работы""",
-        r"维护 | 維護 | メンテナンス | 점검 | صيانة",
+        r"""(?: (?:down|offline|closed|unavailable)\ (?:for|due\ to) | under(?:going)? | doing | performing
+              | (?:is|are|currently)\ in )\ (?:\w+\ ){0,2}?maintenance
+          | maintenance\ (?:is\ )?(?:in\ progress|under\ ?way) | be\ (?:right\ back|back\ (?:soon|shortly|online))
+          | ^back\ (?:soon|shortly)
+          | wartungs(?:arbeiten|modus) | en\ maintenance | maintenance\ en\ cours | en\ mantenimiento | in\ manutenzione
+          | em\ manutenção | in\ onderhoud | przerwa\ techniczna | bakımda\w* | технические\ работы""",
+        r"维护中 | 維護中 | 正在维护 | メンテナンス中 | 점검\ ?중 | تحت\ الصيانة | قيد\ الصيانة",
     ),
     "login": _words(
-        r"""(?:log|sign)(?:ged|ed)?[\ -]?(?:in|on) | password | session\ (?:has\ )?expired | unauthori[sz]ed | 401
-          | access\ denied | forbidden | permission | 403 | members?[\ -]only | (?:subscriber|member)s | subscribe\ to
-          | anmeld\w+ | einloggen | mitglieder\w* | abonnenten | connectez | connecter | abonnés
-          | inici\w+\ sesión | suscriptores | accedi | inloggen | zaloguj | giriş\ yap\w* | войдите | войти""",
-        r"登录 | 登入 | ログイン | 로그인 | تسجيل\ الدخول",
+        rf"""(?:please|must|need\ to|have\ to)\ {_LOG_IN} | (?:must|need\ to)\ be\ (?:logged|signed)[\ -]?in
+          | (?:{_LOG_IN}|subscribe)\ (?:or\ \w+\ (?:up\ )?)?to\ (?:see|read|view|continue|access|go\ on|proceed|your)
+          | ^(?:{_LOG_IN}|anmeld(?:en|ung)|connexion|access\ denied|unauthori[sz]ed)$
+          | (?:{_LOG_IN}|authentication)\ required | (?:session|visit)\ (?:has\ )?(?:expired|timed\ out)
+          | (?:member|subscriber)s?[\ -]only | only\ (?:available\ )?(?:for|to)\ (?:\w+\ )?(?:member|subscriber)s
+          | melden\ sie\ sich\ an | bitte\ (?:anmelden|einloggen) | nur\ für\ (?:mitglieder|abonnenten)
+          | connectez-vous | vous\ connecter | réservée?\ aux\ abonnés | inici[ae]\w*\ sesión | accedi\ per
+          | log\ in\ om | zaloguj\ się | giriş\ yap\w* | войдите""",
+        r"请登录 | 请先登录 | 請登入 | ログインしてください | ログインが必要 | 로그인이\ 필요 | تسجيل\ الدخول",
     ),
     "error": _words(
-        r"""error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out
-          | under\ construction | suspended | 50[0234] | bad\ gateway | database\ connection | captcha
-          | too\ many\ (?:requests|connections) | fehler | nicht\ (?:verfügbar|erreichbar) | erreur | indisponible
-          | no\ disponible\w* | errore | erro | indisponível | fout | błąd | hata | ошибка | недоступ\w+""",
-        r"错误 | 錯誤 | エラー | 오류 | خطأ",
+        r"""error | exception | went\ wrong | try\ again | unavailable | temporarily | oops | timed\ out | maintenance
+          | under\ construction | suspended | 40[13] | 50[0234] | bad\ gateway | database\ connection | captcha
+          | too\ many\ (?:requests|connections) | access\ denied | forbidden | unauthori[sz]ed | permission
+          | (?:log|sign)(?:ged|ed)?[\ -]?(?:in|on) | password
+          | fehler | wartung\w* | anmeld\w+ | einloggen | nicht\ (?:verfügbar|erreichbar) | erreur | indisponible
+          | mantenimiento | no\ disponible\w* | errore | manutenzione | accedi | erro | manutenção | indisponível
+          | fout | onderhoud | inloggen | błąd | zaloguj | hata | bakım\w* | ошибка | недоступ\w+ | войти""",
+        r"""错误 | 錯誤 | 维护 | 維護 | 登录 | 登入 | エラー | メンテナンス | ログイン
+          | 오류 | 점검 | 로그인 | خطأ | صيانة""",
     ),
 }
+# A link that only says "Log in" may be left of a menu. As a title or a heading, it names the page.
+_LONE_LINK = re.compile(rf"(?<=\n)(?:{_LOG_IN}|anmeld(?:en|ung)|connexion)$", re.VERBOSE | re.MULTILINE)
+_HEADING_MARKS = re.compile(r"^#+ ", re.MULTILINE)
 
 
 def notice_in(title: str | None, text: str) -> Notice:
-    """What a short text speaks of. Empty for a long one, and for one that speaks of none of these."""
+    """What a short text speaks of, if of any of these. A long one can only end by asking for a login."""
     if len(text) >= LONGEST_NOTICE:
-        return ""
-    words = f"{title or ''}\n{text}".lower()
+        return "login" if _KINDS["login"].search(_plain(text[-_ENDING:])) else ""
+    words = f"{(title or '').lower()}\n{_plain(text)}"
     for kind, pattern in _KINDS.items():
         if pattern.search(words):
             return kind
     return ""
+
+
+def _plain(text: str) -> str:
+    return _HEADING_MARKS.sub("", _LONE_LINK.sub("", f"\n{text.lower()}"))

@@ -6,7 +6,7 @@ from itertools import takewhile
 from urllib.parse import quote, unquote
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.notices import notice_in
+from sitecrawler.discovery.notices import TINY, notice_in
 from sitecrawler.model.records import NotFoundPage
 
 _LOGIN = re.compile(
@@ -15,7 +15,6 @@ _LOGIN = re.compile(
 _APOLOGY = re.compile(r"error|went wrong|try again|fail|unavailable|unable to|could ?n.?t|loading|oops", re.IGNORECASE)
 _FIGURE = re.compile(r"\b(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 _ERROR_PATH = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
-_SCREEN = 400  # characters of an application's error screen
 _ADDRESS = "\0"  # in a not-found page, where it quotes the address that was asked for
 
 
@@ -30,17 +29,17 @@ def is_login_address(url: str) -> bool:
 
 def is_login(typed: str, landed: str, text: str) -> bool:
     """Whether the start URL led to a page for logging in."""
-    return len(text) < 2 * _SCREEN and is_login_address(landed) and not is_login_address(typed)
+    return len(text) < 2 * TINY and is_login_address(landed) and not is_login_address(typed)
 
 
 def is_error_screen(text: str, stored_length: int) -> bool:
     """Whether a rendered page, for which something did not load, shows less than its content."""
-    return not text or len(text) < stored_length / 2 or (len(text) < _SCREEN and bool(_APOLOGY.search(text)))
+    return not text or len(text) < stored_length / 2 or (len(text) < TINY and bool(_APOLOGY.search(text)))
 
 
 def says_not_found(text: str) -> bool:
     """Whether a line or two say no more than that there is no such page."""
-    return len(text) < _SCREEN / 2 and bool(re.match(r"(?i)\W*(?:(?:error )?404\b|(?:page )?not found)", text))
+    return len(text) < TINY / 2 and bool(re.match(r"(?i)\W*(?:(?:error )?404\b|(?:page )?not found)", text))
 
 
 def without_address(url: str, text: str) -> str:

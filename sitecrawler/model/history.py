@@ -18,6 +18,7 @@ class Event:
     after: str = ""  # the beginning of the new text's hash
     is_ours: bool = False  # it came from the user's rules, a dropped login or a new extractor, and not from the site
     is_mixed: bool = False  # it is the site's, but the page was also read in a new way
+    takes_out: bool = False  # the user's rules took words out, so its `before` text and the older ones are to be erased
     needs_login: bool = False  # the `before` text has words that a crawl without the login did not get
     is_erased: bool = False  # the `before` text was deleted, on request or since the user's rules took something out
 

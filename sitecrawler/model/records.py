@@ -206,7 +206,7 @@ class Reply:
     title: str = ""
     opening: str = ""
     notice: Notice = ""
-    is_tiny: bool = False
+    is_short: bool = False  # no longer than a notice
     has_password_field: bool = False
 
     def __str__(self) -> str:

@@ -33,7 +33,8 @@ def take_out_boilerplate(
     start = read.get(data.start_key)
     inner_pages = [version for key, version in read.items() if key != data.start_key]
     kept = [version for key, version in pages.items() if key not in read]
-    keys = learn(Evidence(start, inner_pages, kept, earlier=() if data.force else data.stored.values()))
+    sections = [_section_of(key, data.start_key) for key in read if key != data.start_key]
+    keys = learn(Evidence(start, inner_pages, kept, () if data.force else data.stored.values(), sections))
 
     # The start page is preferred as a source, and then the pages nearest to it.
     in_order = sorted(read, key=lambda key: (key != data.start_key, records[key].depth or 0, key))
@@ -60,6 +61,13 @@ def _is_trimmed(record: PageRecord) -> bool:
     """Whether it is a stored web page whose content the extractor chose, and not the user."""
     assert record.version
     return record.stored and record.version.parser == "html" and not record.version.is_chosen
+
+
+def _section_of(key: str, start_key: str) -> str:
+    """The first folder of a page's path below the start page's own. Empty if it is in none."""
+    home = start_key.partition("?")[0].rpartition("/")[0] + "/"
+    folder, slash, _ = key.partition("?")[0].removeprefix(home).partition("/")
+    return folder if slash and key.startswith(home) else ""
 
 
 def _sources(keys: set[str], pages: Mapping[str, PageVersion], data: RunData) -> dict[str, _Source]:

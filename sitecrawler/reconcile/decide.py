@@ -66,7 +66,11 @@ def _was_checked(data: RunData, key: str, finding: Finding) -> bool:
 
 
 def _is_mass_damage(data: RunData, damaged: set[str], checked: int) -> bool:
-    return not data.force and len(damaged) > max(_FEW, _MASS_DAMAGE * checked)
+    if data.force:
+        return False
+    # A run that checks only a few pages would otherwise take a broken site apart a few pages a night.
+    is_all_but_start_page = checked < len(data.stored) and len(damaged) == checked - 1 == _FEW
+    return is_all_but_start_page or len(damaged) > max(_FEW, _MASS_DAMAGE * checked)
 
 
 def _is_another_site(data: RunData, findings: Findings) -> bool:

@@ -211,11 +211,11 @@ class _Scales:
             return reason
         speaks_of_maintenance = reply.notice == "maintenance"
         if reason.code is Code.SOFT_404:
-            if speaks_of_maintenance and (reply.is_tiny or self._has_wall_at_every_address):
+            if speaks_of_maintenance and (reply.is_short or self._has_wall_at_every_address):
                 return walls.MAINTENANCE
             if reply.notice != "missing" and self._has_wall_at_every_address:
                 return walls.EVERYWHERE
-        elif reason.code in (Code.NOT_FOUND, Code.CLIENT_ERROR) and speaks_of_maintenance and reply.is_tiny:
+        elif reason.code in (Code.NOT_FOUND, Code.CLIENT_ERROR) and speaks_of_maintenance and reply.is_short:
             return walls.MAINTENANCE.worded(f"{walls.MAINTENANCE}, with {reason}")
         return reason
 
@@ -230,7 +230,7 @@ class _Scales:
             return self._doubt(key, REDIRECT_LOOP, "failed")
         if key in data.stored and (failure := self._failure_at(end)):
             reason = result.reason.worded(f"{result.reason}, which failed: {failure}")
-            if failure.code in _STATEMENTS or failure.code is Code.NOTICE:
+            if failure.code in (*_STATEMENTS, Code.NOTICE, Code.LOGIN_PAGE):
                 return self._doubt(key, reason, "redirected", end)
             finding = Finding(Weight.NO_NEWS, reason, "failed", is_failure=True)
             return self._under_maintenance(key, finding) if failure.code is Code.MAINTENANCE else finding

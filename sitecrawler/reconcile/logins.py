@@ -1,14 +1,12 @@
 """Login walls: the answers by which a site asks its visitor to log in."""
 
 from sitecrawler.discovery import urls
-from sitecrawler.discovery.notices import TINY
+from sitecrawler.discovery.notices import SHORT, TINY
 from sitecrawler.discovery.soft_errors import is_login_address
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import FetchResult, PageVersion
 from sitecrawler.reconcile.data import RunData
-from sitecrawler.reconcile.walls import Certainty, Suspicion
-
-_LONGEST_FORM = 1000  # characters of a login page's text
+from sitecrawler.reconcile.walls import Suspicion, has_new_login_form
 
 
 def login_wall(data: RunData, key: str, suspicion: Suspicion | None) -> Reason | None:
@@ -16,7 +14,7 @@ def login_wall(data: RunData, key: str, suspicion: Suspicion | None) -> Reason |
     result = data.results[key]
     if not data.has_login(key) or _is_login_form(data.stored[key]):
         return None
-    if suspicion and _may_be_login_wall(suspicion, data.fresh[key]):
+    if suspicion and _asks_for_login(data.stored[key], data.fresh[key]):
         return _refused("it shows a login wall")
     if leads_to_login_page(data, key):
         return _refused("it leads to a login page")
@@ -38,19 +36,18 @@ def leads_to_login_page(data: RunData, key: str) -> bool:
     end = data.end_of(onward)
     if end and end.version and end.version.sha256:
         # A page about logging in may well be at /login, so where there is a text, that decides.
-        return _is_login_form(end.version) or (is_login_address(end.url) and end.version.length < _LONGEST_FORM)
+        return _is_login_form(end.version) or (is_login_address(end.url) and end.version.length < SHORT)
     return is_login_address(end.url if end else f"http://{onward}")
 
 
 def _is_login_form(version: PageVersion) -> bool:
     if version.fingerprints.has_password_field:
-        return version.length < _LONGEST_FORM and version.fingerprints.notice in ("login", "")
+        return version.length < SHORT and version.fingerprints.notice in ("login", "error", "")
     return version.length < TINY and version.fingerprints.notice == "login"
 
 
-def _may_be_login_wall(suspicion: Suspicion, version: PageVersion) -> bool:
-    """A wall in a language that is not known counts too."""
-    return suspicion.certainty is not Certainty.DOUBTFUL and version.fingerprints.notice in ("login", "")
+def _asks_for_login(before: PageVersion, after: PageVersion) -> bool:
+    return after.fingerprints.notice == "login" or has_new_login_form(before, after)
 
 
 def _is_refusal(data: RunData, result: FetchResult) -> bool:
@@ -64,9 +61,9 @@ def _is_refusal(data: RunData, result: FetchResult) -> bool:
         return True
     # Others hide a member's page behind a 404, and offer the form in its place.
     reply = result.reply
-    if reply is None or reply.notice != "login":
+    if reply is None or not reply.is_short or reply.notice == "missing":
         return False
-    return reply.has_password_field or (reply.is_tiny and result.status != 403)
+    return reply.has_password_field or (reply.notice == "login" and result.status != 403)
 
 
 def _refused(how: str) -> Reason:

@@ -11,10 +11,10 @@ from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import SITEMAP
 from sitecrawler.reconcile.provenance import has_changed
 
-# The parameters that number a file's editions, and those that go with a signature.
+# The parameters that number a file's editions, and those that go with a signature. A bare year names another file.
 _EDITION = re.compile(
     r"(?:v|ver|\w*version|sfvrsn|rev|revision|t|ts|time|timestamp|updated|modified|hash|itok|cb|_"
-    r"|expires|x-(?:amz|goog)-[\w-]+|se|st)=[^&]*|[\d.a-f]+",
+    r"|expires|x-(?:amz|goog)-[\w-]+|se|st)=[^&]*|(?!(?:19|20)\d\d$)[\d.a-f]+",
     re.IGNORECASE,
 )
 

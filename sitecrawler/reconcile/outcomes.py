@@ -58,6 +58,7 @@ class _RecordBuilder:
         self._data = data
         self._findings = findings
         self._hold = hold
+        self._passed_over: dict[str, tuple[Finding, Reason]] = {}
         self._out = Reconciled(start_key=data.start_key, failure=failure)
 
     def build(self) -> Reconciled:
@@ -77,6 +78,10 @@ class _RecordBuilder:
             self._take_out_boilerplate()
             # Texts that differed may be equal after a pipeline, or without their boilerplate.
             self._remove_duplicates("sha256")
+        for key, (finding, reason) in self._passed_over.items():
+            # A page that would have been kept is not missed if its text has turned up at another URL.
+            if records[key].outcome != "removed":
+                self._count_unread(key, finding, reason)
         for key, record in records.items():
             record.stores = stores_for(self._data, key, record)
         return self._out
@@ -141,7 +146,9 @@ class _RecordBuilder:
             return
         record.outcome = "removed" if key in self._data.stored else finding.outcome
         record.reason, record.stored, record.successor = finding.reason, False, finding.successor
-        record.doubt_since, record.suspect, record.needs_login = 0, finding.suspect, False
+        record.doubt_since, record.needs_login = 0, False
+        # A 404 for a night must not let in the wall that stood there before.
+        record.suspect = finding.suspect or (self._data.known[key].suspect if key in self._data.known else None)
         if finding.suspect:
             self._out.unseen[finding.reason] += 1
             self._note_reply(key, record)
@@ -158,7 +165,7 @@ class _RecordBuilder:
         assert reason
         if self._out.failure and key in data.stored and key not in data.results:
             reason = _RUN_FAILED
-        self._count_unread(key, finding, reason)
+        self._passed_over[key] = finding, reason
         record.successor = finding.successor
         if key in data.stored:
             self._keep(key, record, reason)

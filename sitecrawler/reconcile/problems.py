@@ -11,21 +11,30 @@ from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.outcomes import Reconciled
 from sitecrawler.reconcile.robots_advice import REMEDIES
 
+_LOGIN_IS_MISSING = (
+    "They were read with a login, and this run has none: set SITECRAWLER_HEADERS, or remove them with `forget`."
+)
+
 
 def problems_of(data: RunData, reconciled: Reconciled, options: Options) -> list[Problem]:
     if reconciled.failure:
-        return [_site_failure(reconciled.failure, reconciled, options), *_focus_failure(data)]
+        return [_site_failure(reconciled.failure, data, reconciled, options), *_focus_failure(data)]
     return [*_default_limits(reconciled, options), *_bad_night(reconciled), *_focus_failure(data), *_own_faults(data)]
 
 
-def _site_failure(failure: Reason, reconciled: Reconciled, options: Options) -> Problem:
+def _site_failure(failure: Reason, data: RunData, reconciled: Reconciled, options: Options) -> Problem:
     start = reconciled.records.get(reconciled.start_key)
-    is_wall = failure.code in (Code.CHALLENGE, Code.MAINTENANCE)
+    remedy = ""
+    if reconciled.login_walls:
+        remedy = remedy_for([Code.LOGIN_PAGE])
+    elif failure.code in (Code.CHALLENGE, Code.MAINTENANCE) and not failure.advice:
+        remedy = remedy_for([failure.code])
     message = sentences(
         f"Cannot crawl {options.start_url}: {failure}.{REMEDIES.get(failure.code, '')}",
         what_the_site_said([start] if start else []),
-        remedy_for([failure.code]) if is_wall or reconciled.login_walls else "",
+        remedy,
         "Earlier results are unchanged.",
+        _LOGIN_IS_MISSING if any(map(data.has_lost_its_login, data.stored)) else "",
     )
     return Problem(SiteError.__name__, message, f"Cannot crawl {options.start_url}: {failure.cause}.")
 
@@ -44,9 +53,10 @@ def _bad_night(reconciled: Reconciled) -> Iterator[Problem]:
     force = what_force_would_do(kept)
     if reconciled.login_walls:
         walled = [record for record in kept if record.code is Code.LOGIN_PAGE]
+        example = min(walled, key=lambda record: record.url)
         cause = (
             f"The login was not accepted for {plural(reconciled.login_walls, 'stored page')}, such as "
-            f"{min(record.url for record in walled)} ({causes(reconciled.failed)}). No page was removed or shortened."
+            f"{example.url}: {example.detail.partition(': ')[2]}. No page was removed or shortened."
         )
         yield _incomplete(cause, what_the_site_said(walled), remedy_for([Code.LOGIN_PAGE]), force)
         return

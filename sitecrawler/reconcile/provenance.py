@@ -36,9 +36,12 @@ def is_our_change(before: PageVersion, after: PageVersion) -> bool:
     return is_pipelines_work or not is_read_alike(before, after)
 
 
-def is_cut_by_site(before: PageVersion, after: PageVersion) -> bool:
-    """Whether a page lost over half of its text, and the site had a hand in that, whatever else is new in this run."""
-    if not is_much_shorter(before, after) or not has_changed(before, after) or is_our_change(before, after):
+def is_sites_doing(before: PageVersion, after: PageVersion) -> bool:
+    """Whether the site had a hand in a change, whatever else is new in this run.
+
+    Many pages differ a little with each request, as by a clock. So of a cut, the site must account for a fair share.
+    """
+    if is_our_change(before, after):
         return False
     was, now = before.provenance, after.provenance
     if not was.served:
@@ -49,3 +52,8 @@ def is_cut_by_site(before: PageVersion, after: PageVersion) -> bool:
         moved_by_site = was.served_length - now.served_length
     # A page that has grown may be an error's trace, which the extractor leaves out.
     return abs(moved_by_site) >= _SITES_SHARE_OF_A_CUT * (before.length - after.length)
+
+
+def is_cut_by_site(before: PageVersion, after: PageVersion) -> bool:
+    """Whether a page lost over half of its text, and not merely by the user's rules or a new extractor."""
+    return is_much_shorter(before, after) and has_changed(before, after) and is_sites_doing(before, after)

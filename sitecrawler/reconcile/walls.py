@@ -1,6 +1,6 @@
 """Finds the texts that are probably not the page, but a *wall*: a login, a paywall, a maintenance notice, an error.
 
-The signs are that a page has lost most of its text, that pages which differed now say the same, and that the text reads
+The signs are that a page has lost much of its text, that pages which differed now say the same, and that the text reads
 as a notice. No one sign is enough.
 """
 
@@ -9,22 +9,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sitecrawler.discovery.notices import LONGEST_NOTICE, TINY
+from sitecrawler.discovery.notices import LONGEST_NOTICE, SHORT, TINY
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import FetchResult, PageVersion, SuspectText
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import landing
-from sitecrawler.reconcile.provenance import has_changed, is_much_shorter, is_our_change
+from sitecrawler.reconcile.provenance import has_changed, is_much_shorter, is_sites_doing
 
 SHARED = Reason(Code.BLOCK_PAGE, "a block page: pages that should differ share this text")
-NOTICE = Reason(Code.NOTICE, "a much shorter text that reads as an error, a login or maintenance")
+NOTICE = Reason(Code.NOTICE, "a shorter text that reads as an error, a login or maintenance")
 MAINTENANCE = Reason(Code.MAINTENANCE, "a maintenance page")
 EVERYWHERE = Reason(Code.BLOCK_PAGE, "a block page: the site gives it at nearly every address")
+_ASKS_FOR_LOGIN = Reason(Code.LOGIN_PAGE, "a page that only asks for a login")
+_STILL_THERE = Reason(Code.BLOCK_PAGE, "it still shows what was taken for a wall")
 
 _SHRUNK = 0.8  # of its length
 _FEWEST_SHARERS = 3  # or one less, if the text is much shorter than the page was
-_SHORT = 1000  # characters
 _NEARLY_ALL = 0.8  # of the linked pages
+
+_Shown = dict[str, PageVersion]  # the text that each URL gave, by key
 
 
 class Certainty(Enum):
@@ -71,6 +74,13 @@ def remembered(version: PageVersion, suspicion: Suspicion) -> SuspectText:
     return SuspectText(signs.masked, signs.opening, version.length, is_certain, suspicion.is_shared)
 
 
+def has_new_login_form(before: PageVersion, after: PageVersion) -> bool:
+    """A password field is a sign in any language, unless the site has one on every page."""
+    # Where nothing was measured before, the field may always have been there.
+    had_none = bool(before.provenance.served) and not before.fingerprints.has_password_field
+    return had_none and after.fingerprints.has_password_field and after.length < LONGEST_NOTICE
+
+
 def has_wall_at_every_address(data: RunData) -> bool:
     """Whether what the site gave for a made-up URL is a wall, since nearly all that it links to gave the same.
 
@@ -103,12 +113,21 @@ def _ends(data: RunData, key: str, suspicion: Suspicion) -> bool:
     return key in data.fresh and is_believed(data, key, suspicion)
 
 
-def _shown_for_stored_pages(data: RunData) -> dict[str, PageVersion]:
+def _says_so(version: PageVersion) -> bool:
+    """Whether a text says in so many words that the site is under maintenance, or wants a login."""
+    return version.fingerprints.notice in ("login", "maintenance")
+
+
+def _is_short_wall(version: PageVersion) -> bool:
+    return version.length < SHORT and _says_so(version)
+
+
+def _shown_for_stored_pages(data: RunData) -> _Shown:
     """The text that each stored page gave, or the new page, such as /maintenance.html, that it redirected to."""
     shown = {key: version for key, version in data.fresh.items() if key in data.stored}
     for key, end in _redirects_to_new_pages(data):
-        # Pages that are merged for good share their new text too, so such a redirect counts only if it is to a notice.
-        is_move = data.results[key].verdict == "permanent_redirect" and not _is_tiny_notice(data.fresh[end])
+        # Pages that are merged for good share their new text too, so such a redirect counts only if it is to a wall.
+        is_move = data.results[key].verdict == "permanent_redirect" and not _is_short_wall(data.fresh[end])
         if key in data.stored and not is_move:
             shown[key] = data.fresh[end]
     return shown
@@ -121,120 +140,148 @@ def _redirects_to_new_pages(data: RunData) -> Iterator[tuple[str, str]]:
             yield key, end
 
 
-def _of_stored_pages(data: RunData, shown: dict[str, PageVersion]) -> Iterator[tuple[str, Suspicion]]:
-    stored = data.stored
-    edited = {key for key, after in shown.items() if _is_edited_by_site(stored[key], after)}
+class _Sharing:
+    """Which of the stored pages that the site has edited now say the same as others, or did on an earlier night."""
+
+    def __init__(self, data: RunData, shown: _Shown, edited: set[str]) -> None:
+        self._stored, self._shown = data.stored, shown
+        # For each text, the different texts that its pages had before. A page that is as it was adds the text itself.
+        self._former_texts: defaultdict[str, set[str]] = defaultdict(set)
+        for key, after in shown.items():
+            former = data.stored[key] if key in edited else after
+            self._former_texts[after.fingerprints.masked].add(former.fingerprints.masked or former.identity)
+        self._openings = Counter(shown[key].fingerprints.opening for key in edited if self._opens_anew(key))
+        # A text stays suspect although fewer pages may show it in this run.
+        suspects = [record.suspect for record in data.known.values() if record.suspect]
+        self._suspect_texts = {one.masked for one in suspects}
+        self._suspect_openings = {one.opening for one in suspects}
+        self._shared_before = {one.masked for one in suspects if one.is_shared}
+
+    def is_on_most_pages(self, key: str) -> bool:
+        return self._sharers(key) > len(self._stored) / 2
+
+    def shares_text(self, key: str) -> bool:
+        return self._sharers(key) >= self._fewest(key) or self._shown[key].fingerprints.masked in self._shared_before
+
+    def shares_opening(self, key: str) -> bool:
+        """A wall may go on with a reference, or with what is new on the site."""
+        opening = self._shown[key].fingerprints.opening
+        is_common = self._openings[opening] >= self._fewest(key) or opening in self._suspect_openings
+        return is_common and self._opens_anew(key)
+
+    def was_suspect(self, key: str) -> bool:
+        return self._shown[key].fingerprints.masked in self._suspect_texts
+
+    def _sharers(self, key: str) -> int:
+        return len(self._former_texts[self._shown[key].fingerprints.masked])
+
+    def _fewest(self, key: str) -> int:
+        return _FEWEST_SHARERS - 1 if is_much_shorter(self._stored[key], self._shown[key]) else _FEWEST_SHARERS
+
+    def _opens_anew(self, key: str) -> bool:
+        before, after = self._stored[key], self._shown[key]
+        return _has_shrunk(before, after) and after.fingerprints.opening not in ("", before.fingerprints.opening)
+
+
+def _of_stored_pages(data: RunData, shown: _Shown) -> Iterator[tuple[str, Suspicion]]:
+    edited = {key for key, after in shown.items() if _is_edited_by_site(data.stored[key], after)}
     if not edited:
         return
-    # For each text, the different texts that its pages had before. A page that has not changed adds the text itself.
-    former_texts: defaultdict[str, set[str]] = defaultdict(set)
-    for key, after in shown.items():
-        former = stored[key] if key in edited else after
-        former_texts[after.fingerprints.masked].add(former.fingerprints.masked or former.identity)
-    reopened = {key for key in edited if _has_shrunk_and_opens_anew(stored[key], shown[key])}
-    openings = Counter(shown[key].fingerprints.opening for key in reopened)
-    # A text stays suspect although fewer pages may show it in this run.
-    suspects = [record.suspect for record in data.known.values() if record.suspect]
-    suspect_texts, suspect_openings = {one.masked for one in suspects}, {one.opening for one in suspects}
-    shared_before = {one.masked for one in suspects if one.is_shared}
-
+    sharing = _Sharing(data, shown, edited)
     for key in edited:
-        before, after, signs = stored[key], shown[key], shown[key].fingerprints
-        is_cut = is_much_shorter(before, after)
-        fewest = _FEWEST_SHARERS - 1 if is_cut else _FEWEST_SHARERS
-        sharers = len(former_texts[signs.masked])
+        before, after = data.stored[key], shown[key]
+        is_notice = _has_turned_into_notice(before, after)
         # Missing pages may answer with a copy of the start page, and so share each edit to it.
-        if key == data.start_key and not is_cut and sharers <= len(stored) / 2:
+        may_be_copied = key == data.start_key and not is_much_shorter(before, after)
+        if may_be_copied and not is_notice and not sharing.is_on_most_pages(key):
             continue
-        shares_text = sharers >= fewest
-        shares_opening = key in reopened and (openings[signs.opening] >= fewest or signs.opening in suspect_openings)
-        if _has_turned_into_notice(before, after) or shares_text or shares_opening or signs.masked in suspect_texts:
-            yield key, _judged(before, after, shares_text or signs.masked in shared_before)
+        is_shared = sharing.shares_text(key)
+        if is_notice or is_shared or sharing.shares_opening(key) or sharing.was_suspect(key):
+            certainty = _certainty(before, after, is_shared, is_shared and sharing.is_on_most_pages(key))
+            yield key, Suspicion(_reason(after, is_notice, is_shared, certainty), certainty, is_shared)
 
 
 def _is_edited_by_site(before: PageVersion, after: PageVersion) -> bool:
     """In more than ids, addresses and its title."""
-    if not has_changed(before, after) or is_our_change(before, after):
+    if not has_changed(before, after) or not is_sites_doing(before, after):
         return False
     return before.fingerprints.masked != after.fingerprints.masked
 
 
-def _has_shrunk_and_opens_anew(before: PageVersion, after: PageVersion) -> bool:
-    has_shrunk = after.length < _SHRUNK * before.length
-    return has_shrunk and after.fingerprints.opening not in ("", before.fingerprints.opening)
+def _has_shrunk(before: PageVersion, after: PageVersion) -> bool:
+    return after.length < _SHRUNK * before.length
 
 
 def _has_turned_into_notice(before: PageVersion, after: PageVersion) -> bool:
-    has_new_form = _has_new_login_form(before, after)
     if is_much_shorter(before, after):
-        return bool(after.fingerprints.notice) or has_new_form
-    # A page that was short already shows it by the form, and by speaking of a login.
-    return has_new_form and after.fingerprints.notice == "login" and before.fingerprints.notice != "login"
+        return bool(after.fingerprints.notice) or has_new_login_form(before, after)
+    # With less of a cut, the text must newly say so, and have taken the place of what the page said.
+    if not _says_so(after) or before.fingerprints.notice == after.fingerprints.notice:
+        return False
+    is_replaced = after.length < TINY and after.fingerprints.opening != before.fingerprints.opening
+    return is_replaced or _has_shrunk(before, after) or has_new_login_form(before, after)
 
 
-def _has_new_login_form(before: PageVersion, after: PageVersion) -> bool:
-    """A password field is a sign in any language, unless the site has one on every page."""
-    # Where nothing was measured before, the field may always have been there.
-    had_none = bool(before.provenance.served) and not before.fingerprints.has_password_field
-    return had_none and after.fingerprints.has_password_field and after.length < LONGEST_NOTICE
+def _certainty(before: PageVersion, after: PageVersion, is_shared: bool, is_on_most_pages: bool) -> Certainty:
+    is_outright = _says_so(after) or has_new_login_form(before, after)
+    if after.length < TINY and (is_outright or is_on_most_pages):
+        return Certainty.CERTAIN
+    if after.length < SHORT and is_outright and is_shared:
+        return Certainty.CERTAIN
+    is_short_and_shared = is_shared and after.length < LONGEST_NOTICE
+    if is_outright or is_short_and_shared or is_much_shorter(before, after):
+        return Certainty.LIKELY
+    return Certainty.DOUBTFUL
 
 
-def _judged(before: PageVersion, after: PageVersion, is_shared: bool) -> Suspicion:
-    is_notice = bool(after.fingerprints.notice) or _has_new_login_form(before, after)
-    is_cut = is_much_shorter(before, after)
-    is_tiny_with_a_sign = after.length < TINY and (is_notice or is_shared)
-    is_short_with_both = after.length < _SHORT and is_notice and is_shared
-    if is_tiny_with_a_sign or is_short_with_both:
-        certainty = Certainty.CERTAIN
-    elif is_cut or is_notice or (is_shared and after.length < LONGEST_NOTICE):
-        certainty = Certainty.LIKELY
-    else:
-        certainty = Certainty.DOUBTFUL
-    if certainty is Certainty.CERTAIN and is_shared and after.fingerprints.notice == "maintenance":
-        return Suspicion(MAINTENANCE, certainty, is_shared)
-    return Suspicion(NOTICE if is_notice and is_cut else SHARED, certainty, is_shared)
-
-
-def _is_tiny_notice(version: PageVersion) -> bool:
-    return version.length < TINY and version.fingerprints.notice in ("login", "maintenance")
+def _reason(after: PageVersion, is_notice: bool, is_shared: bool, certainty: Certainty) -> Reason:
+    if is_shared and certainty is Certainty.CERTAIN and after.fingerprints.notice == "maintenance":
+        return MAINTENANCE
+    return NOTICE if is_notice else SHARED
 
 
 def _of_new_pages(data: RunData) -> dict[str, Suspicion]:
     """Walls before pages that have no earlier text to compare with, as on a first crawl."""
-    notices = {key: version for key, version in data.fresh.items() if _is_tiny_notice(version)}
+    notices = {key: version for key, version in data.fresh.items() if _is_short_wall(version)}
     # By path, since a real page is often linked with several queries.
     paths: defaultdict[str, set[str]] = defaultdict(set)
-    for key, end in [*zip(notices, notices, strict=True), *_redirects_to_new_pages(data)]:
+    for key, end in ({key: key for key in notices} | dict(_redirects_to_new_pages(data))).items():
         if end in notices:
             paths[notices[end].fingerprints.masked].add(key.partition("?")[0].rstrip("/"))
     found = {}
-    for key, version in notices.items():
+    for key in notices.keys() - data.stored.keys():
+        version = notices[key]
         is_maintenance = version.fingerprints.notice == "maintenance"
-        if key in data.stored:
-            continue
+        reason = MAINTENANCE if is_maintenance else _ASKS_FOR_LOGIN
+        fewest = _FEWEST_SHARERS - 1 if version.length < TINY else _FEWEST_SHARERS
         if key == data.start_key:
-            if is_maintenance and _start_leads_nowhere(data):
-                found[key] = Suspicion(MAINTENANCE, Certainty.CERTAIN, is_shared=False)
-        elif len(paths[version.fingerprints.masked]) >= _FEWEST_SHARERS:
-            found[key] = Suspicion(MAINTENANCE if is_maintenance else SHARED, Certainty.CERTAIN, is_shared=True)
+            # Its other addresses, such as /index.html, share its text. So it counts only if the site gave no other.
+            if _is_all_that_was_given(data):
+                found[key] = Suspicion(reason, Certainty.LIKELY, is_shared=False)
+        elif len(paths[version.fingerprints.masked]) >= fewest:
+            found[key] = Suspicion(reason, Certainty.CERTAIN, is_shared=True)
+        elif is_maintenance and version.length < TINY:
+            found[key] = Suspicion(reason, Certainty.LIKELY, is_shared=False)
     return found
 
 
-def _start_leads_nowhere(data: RunData) -> bool:
-    """Whether the start page's text is all that the site gave, although the crawl was free to go on."""
+def _is_all_that_was_given(data: RunData) -> bool:
+    """Whether every URL gave one text, although the crawl was free to go on from the start page."""
     if data.missing is None:
         return False
     return len({version.fingerprints.masked for version in data.fresh.values()}) == 1
 
 
 def _as_remembered(data: RunData, key: str, version: PageVersion) -> Suspicion | None:
-    """For a page that left the store behind a wall, and still shows that wall."""
+    """For a page that left the store behind a wall, and still shows that wall or one like it."""
     suspect = data.known[key].suspect if key in data.known else None
     if not suspect:
         return None
+    if suspect.masked == version.fingerprints.masked and suspect.is_certain:
+        return Suspicion(_STILL_THERE, Certainty.CERTAIN, suspect.is_shared)
     is_the_same = suspect.masked == version.fingerprints.masked
     opens_alike = suspect.opening == version.fingerprints.opening and _SHRUNK * version.length < suspect.length
-    if not (is_the_same or opens_alike):
-        return None
-    certainty = Certainty.CERTAIN if suspect.is_certain else Certainty.LIKELY
-    return Suspicion(NOTICE if version.fingerprints.notice else SHARED, certainty, suspect.is_shared)
+    if is_the_same or opens_alike or _is_short_wall(version):
+        reason = _STILL_THERE.advising("; if that is the page, run with force")
+        return Suspicion(reason, Certainty.LIKELY, suspect.is_shared)
+    return None

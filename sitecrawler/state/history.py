@@ -57,9 +57,7 @@ class History:
                 assert record
                 page = unpack(PageHistory, data) if data else PageHistory(record.url)
                 event = self._event(one, at, run, taken, keeps_texts)
-                if one.cause is Cause.RULE:
-                    self._erase(page.events)
-                took_out |= event.is_erased or event.needs_login
+                took_out |= event.takes_out or event.is_erased or event.needs_login
                 page.events.append(event)
                 page.drop(len(page.events) - MAX_EVENTS)
                 pages[one.key] = pack(page)
@@ -173,11 +171,10 @@ class History:
         if one.new and one.new.version:
             event.after = one.new.version.sha256[:_HASH]
         before = self._ledger.document(one.old) if one.old else None
-        if one.cause is Cause.RULE:
-            event.is_erased = True
-            if before and one.new and len(taken) < _MOST_PHRASES:
-                taken |= lost_phrases(words_of(before), self._words_of(one.new))
-        elif before and taken and not taken.isdisjoint(phrases(words_of(before))):
+        event.takes_out = one.cause is Cause.RULE
+        if before and one.new and event.takes_out and len(taken) < _MOST_PHRASES:
+            taken |= lost_phrases(words_of(before), self._words_of(one.new))
+        if before and not event.takes_out and taken and not taken.isdisjoint(phrases(words_of(before))):
             event.is_erased = True
         elif before and keeps_texts:
             event.before = secrets.token_hex(8)

@@ -5,7 +5,7 @@ repeated list of links says nothing of any page, so fewer will do.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sitecrawler.model.records import PageVersion, Surrounding
@@ -23,6 +23,7 @@ class Evidence:
     inner_pages: list[PageVersion]  # the others that this run read
     kept: list[PageVersion]  # the stored pages that it did not read
     earlier: Iterable[PageVersion]  # all that were stored before it
+    sections: Sequence[str] = ()  # for each inner page, the folder below the start page's that it is in, if any
 
     @property
     def read(self) -> list[PageVersion]:
@@ -60,7 +61,14 @@ def _repeated_texts(evidence: Evidence, former: dict[str, Surrounding]) -> set[s
         is_successor = key in on_start and part.place in former_places and on_read[key] > 2
         if is_on_whole_site or is_successor:
             keys.add(key)
-    return keys
+    return {key for key in keys if key in on_start or not _is_of_one_section(key, evidence)}
+
+
+def _is_of_one_section(key: str, evidence: Evidence) -> bool:
+    """Whether only the pages of one folder have a text, such as "version 1 is not supported", however many they are."""
+    pages = zip(evidence.inner_pages, evidence.sections, strict=False)
+    sections = {section for page, section in pages if key in _keys_of(page)}
+    return evidence.start is not None and len(sections) == 1 and "" not in sections
 
 
 def _repeated_links(evidence: Evidence, former: dict[str, Surrounding]) -> set[str]:

@@ -10,6 +10,8 @@ Words = list[str]
 Phrase = tuple[str, ...]
 
 _WORD = re.compile(r"\w+")
+_FEW_WORDS, _WORDS_OF_A_MARK = 30, 3
+_TELLING = 5  # letters of a word
 
 
 def words_in(text: str) -> Words:
@@ -27,8 +29,17 @@ def has_lost_words(before: Words, after: Words) -> bool:
 
 
 def has_lost_a_word_of(source: Words, before: Words, after: Words) -> bool:
-    """Whether a word of `source` was stored `before`, and is nowhere `after`."""
-    return bool(set(source).intersection(before).difference(after))
+    """Whether a few words were taken out of `source`, and a telling one of them had been stored `before`.
+
+    Among many words, or among short ones such as "for", one would have been stored by chance.
+    """
+    taken = set(source).difference(after)
+    return len(taken) <= _FEW_WORDS and any(len(word) >= _TELLING for word in taken.intersection(before))
+
+
+def only_takes_out(before: Words, after: Words) -> bool:
+    """Whether an edit loses words, and brings in no more than a mark such as "[redacted]"."""
+    return has_lost_words(before, after) and len(set(after).difference(before)) <= _WORDS_OF_A_MARK
 
 
 def has_lost_a_phrase_of(source: Words, before: Words, after: Words) -> bool:
