@@ -68,6 +68,8 @@ def advice_for(record: PageRecord) -> str:
         return ""
     if not (record.if_forced or record.code.hides_page):
         return ""
+    if record.doubt_since and not record.if_forced:
+        return remedy_for([record.code])  # it is in doubt from an earlier run, so what force would do is not known
     effects = {"removed": "remove it", "replaced": "store what the site now gives", "": "not change it"}
     force = f"A run with force would {effects[record.if_forced]}."
     return force if record.code.is_users_rule else f"{remedy_for([record.code])} {force}"

@@ -80,7 +80,8 @@ class _Scales:
             return self._of_redirect(key, result)
         if result.verdict != "read":
             return self._of_failure(key, result)
-        if is_copy_of_start(data, key):
+        # If the start page is a wall, its copies are too.
+        if is_copy_of_start(data, key) and data.start_key not in self._suspicions:
             return self._doubt(key, _COPY_OF_START, "failed")
         if suspicion := self._suspicions.get(key):
             return self._of_suspect_text(key, suspicion)

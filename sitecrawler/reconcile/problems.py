@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sitecrawler.config.options import Options
 from sitecrawler.errors import IncompleteError, SitecrawlerError, SiteError, StoreError
 from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.records import PageRecord
 from sitecrawler.model.summary import Problem, plural
 from sitecrawler.reconcile.advice import causes, remedy_for, sentences, what_force_would_do, what_the_site_said
 from sitecrawler.reconcile.data import RunData
@@ -29,6 +30,8 @@ def _site_failure(failure: Reason, data: RunData, reconciled: Reconciled, option
         remedy = remedy_for([Code.LOGIN_PAGE])
     elif failure.code in (Code.CHALLENGE, Code.MAINTENANCE) and not failure.advice:
         remedy = remedy_for([failure.code])
+    elif failure.code is Code.SERVER_ERROR:
+        remedy = remedy_for([Code.MAINTENANCE if start and _says_maintenance(start) else failure.code])
     message = sentences(
         f"Cannot crawl {options.start_url}: {failure}.{REMEDIES.get(failure.code, '')}",
         what_the_site_said([start] if start else []),
@@ -37,6 +40,10 @@ def _site_failure(failure: Reason, data: RunData, reconciled: Reconciled, option
         _LOGIN_IS_MISSING if any(map(data.has_lost_its_login, data.stored)) else "",
     )
     return Problem(SiteError.__name__, message, f"Cannot crawl {options.start_url}: {failure.cause}.")
+
+
+def _says_maintenance(record: PageRecord) -> bool:
+    return record.reply is not None and record.reply.notice == "maintenance"
 
 
 def _default_limits(reconciled: Reconciled, options: Options) -> Iterator[Problem]:
