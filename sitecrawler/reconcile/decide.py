@@ -105,7 +105,7 @@ def _forced(data: RunData) -> Findings | None:
 def _note_what_force_would_do(data: RunData, reconciled: Reconciled) -> None:
     """So that the user is told what `force` would cost before trying it."""
     kept = {key: record for key, record in reconciled.records.items() if record.outcome == "kept"}
-    at_stake = [key for key, record in kept.items() if record.held_back or key in data.results]
+    at_stake = [key for key, record in kept.items() if record.held_back or record.doubt_since or key in data.results]
     if data.force or not at_stake or not (forced := _forced(data)):
         return
     for key in at_stake:

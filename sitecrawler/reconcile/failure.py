@@ -6,7 +6,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason
 from sitecrawler.model.records import FetchResult
 from sitecrawler.reconcile.data import RunData
-from sitecrawler.reconcile.findings import NOINDEX, Finding, Weight
+from sitecrawler.reconcile.findings import NOINDEX, Finding
 
 
 def site_moved(root: str, home: str) -> Reason:
@@ -38,7 +38,7 @@ def run_failure(data: RunData, findings: Mapping[str, Finding]) -> Reason | None
 
 def _is_text(data: RunData, key: str, finding: Finding) -> bool:
     version = data.fresh[key]
-    is_wall = finding.weight is not Weight.TEXT and finding.suspect is not None
+    is_wall = finding.suspect is not None
     return bool(version.sha256) and not version.noindex and not is_wall
 
 

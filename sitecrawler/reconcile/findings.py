@@ -130,7 +130,8 @@ class _Scales:
         # A suspect text that nothing links to is not worth a file.
         if walls.is_believed(data, key, suspicion) and (key in data.met or not is_stored):
             return replace(self._of_page(key), was_doubt=True)
-        suspect = walls.remembered(data.fresh[key], suspicion)
+        is_worth_remembering = is_stored or suspicion.certainty is not walls.Certainty.DOUBTFUL
+        suspect = walls.remembered(data.fresh[key], suspicion) if is_worth_remembering else None
         finding = Finding(Weight.DOUBT, suspicion.reason, "failed", is_failure=True, suspect=suspect)
         if suspicion.reason.code is Code.MAINTENANCE:
             return self._under_maintenance(key, finding)

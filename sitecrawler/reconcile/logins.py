@@ -34,7 +34,7 @@ def leads_to_login_page(data: RunData, key: str) -> bool:
     else:
         return False
     end = data.end_of(onward)
-    if end and end.version and end.version.sha256:
+    if end and end.version:
         # A page about logging in may well be at /login, so where there is a text, that decides.
         return _is_login_form(end.version) or (is_login_address(end.url) and end.version.length < SHORT)
     return is_login_address(end.url if end else f"http://{onward}")

@@ -174,9 +174,8 @@ class _RecordBuilder:
             return
         record.outcome, record.reason = finding.outcome, reason
         old = data.known.get(key)
-        if old and old.suspect:
-            # It left the store behind a wall. A night on which it does not answer must not let that wall in.
-            record.suspect = finding.suspect or old.suspect
+        # A wall must not get in once the pages that gave it away have left the store, or after a night of silence.
+        record.suspect = finding.suspect or (old.suspect if old else None)
         if finding.is_failure:
             self._note_reply(key, record)
         if old and old.version and not old.version.sha256 and not record.version:
@@ -230,6 +229,8 @@ class _RecordBuilder:
     def _remove_duplicates(self, by: str) -> None:
         records = self._out.records
         for key, winner in duplicates(records, self._data, by).items():
+            if self._findings[key].is_login_wall:
+                continue  # it goes only with force
             reason = Reason(Code.DUPLICATE, f"the same text as {records[winner].url}")
             self._remove(key, records[key], Finding(Weight.LOSS, reason, "duplicate", winner))
 

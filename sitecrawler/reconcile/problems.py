@@ -63,7 +63,7 @@ def _bad_night(reconciled: Reconciled) -> Iterator[Problem]:
         example = min(walled, key=lambda record: record.url)
         cause = (
             f"The login was not accepted for {plural(reconciled.login_walls, 'stored page')}, such as "
-            f"{example.url}: {example.detail.partition(': ')[2]}. No page was removed or shortened."
+            f"{example.url}: {example.detail.partition(': ')[2]}. No text was removed."
         )
         yield _incomplete(cause, what_the_site_said(walled), remedy_for([Code.LOGIN_PAGE]), force)
         return

@@ -127,15 +127,18 @@ def _shown_for_stored_pages(data: RunData) -> _Shown:
     shown = {key: version for key, version in data.fresh.items() if key in data.stored}
     for key, end in _redirects_to_new_pages(data):
         # Pages that are merged for good share their new text too, so such a redirect counts only if it is to a wall.
-        is_move = data.results[key].verdict == "permanent_redirect" and not _is_short_wall(data.fresh[end])
+        target = data.fresh[end]
+        is_to_notice = _is_short_wall(target) or (target.length < TINY and bool(target.fingerprints.notice))
+        is_move = data.results[key].verdict != "temporary_redirect" and not is_to_notice
         if key in data.stored and not is_move:
-            shown[key] = data.fresh[end]
+            shown[key] = target
     return shown
 
 
 def _redirects_to_new_pages(data: RunData) -> Iterator[tuple[str, str]]:
     for key, result in data.results.items():
-        end = landing(data.results, key) if result.target else None
+        forwards_to = result.version.leads_to if result.version else None  # by a meta refresh or a script
+        end = landing(data.results, forwards_to or key) if result.target or forwards_to else None
         if end and end in data.fresh and end not in data.stored:
             yield key, end
 

@@ -57,7 +57,7 @@ def _of_unread_pages(reconciled: Reconciled) -> Iterator[str]:
 
 
 def _is_behind_wall(record: PageRecord) -> bool:
-    if record.outcome == "kept" and record.if_forced:
+    if record.if_forced:
         return True
     return record.outcome in ("kept", "failed") and record.code in (Code.CHALLENGE, Code.MAINTENANCE)
 
