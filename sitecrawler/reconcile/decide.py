@@ -66,7 +66,11 @@ def _was_checked(data: RunData, key: str, finding: Finding) -> bool:
 
 
 def _is_mass_damage(data: RunData, damaged: set[str], checked: int) -> bool:
-    return not data.force and len(damaged) > max(_FEW, _MASS_DAMAGE * checked)
+    if data.force:
+        return False
+    # A run that checks only a few pages would otherwise take a broken site apart a few pages a night.
+    is_all_but_start_page = checked < len(data.stored) and len(damaged) == checked - 1 == _FEW
+    return is_all_but_start_page or len(damaged) > max(_FEW, _MASS_DAMAGE * checked)
 
 
 def _is_another_site(data: RunData, findings: Findings) -> bool:
@@ -101,7 +105,7 @@ def _forced(data: RunData) -> Findings | None:
 def _note_what_force_would_do(data: RunData, reconciled: Reconciled) -> None:
     """So that the user is told what `force` would cost before trying it."""
     kept = {key: record for key, record in reconciled.records.items() if record.outcome == "kept"}
-    at_stake = [key for key, record in kept.items() if record.held_back or key in data.results]
+    at_stake = [key for key, record in kept.items() if record.held_back or record.doubt_since or key in data.results]
     if data.force or not at_stake or not (forced := _forced(data)):
         return
     for key in at_stake:

@@ -80,7 +80,8 @@ class _Scales:
             return self._of_redirect(key, result)
         if result.verdict != "read":
             return self._of_failure(key, result)
-        if is_copy_of_start(data, key):
+        # If the start page is a wall, its copies are too.
+        if is_copy_of_start(data, key) and data.start_key not in self._suspicions:
             return self._doubt(key, _COPY_OF_START, "failed")
         if suspicion := self._suspicions.get(key):
             return self._of_suspect_text(key, suspicion)
@@ -129,7 +130,8 @@ class _Scales:
         # A suspect text that nothing links to is not worth a file.
         if walls.is_believed(data, key, suspicion) and (key in data.met or not is_stored):
             return replace(self._of_page(key), was_doubt=True)
-        suspect = walls.remembered(data.fresh[key], suspicion)
+        is_worth_remembering = is_stored or suspicion.certainty is not walls.Certainty.DOUBTFUL
+        suspect = walls.remembered(data.fresh[key], suspicion) if is_worth_remembering else None
         finding = Finding(Weight.DOUBT, suspicion.reason, "failed", is_failure=True, suspect=suspect)
         if suspicion.reason.code is Code.MAINTENANCE:
             return self._under_maintenance(key, finding)
@@ -211,11 +213,11 @@ class _Scales:
             return reason
         speaks_of_maintenance = reply.notice == "maintenance"
         if reason.code is Code.SOFT_404:
-            if speaks_of_maintenance and (reply.is_tiny or self._has_wall_at_every_address):
+            if speaks_of_maintenance and (reply.is_short or self._has_wall_at_every_address):
                 return walls.MAINTENANCE
             if reply.notice != "missing" and self._has_wall_at_every_address:
                 return walls.EVERYWHERE
-        elif reason.code in (Code.NOT_FOUND, Code.CLIENT_ERROR) and speaks_of_maintenance and reply.is_tiny:
+        elif reason.code in (Code.NOT_FOUND, Code.CLIENT_ERROR) and speaks_of_maintenance and reply.is_short:
             return walls.MAINTENANCE.worded(f"{walls.MAINTENANCE}, with {reason}")
         return reason
 
@@ -230,7 +232,7 @@ class _Scales:
             return self._doubt(key, REDIRECT_LOOP, "failed")
         if key in data.stored and (failure := self._failure_at(end)):
             reason = result.reason.worded(f"{result.reason}, which failed: {failure}")
-            if failure.code in _STATEMENTS or failure.code is Code.NOTICE:
+            if failure.code in (*_STATEMENTS, Code.NOTICE, Code.LOGIN_PAGE):
                 return self._doubt(key, reason, "redirected", end)
             finding = Finding(Weight.NO_NEWS, reason, "failed", is_failure=True)
             return self._under_maintenance(key, finding) if failure.code is Code.MAINTENANCE else finding
