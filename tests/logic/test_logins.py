@@ -48,7 +48,7 @@ def leading_to(path, answer):
         pytest.param({"a": status(401)}, id="401"),
         pytest.param({"a": status(403)}, id="403"),
         pytest.param({"a": FORM}, id="a form"),
-        pytest.param(each("ab", read(FOREIGN_WALL)), id="a wall in any language"),
+        pytest.param(each("ab", read(FOREIGN_WALL, form=True)), id="a form in any language"),
         pytest.param({"a": moved("https://sso.elsewhere.test/", "temporary")}, id="a redirect to another site's login"),
         pytest.param({"a": moved("login"), "login": read("")}, id="a redirect to a login page without text"),
         pytest.param({"a": moved("login"), "login": status(503)}, id="a redirect to a login page that is down"),
@@ -74,7 +74,7 @@ def test_a_login_wall_fails_the_run_and_only_force_removes_the_page(answers):
     [
         pytest.param({"a": status(404)}, id="404"),
         pytest.param({"a": status(400, "Sorry.")}, id="400"),
-        pytest.param({"a": status(404, SIGN_IN * 30)}, id="a 404 that mentions the login"),
+        pytest.param({"a": status(404, SIGN_IN * 80)}, id="a 404 that mentions the login"),
         pytest.param({"a": status(404, "Not found", form=True)}, id="a 404 on a site with the form on every page"),
         pytest.param({"a": status(503, SIGN_IN)}, id="503"),
         pytest.param({"a": failed(Code.CHALLENGE) | {"status": 403}}, id="a bot wall"),

@@ -30,8 +30,18 @@ def test_what_a_short_text_speaks_of(text, notice):
 
 
 def test_a_title_counts_and_a_long_text_is_no_notice():
-    assert notice_in("Maintenance", "x" * 2999) == "maintenance"
-    assert notice_in("Maintenance", "x" * 3000) == ""
+    assert notice_in("Down for maintenance", "x" * 2999) == "maintenance"
+    assert notice_in("Down for maintenance", "x" * 3000) == ""
+
+
+def test_a_long_text_may_still_end_by_asking_for_a_login():
+    assert notice_in(None, "x" * 3000 + " Subscribe to continue.") == "login"
+    assert notice_in(None, "Subscribe to continue. " + "x" * 3000) == ""
+
+
+@pytest.mark.parametrize("text", ["Garden maintenance", "Our members meet on Fridays.", "Prices\nLog in"])
+def test_an_ordinary_word_or_a_link_announces_no_wall(text):
+    assert notice_in(None, text) not in ("login", "maintenance")
 
 
 def declared(headers, body=b""):

@@ -69,7 +69,8 @@ def test_the_counts_are_of_what_the_dumps_have():
 def test_a_failed_run_has_one_problem_and_no_warning():
     summary = summary_of(KNOWN, {"": status(503, "Oops")})
     assert [problem.message for problem in summary.problems] == [
-        f"Cannot crawl {ROOT}: HTTP 503 Service Unavailable. The site answered “Oops”. Earlier results are unchanged."
+        f"Cannot crawl {ROOT}: HTTP 503 Service Unavailable. The site answered “Oops”. "
+        "If the fault passes, waiting is enough: the next run asks again. Earlier results are unchanged."
     ]
     assert summary.warnings == []
 
@@ -94,7 +95,7 @@ def test_a_login_wall_is_the_only_problem_of_its_night():
     answers = GONE | {"e": status(401, "Who are you?")}
     summary = summary_of(MEMBERS_KNOWN, MEMBERS_SITE | answers, login="cookie")
     [problem] = summary.problems
-    assert problem.message.startswith(f"The login was not accepted for 1 stored page, such as {ROOT}e ")
+    assert problem.message.startswith(f"The login was not accepted for 1 stored page, such as {ROOT}e: ")
     assert "The site answered “Who are you?” Renew the login" in problem.message
 
 
@@ -304,7 +305,7 @@ def test_a_page_without_text_is_not_partial():
 def test_a_login_wall_is_shown_by_a_stored_page():
     step = {"0": moved("1?token=abc", "temporary"), "1?token=abc": read(SIGN_IN)}
     message = problems(step | {"a": status(401)}, links=[*SITE, "0"], login="cookie")
-    assert f"such as {ROOT}a " in message
+    assert f"such as {ROOT}a: " in message
 
 
 def test_a_selector_is_not_missed_on_a_page_that_is_not_stored():

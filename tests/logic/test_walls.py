@@ -59,14 +59,15 @@ ALWAYS_KEPT = ("kept", "kept", "kept")
 @pytest.mark.parametrize(
     "paths, answer, expected",
     [
-        pytest.param("a", saying(ERROR, 399), NEVER_STORED, id="a tiny notice"),
-        pytest.param("a", saying(ERROR, 400), STORED_BY_FORCE, id="a longer notice"),
+        pytest.param("a", saying(SIGN_IN, 399), NEVER_STORED, id="a tiny notice"),
+        pytest.param("a", saying(SIGN_IN, 400), STORED_BY_FORCE, id="a longer notice"),
+        pytest.param("a", saying(ERROR, 399), STORED_BY_FORCE, id="a tiny text that only mentions an error"),
         pytest.param("a", saying(ERROR, 3000), AN_EDIT, id="too long for a notice"),
-        pytest.param("ab", saying("", 399), NEVER_STORED, id="a tiny shared text"),
-        pytest.param("ab", saying("", 400), STORED_BY_FORCE, id="a longer shared text"),
+        pytest.param("abcdef", saying("", 399), KEPT_UNTIL_FORCE, id="a tiny text on most pages"),
+        pytest.param("ab", saying("", 399), STORED_BY_FORCE, id="a tiny text on a few"),
         pytest.param("ab", saying("", 3500), STORED_BY_FORCE, id="a shared text under half of the page"),
-        pytest.param("ab", saying(ERROR, 999), NEVER_STORED, id="a short shared notice"),
-        pytest.param("ab", saying(ERROR, 1000), STORED_BY_FORCE, id="a longer shared notice"),
+        pytest.param("ab", saying(SIGN_IN, 999), NEVER_STORED, id="a short shared notice"),
+        pytest.param("ab", saying(SIGN_IN, 1000), STORED_BY_FORCE, id="a longer shared notice"),
         pytest.param("ab", saying("", PAGE_LENGTH), AN_EDIT, id="two pages that were merged"),
         pytest.param("abc", saying("", PAGE_LENGTH), STORED_IN_A_WEEK, id="a long text on three pages"),
         pytest.param("a", read(FOREIGN_WALL, form=True), NEVER_STORED, id="a new password field"),
@@ -79,7 +80,7 @@ ALWAYS_KEPT = ("kept", "kept", "kept")
         pytest.param("a", status(403, MAINTENANCE), KEPT_UNTIL_FORCE, id="maintenance with a 403"),
         pytest.param("a", status(503, MAINTENANCE), ALWAYS_KEPT, id="maintenance with a 503"),
         pytest.param("a", soft_404(MAINTENANCE), KEPT_UNTIL_FORCE, id="maintenance at made-up addresses too"),
-        pytest.param("a", soft_404(MAINTENANCE * 20), NEVER_STORED, id="a not-found page that mentions it"),
+        pytest.param("a", soft_404(MAINTENANCE * 40), NEVER_STORED, id="a not-found page that mentions it"),
         pytest.param(SITE, soft_404(MAINTENANCE * 20), ALWAYS_KEPT, id="a long notice at every address"),
         pytest.param("a", failed(Code.CHALLENGE), ALWAYS_KEPT, id="a bot wall"),
     ],
@@ -88,7 +89,7 @@ def test_what_becomes_of_a_page_behind_a_wall(paths, answer, expected):
     assert fate(each(paths, answer)) == expected
 
 
-@pytest.mark.parametrize("words", ["Sorry.", MAINTENANCE * 20])
+@pytest.mark.parametrize("words", ["Sorry.", MAINTENANCE * 40])
 def test_any_other_404_is_believed_at_once(words):
     assert record(run(KNOWN, SITE | {"a": status(404, words)}), "a").outcome == "removed"
 
@@ -144,8 +145,8 @@ def test_a_long_shared_text_stays_suspect_on_one_page_alone():
 
 
 def test_force_does_not_store_a_wall_that_several_pages_showed_and_one_still_does():
-    known = run(KNOWN, SITE | each("ab", read(FOREIGN_WALL))).records
-    assert record(run(known, SITE | {"a": read(FOREIGN_WALL)}, force=True), "a").outcome == "removed"
+    known = run(LONG_KNOWN, LONG_SITE | each("ab", saying(SIGN_IN, 450))).records
+    assert record(run(known, LONG_SITE | {"a": saying(SIGN_IN, 450)}, force=True), "a").outcome == "removed"
 
 
 def test_pages_that_the_users_options_make_alike_show_no_wall():
@@ -173,9 +174,9 @@ def test_a_new_reference_on_a_page_is_no_wall_although_other_pages_come_to_share
     "before, after, outcome",
     [
         pytest.param(read("Opening hours."), read(SIGN_IN, form=True), "kept", id="a form and words of a login"),
-        pytest.param(read("Opening hours."), read(SIGN_IN), "changed", id="the words alone"),
+        pytest.param(read("Opening hours."), read(SIGN_IN), "kept", id="the words alone"),
         pytest.param(read("Opening hours."), read("New hours.", form=True), "changed", id="the form alone"),
-        pytest.param(read("Sign in here."), read(SIGN_IN, form=True), "changed", id="it always spoke of a login"),
+        pytest.param(read("Please log in."), read(SIGN_IN, form=True), "changed", id="it always spoke of a login"),
         pytest.param(read(prose("a"), form=True), read("Sold.", form=True), "changed", id="it always had the form"),
         pytest.param(read(prose("a"), served=""), read("Sold.", form=True), "changed", id="it may have had the form"),
     ],
@@ -226,7 +227,7 @@ class TestAPageThatLeftTheStoreBehindAWall:
 
     def test_does_not_come_back_with_that_wall(self):
         assert not self.comes_back(read(ERROR), read(ERROR))
-        assert not self.comes_back(read(ERROR), read(ERROR), force=True)
+        assert not self.comes_back(read(SIGN_IN), read(SIGN_IN), force=True)
 
     def test_nor_with_a_long_reference_added(self):
         assert not self.comes_back(read(ERROR), read(f"{ERROR} https://a.test/reference/{'1' * 40}"))
@@ -264,13 +265,15 @@ def test_a_new_page_with_a_doubtful_text_waits_as_long_as_the_stored_ones():
     [
         ("xyz", SIGN_IN, 0),
         ("xyz", MAINTENANCE, 0),
-        ("xy", SIGN_IN, 1),
+        ("xy", SIGN_IN, 0),
+        ("xy", SIGN_IN * 30, 1),
+        ("xyz", SIGN_IN * 30, 0),
         (["x?next=1", "x?next=2", "x?next=3"], SIGN_IN, 1),
         ("xyz", ERROR, 1),
-        ("xyz", SIGN_IN * 30, 1),
+        ("xyz", SIGN_IN * 80, 1),
     ],
 )
-def test_on_a_first_crawl_three_paths_with_a_few_lines_about_a_login_or_maintenance_are_a_wall(paths, text, stored):
+def test_on_a_first_crawl_several_paths_with_a_few_lines_about_a_login_or_maintenance_are_a_wall(paths, text, stored):
     night = run({}, each(paths, read(text)))
     assert sum(record(night, path).stored for path in paths) == stored
     assert bool(night.unseen) == (stored == 0)
@@ -293,7 +296,8 @@ def test_a_stored_login_page_stays_when_new_pages_show_its_text():
         pytest.param({"": CLOSED}, MissingAnswer(200), True, id="it is all that the site gives"),
         pytest.param({"": CLOSED} | SITE, MissingAnswer(404), False, id="it leads to pages"),
         pytest.param({"": CLOSED}, None, False, id="only that page was asked for"),
-        pytest.param({"": read(SIGN_IN)}, MissingAnswer(404), False, id="it does not speak of maintenance"),
+        pytest.param({"": read(SIGN_IN)}, MissingAnswer(404), True, id="it only asks for a login"),
+        pytest.param({"": read(ERROR)}, MissingAnswer(404), False, id="it announces no wall"),
     ],
 )
 def test_a_first_crawl_fails_on_a_maintenance_page(pages, missing, fails):

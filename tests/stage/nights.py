@@ -10,7 +10,7 @@ from dataclasses import replace
 from sitecrawler.config.options import Options
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked, opening
-from sitecrawler.discovery.notices import TINY, notice_in
+from sitecrawler.discovery.notices import SHORT, notice_in
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.reasons import Code, Reason, http_error
 from sitecrawler.model.records import FetchResult, Fingerprints, PageVersion, Provenance, Reply
@@ -54,7 +54,7 @@ def text_of(name, length):
 
 
 def reply(text, title=None, form=False):
-    return Reply(title or "", text[:80], notice_in(title, text), len(text) < TINY, form)
+    return Reply(title or "", text[:80], notice_in(title, text), len(text) < SHORT, form)
 
 
 def read(text, title=None, *, served=None, form=False, how=None, **more):
