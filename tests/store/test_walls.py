@@ -125,10 +125,10 @@ def test_an_expired_login_fails_the_run_at_once_and_its_pages_go_only_by_force(r
 
 def test_the_report_and_why_say_what_the_site_answered_and_what_force_would_do(run, product):
     run()
-    summary = run(PAGES | {"p0": notice("Oops", "An error occurred in our database."), "p1": 500})
+    summary = run(PAGES | {"p0": notice("Oops", "Please log in to our database."), "p1": 500})
     assert "A run with force would remove 1 page." in all_said(summary)
     doubted, down = rows(product)["p0"], rows(product)["p1"]
-    assert doubted["answered"].startswith("Oops") and "in our database" in doubted["answered"]
+    assert doubted["answered"].startswith("Oops") and "our database" in doubted["answered"]
     assert "waiting is enough" in doubted["advice"] and "force would remove it" in doubted["advice"]
     assert "force would not change it" in down["advice"]
     assert not {"answered", "advice"} & rows(product)["p2"].keys()
