@@ -7,7 +7,7 @@ from sitecrawler.extraction.document import Unreadable
 # What spreadsheets and databases export in. Among all that chardet knows, a short German file can pass for DOS Hebrew.
 _EXPORTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32"),
-    *(f"cp{page}" for page in (850, 866, 874, 932, 949, *range(1250, 1259))),
+    *(f"cp{page}" for page in (850, 874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5hkscs", "euc_jis_2004", "koi8-r", "koi8-u", "iso8859-2", "mac-roman"),
 )
 

@@ -178,6 +178,8 @@ class _Writer:
         if (values := as_map(schema.get("additionalProperties"))) and depth < _DEEPEST:
             return f"map of {self._type(values, depth + 1)}"
         kind = " or ".join(map(line, as_list(schema.get("type")))) or line(schema.get("type"))
+        if depth and not kind and "const" in schema:
+            return literal(schema["const"])
         form = line(schema.get("format"))
         return f"{kind} ({form})" if form else kind or "object" * ("properties" in schema)
 

@@ -11,6 +11,7 @@ _LIMITS = (
     *("minLength", "maxLength", "pattern", "minItems", "maxItems", "minProperties", "maxProperties"),
 )
 _FLAGS = ("uniqueItems", "readOnly", "writeOnly", "nullable")
+_LONGEST_SEPARATOR = 4  # characters
 # YAML's aliases can make an example endless.
 _LONGEST_VALUE, _DEEPEST = 10_000, 30
 
@@ -34,6 +35,8 @@ def own_facts(schema: Node) -> Iterator[str]:
 
 def literal(value: Any) -> str:
     """A scalar as it is, and anything else as JSON on one line."""
+    if isinstance(value, str) and len(value) <= _LONGEST_SEPARATOR and (value != value.strip() or "," in value):
+        return json.dumps(value)  # a separator, which would be lost among the commas of a list
     if text := line(value):
         return text
     for piece in _json(value, 0):

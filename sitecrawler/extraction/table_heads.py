@@ -60,8 +60,8 @@ def _divides_groups(rows: list[Row], depth: int) -> bool:
     shares_corner = upper[0] == lower[0] or not lower[0]
     if has_figures(lower):
         return is_merged and shares_corner
-    # Under a blank corner, a label may as well begin the first row of data, unless the groups have no other heading.
-    fills_corner = not upper[0] and (depth == 1 or has_figures(following))
+    # Under a blank corner, a label may as well begin the first row of data, unless figures follow its words.
+    fills_corner = not upper[0] and has_figures(following)
     if shares_corner or fills_corner:
         return is_merged or not has_figures(upper)
     return is_merged and has_figures(following)

@@ -147,8 +147,17 @@ def test_a_stray_cell_in_the_last_corner_costs_nothing():
         [("f", 1, 9, 20), ("b", 1, 3, 9), ("d", 12, 3, 9), ("c", 1, 5, 9), ("e", 12, 5, 9), ("a", 1, 1, 20)],
         [("a", 1, 1, 3), ("c", 1, 3, 3), ("b", 5, 1, 15), ("d", 5, 3, 15)],
         [(name, 1 + 10 * (n % 2), 2 * (n // 2), 9) for n, name in enumerate("abcdef")],
+        [(name, 1 + 10 * (n % 2), 2 * (n // 2), 9) for n, name in enumerate(["a", "b 1", "c", "d 2"])],
+        [("a", 1, 1, 20), *((name, 1 + 5 * n, 3 + 2 * (n % 2), 4) for n, name in enumerate("bcde"))],
     ],
-    ids=["one column", "two columns between wide lines", "labels and values", "a table of boxes"],
+    ids=[
+        "one column",
+        "two columns between wide lines",
+        "labels and values",
+        "a table of boxes",
+        "a grid",
+        "a timeline",
+    ],
 )
 def test_a_slide_is_read_as_it_is_laid_out(boxes):
     shapes = frames = ""

@@ -19,9 +19,9 @@ def heads(text):
 @pytest.mark.parametrize(
     "rows, expected",
     [
-        ("Part,EUR/Nut,2//Town,Days/Oslo,4", ["Part | EUR", "Town | Days"]),
+        ("Part,EUR/Nut,2//Town,Days/Oslo,4/Rome,6", ["Part | EUR", "Town | Days"]),
         ("Part,EUR/Nut,2//Delivery//Town,2025,2026/Oslo,4,5", ["Part | EUR", "Town | 2025 | 2026"]),
-        ("Name,Job/Ann,Cook//Shops/Town,Street/Leeds,Mill Lane", ["Name | Job", "Town | Street"]),
+        ("Name,Job/Ann,Cook///Shops/Town,Street/Leeds,Mill Lane", ["Name | Job", "Town | Street"]),
         ("Made by,Ann//Name,Job,Town/Bob,Cook,Leeds", ["Made by | Ann", "Name | Job | Town"]),
         ("Part,EUR,,Town,Days/Nut,2,,Oslo,4/Bolt,3", ["Part | EUR", "Town | Days"]),
         (
@@ -31,6 +31,12 @@ def heads(text):
         ("Item,,Cost,/Name,Size,Net,Tax/Nut,M4,2,1", ["Item Name | Item Size | Cost Net | Cost Tax"]),
         # Each of these is one table, with one heading row.
         ("Part,EUR/Nut,2//Bolt,3/Pin,4//Total,9", ["Part | EUR"]),
+        ("Room,EUR/Oak,2//Hall,Varies/Ash,4/Fir,5//Total,11", ["Room | EUR"]),
+        ("Model,EUR/Basic,1499//Pro,1999/Max,2499/Ultra,2999", ["Model | EUR"]),
+        ("Task,Due/Paint,2026-03-01//Roof,Done/Tile,2026-05-01", ["Task | Due"]),
+        ("Name,Job/Ann,Cook//Warehouse/Cy,Driver/Di,Clerk", ["Name | Job"]),
+        ("Part,EUR,,Maker,Days/Nut,2,,Acme,4", ["Part | EUR | Maker | Days"]),
+        ("Item,,Price/Tea,green,ask/Milk,whole,1.00", ["Item |  | Price"]),
         ("Part,EUR/Nut,2//Bolt,TBC/Pin,4", ["Part | EUR"]),
         ("Name,Job/Kitchen/Ann,Cook//Hall/Bob,Waiter/Eve,Host", ["Name | Job"]),
         ("Name,Job,Note/Ann,Cook,new/Al,Cook,//Bob,Waiter,/Eve,Host,", ["Name | Job | Note"]),
@@ -46,6 +52,16 @@ def test_the_tables_of_a_sheet(rows, expected):
 def test_a_group_over_all_the_figures_is_no_title():
     rows = cells("", "Summer") + cells("Route", "Adult", "Child") + cells("Pier", "9", "4")
     assert heads(read(xlsx({"A": rows}, merged="B1:C1"), "sheet").text) == ["| Route | Summer Adult | Summer Child |"]
+
+
+def test_a_row_of_words_under_a_blank_corner_is_data_if_the_others_are_words_too():
+    rows = cells("", "Week 1") + cells("Kitchen", "Ann", "Bob") + cells("Bar", "Cy", "Di")
+    assert "| Kitchen | Ann | Bob |" in read(xlsx({"A": rows}, merged="B1:C1"), "sheet").text
+
+
+def test_a_price_list_whose_only_sign_is_the_euro():
+    table = "SKU;Price\r\n" + "".join(f"A{number};{number},50 €\r\n" for number in range(60))
+    assert "| A1 | 1,50 € |" in CSV.extract(PageInput(table.encode("cp1252"), "text/csv", "")).document.text
 
 
 def test_a_word_tables_caption_stands_above_its_joined_heading():

@@ -51,9 +51,9 @@ def product(name="Copper kettle", **offer):
     return declared({"@type": "Product", "name": name, "offers": {"priceCurrency": "EUR", **offer}})
 
 
-def faq(question, answer):
+def faq(question, answer, shown="<div hidden></div>"):
     entry = {"name": question, "acceptedAnswer": {"text": answer}}
-    return f"<h3>{question}</h3>" + declared({"@type": "FAQPage", "mainEntity": [entry]})
+    return f"<h3>{question}</h3>{shown}" + declared({"@type": "FAQPage", "mainEntity": [entry]})
 
 
 def table(*rows):
@@ -149,6 +149,8 @@ NOT_STATED = {
     "a site builder's message": ('<div class="w-form-fail"><div>Oops, that failed.</div></div>', "Oops"),
     "a theme's false badge": (f'<div class="price">39 EUR {BADGES}</div>', "Sold out"),
     "stale data": ("<p>39 EUR</p><button disabled>Sold out</button>" + product(availability=IN_STOCK), "in stock"),
+    "a stale answer": (faq("Can I return it?", "Yes, for a month.", "<p>No, never.</p>"), "a month"),
+    "a stale state": ("<p>On backorder.</p>" + product(availability=IN_STOCK), "in stock"),
     "another product's price": (product("Rival teapot", price=77), "77"),
     "a price without its tax": ("<p>£33.00 with VAT</p>" + product(price=27.5), "27.5"),
     "a price that is none": (product(price="9" * 5000), "999"),

@@ -159,7 +159,7 @@ ANSWER = "We deliver on each working day before noon by van."
 @pytest.mark.parametrize(
     ("shown", "expected"),
     [
-        ("<h2>When?</h2><p>Ask us.</p>", ["## When?", ANSWER, "Ask us."]),
+        ("<h2>When?</h2><div></div><p>Ask us.</p>", ["## When?", ANSWER, "Ask us."]),
         ("<p>Ask us.</p>", ["Ask us.", "### When?", ANSWER]),
         ("<p>We deliver on each working day before noon by bike.</p>", [ANSWER.replace("van", "bike")]),
         ("<p>We deliver on each working day.</p>", ["We deliver on each working day.", "### When?", ANSWER]),

@@ -19,6 +19,7 @@ from sitecrawler.extraction.office.tables import Tables, check_cells
 _DELIMITERS = "\t;,|"
 _END_OF_FILE = b"\x1a"  # DOS programs write it
 _SAMPLE = 200  # rows
+_WIDE_GAP = 2  # blank rows; more say nothing more
 _STATED = re.compile(r'\A"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d[\d.]*,\d+")
 _KEPT_AS_TEXT = re.compile(r'\A="(.*)"\Z')  # how an export keeps the zeros of 007 from Excel
@@ -41,7 +42,7 @@ def extract_csv(source: PageInput) -> Extracted:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    """Yields the rows, and an empty one for each gap. It is strict, since an unclosed quote would swallow rows."""
+    """Yields the rows, and up to two empty ones for a gap. It is strict, since an unclosed quote would swallow rows."""
     # Many programs write tabs with no quoting at all, so that a cell may begin with a quote of its own.
     is_literal = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', text)
     reader = csv.reader(
@@ -51,15 +52,13 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
         skipinitialspace=delimiter != " ",
         strict=True,
     )
-    line, is_in_gap = 1, True
+    line, blanks = 1, _WIDE_GAP
     try:
         for row in reader:
             line = reader.line_num + 1
-            if any(row):
-                yield row
-            elif not is_in_gap:
-                yield []
-            is_in_gap = not any(row)
+            blanks = 0 if any(row) else blanks + 1
+            if blanks <= _WIDE_GAP:
+                yield row if any(row) else []
     except csv.Error as error:
         raise Unreadable(f"the CSV is broken: check the quotes in the row at line {line} ({error})") from None
 

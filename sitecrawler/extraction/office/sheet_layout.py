@@ -1,6 +1,7 @@
 """Finds the tables on a sheet, and their titles. A blank row or column may part two tables, or only space out one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
@@ -12,22 +13,37 @@ _SAMPLE = 20  # rows by which a table's columns are judged
 
 def regions(rows: list[Row]) -> Iterator[list[Row]]:
     """Yields the rows of each table, with its titles and without blank rows."""
+    blocks, last_titles = _blocks(rows)
+    # Where one gap only spaces out a table, as before its total, the others are likely to do so too.
+    has_spacing = any(has_figures(block[_head_index(block)]) for _, block in blocks[1:])
     table: list[Row] = []
-    titles: list[Row] = []  # lone cells between blank rows, which go with what follows them
-    for is_filled, run in groupby(rows, any):
-        if not is_filled:
-            continue
-        block = list(run)
-        if all(map(_is_lone, block)):
-            titles += block
-            continue
-        block, titles = titles + block, []
-        if table and _begins_table(block, table):
+    for gap, block in blocks:
+        if table and _begins_table(block, table, is_set_apart=gap > 1, has_spacing=has_spacing):
             yield from _side_by_side(table)
             table = []
         table += block
-    if table or titles:
-        yield from _side_by_side(table + titles)
+    if table or last_titles:
+        yield from _side_by_side(table + last_titles)
+
+
+def _blocks(rows: list[Row]) -> tuple[list[tuple[int, list[Row]]], list[Row]]:
+    """Each run of filled rows, after the number of blank rows above it; and the lone cells at the end.
+
+    Other lone cells between blank rows are titles, and go with what follows them.
+    """
+    blocks: list[tuple[int, list[Row]]] = []
+    titles: list[Row] = []
+    gap = 0
+    for is_filled, group in groupby(rows, any):
+        run = list(group)
+        if not is_filled:
+            gap += len(run)
+        elif all(map(_is_lone, run)):
+            titles += run
+        else:
+            blocks.append((gap, titles + run))
+            gap, titles = 0, []
+    return blocks, titles
 
 
 def take_titles(rows: list[Row]) -> tuple[list[str], list[Row]]:
@@ -55,28 +71,32 @@ def with_groups_spread(rows: list[Row]) -> list[Row]:
     for left, right in pairwise(below):
         if right == left + 1 and not spread[right]:
             spread[right] = Spanned(spread[left])
-    return [spread, *rows[1:]]
+    # A name over one cell alone heads a column, and that cell is data.
+    named = Counter(spread[place] for place in below if spread[place])
+    return [spread, *rows[1:]] if 1 not in named.values() else rows
 
 
-def _begins_table(block: list[Row], table: list[Row]) -> bool:
+def _begins_table(block: list[Row], table: list[Row], *, is_set_apart: bool, has_spacing: bool) -> bool:
     """Whether the rows after a gap have a heading of their own, and so do not continue `table`."""
     start = _head_index(block)
     head, *body = block[start : start + _SAMPLE]
     if not body or has_figures(head) or any(map(_NO_VALUE.fullmatch, head)):
         return False
-    if len(set(_places(head)) & _figure_columns(body)) > len(_figure_columns(body)) / 2:
-        return True
     earlier_start = _head_index(table[:_SAMPLE])
     earlier = table[earlier_start : earlier_start + _SAMPLE]
     if head == earlier[0]:
         return True
+    names_figures = len(set(_places(head)) & _figure_columns(body)) > len(_figure_columns(body)) / 2
     if len(earlier) == 1:
-        return len(_places(head)) > len(_places(earlier[0]))
+        return names_figures or len(_places(head)) > len(_places(earlier[0]))
     if _columns(earlier) != _columns([head, *body]):
-        return set(_places(head)) == _columns([head, *body]) and not _may_be_row_of(head, earlier)
-    # Where the first rows have a label above them too, a lone cell names one more group of rows.
-    has_title = start > 0 and not _is_lone(earlier[1])
-    return has_title or bool(_figure_columns(earlier[1:]) & set(_places(head)))
+        return names_figures or (set(_places(head)) == _columns([head, *body]) and not _may_be_row_of(head, earlier))
+    # With the same columns, a row of data may have a word for a figure, as in "Varies", or a price such as 1999.
+    if names_figures or _figure_columns(earlier[1:]) & set(_places(head)):
+        is_plain_heading = len(body) > 1 and not has_spacing and not any(map(str.isdecimal, head))
+        return is_set_apart or start > 0 or is_plain_heading
+    # A lone cell may name one more group of rows. It is a title if the first table has one too.
+    return start > 0 and not _is_lone(earlier[1]) and (is_set_apart or earlier_start > 0)
 
 
 def _may_be_row_of(row: Row, table: list[Row]) -> bool:
@@ -94,7 +114,8 @@ def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
         return
     bounds = pairwise([columns[0], *starts, columns[-1] + 1])
     sides = [[row[start:end] for row in rows if any(row[start:end])] for start, end in bounds]
-    if all(map(_stands_alone, sides)) and _are_unrelated(sides):
+    # Equally long sides may be the halves of one table's rows.
+    if all(map(_stands_alone, sides)) and len(set(map(len, sides))) > 1:
         yield from sides
     else:
         yield rows
@@ -105,13 +126,6 @@ def _stands_alone(rows: list[Row]) -> bool:
     if _is_lone(head) or has_figures(head) or not body:
         return False
     return all(row[0] and not is_figure(row[0]) for row in body)
-
-
-def _are_unrelated(sides: list[list[Row]]) -> bool:
-    """Equally long sides may be the halves of one table's rows, unless each has figures for its own labels."""
-    if len(set(map(len, sides))) > 1:
-        return True
-    return all(has_figures(side[-1]) for side in sides)
 
 
 def _is_part_of_head(lone: Row, head: Row) -> bool:

@@ -19,18 +19,23 @@ class Box(NamedTuple):
 class _Shape(NamedTuple):
     box: Box
     number: int  # in the file's order
+    has_digit: bool
 
 
 def arrange(shapes: list[Element], box_of: Callable[[Element], Box | None]) -> None:
     """Puts siblings in reading order, after those whose place is not known."""
-    placed = [_Shape(box, number) for number, shape in enumerate(shapes) if (box := box_of(shape))]
+    placed = [_Shape(box, number, _has_digit(shape)) for number, shape in enumerate(shapes) if (box := box_of(shape))]
     if len(placed) < 2:
         return
     last = shapes[-1]
-    for _, number in _in_order(placed):
+    for _, number, _ in _in_order(placed):
         if shapes[number] is not last:
             last.addnext(shapes[number])
             last = shapes[number]
+
+
+def _has_digit(shape: Element) -> bool:
+    return any(map(str.isdigit, "".join(shape.itertext())))
 
 
 def box_around(boxes: list[Box]) -> Box:
@@ -59,7 +64,9 @@ def _sections(rows: list[list[_Shape]]) -> list[list[_Shape]]:
     sections = rows[:1]
     for row in rows[1:]:
         joined = sections[-1] + row
-        if 1 < len(_columns(sections[-1])) == len(_columns(joined)):
+        count = len(_columns(sections[-1]))
+        # The row may also stand in the gaps, as on a timeline whose labels go above and below by turns.
+        if count > 1 and len(_columns(joined)) in (count, count + len(_columns(row))):
             sections[-1] = joined
         else:
             sections.append(row)
@@ -74,7 +81,9 @@ def _is_read_across(rows: list[list[_Shape]], columns: list[list[_Shape]]) -> bo
     if 2 * first <= second:
         return True
     numbers = [shape.number for row in rows for shape in row]
-    return len(rows) >= _FEWEST_ROWS and numbers == sorted(numbers)
+    # Of two rows, the first has the headings of columns, unless the boxes at the right are values or numbered steps.
+    has_values = all(shape.has_digit for shape in columns[-1])
+    return numbers == sorted(numbers) and (len(rows) >= _FEWEST_ROWS or has_values)
 
 
 def _rows(shapes: list[_Shape]) -> list[list[_Shape]]:

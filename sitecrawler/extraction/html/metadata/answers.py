@@ -6,6 +6,7 @@ from turbohtml import Element, Text
 
 from sitecrawler.extraction.html.metadata.linked_data import LinkedData, Thing, text_of
 from sitecrawler.extraction.html.remove.unread import remove_unread
+from sitecrawler.extraction.html.tree.names import HEADINGS
 from sitecrawler.extraction.html.tree.parsing import parse
 
 _MARKUP = re.compile(r"</\w+>|<br\b")
@@ -36,10 +37,17 @@ class Answers:
             answer = _as_element(declared)
             if _is_mostly_in(_letters(answer.text), shown):
                 continue
-            if key in asked:
-                asked[key].insert_after(answer)
-            else:
+            if key not in asked:
                 body.extend([Element("h3", children=[Text(question)]), answer])
+            elif not self._is_answered(asked[key]):
+                asked[key].insert_after(answer)
+
+    def _is_answered(self, question: Element) -> bool:
+        """What the page shows outranks its data, which may be stale. An empty panel, or the next question, is none."""
+        after = next((node for node in question.next_siblings if isinstance(node, Element) or node.text.strip()), None)
+        if after is None or (isinstance(after, Element) and after.tag in HEADINGS):
+            return False
+        return bool(_letters(after.text)) and not self.has(after.text)
 
 
 def _as_element(answer: Thing) -> Element:

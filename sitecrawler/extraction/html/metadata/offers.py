@@ -27,6 +27,10 @@ _PRICE = re.compile(r"\d{1,12}(?:\.\d{1,6}|,\d\d)?")
 _CURRENCY = re.compile(r"[A-Z]{3}")
 # However a page writes it: 1299.5 is also "1.299,50" and "1 299,50".
 _FIGURE = re.compile(r"(\d{1,3}(?:[.,' \xa0\u202f]\d{3}(?!\d))+|\d+)(?:[.,](\d\d?)(?!\d))?")
+_SPEAKS_OF_STOCK = re.compile(
+    r"(?<!back )\bin stock|back[- ]?order|pre-?order|auf lager|lieferbar|vorrätig|en stock|op voorraad|в наличии",
+    re.IGNORECASE,
+)
 _WORD = re.compile(r"\w+")
 
 
@@ -81,7 +85,7 @@ class Offers:
     def _missing_state(self, text: str) -> str | None:
         """What the page shows outranks its data, which may be stale."""
         state = self.availability
-        if not state or SOLD_OUT.search(text) or re.search(f"(?<!back ){state}", text.lower()):
+        if not state or SOLD_OUT.search(text) or _SPEAKS_OF_STOCK.search(text):
             return None
         return f"Availability: {state}"
 
