@@ -161,10 +161,10 @@ class _Sharing:
         self._shared_before = {one.masked for one in suspects if one.is_shared}
 
     def is_on_most_pages(self, key: str) -> bool:
-        return self._sharers(key) > len(self._stored) / 2
+        return self.sharers(key) > len(self._stored) / 2
 
     def shares_text(self, key: str) -> bool:
-        return self._sharers(key) >= self._fewest(key) or self._shown[key].fingerprints.masked in self._shared_before
+        return self.sharers(key) >= self._fewest(key) or self._shown[key].fingerprints.masked in self._shared_before
 
     def shares_opening(self, key: str) -> bool:
         """A wall may go on with a reference, or with what is new on the site."""
@@ -175,7 +175,7 @@ class _Sharing:
     def was_suspect(self, key: str) -> bool:
         return self._shown[key].fingerprints.masked in self._suspect_texts
 
-    def _sharers(self, key: str) -> int:
+    def sharers(self, key: str) -> int:
         return len(self._former_texts[self._shown[key].fingerprints.masked])
 
     def _fewest(self, key: str) -> int:
@@ -198,10 +198,18 @@ def _of_stored_pages(data: RunData, shown: _Shown) -> Iterator[tuple[str, Suspic
         may_be_copied = key == data.start_key and not is_much_shorter(before, after)
         if may_be_copied and not is_notice and not sharing.is_on_most_pages(key):
             continue
-        is_shared = sharing.shares_text(key)
+        is_shared = sharing.shares_text(key) and not (key == data.start_key and _are_missing_pages(data, sharing))
         if is_notice or is_shared or sharing.shares_opening(key) or sharing.was_suspect(key):
             certainty = _certainty(before, after, is_shared, is_shared and sharing.is_on_most_pages(key))
             yield key, Suspicion(_reason(after, is_notice, is_shared, certainty), certainty, is_shared)
+
+
+def _are_missing_pages(data: RunData, sharing: _Sharing) -> bool:
+    """Whether those that share the start page's text may just be gone, on a site that gives it for any URL."""
+    if data.missing is None or not data.missing.is_start_page:
+        return False
+    asked = sum(key in data.results for key in data.stored)
+    return sharing.sharers(data.start_key) <= asked / 2
 
 
 def _is_edited_by_site(before: PageVersion, after: PageVersion) -> bool:
