@@ -42,6 +42,8 @@ class Promises:
         self._members_history: set[OldText] = set()  # the texts that a run without the login was not given
         self._of_unknown_login: set[str] = set()  # the paths that a run without the login recovered from its store
         self._read_with_login: set[str] = set()  # pages
+        self._to_erase: set[OldText] = set()  # a rule took their words in a run that did not go through
+        self._to_redact: set[OldText] = set()  # those of them that must then go
 
     def note_lost_redis(self, store: str, paths: set[str]) -> None:
         """`paths` are those of all the store's files."""
@@ -175,9 +177,14 @@ class Promises:
 
     def _history_is_erased_only_on_proof(self, night: Night) -> None:
         for old in night.before.history - night.after.history:
-            why = self._proof_for(night, old.path)
+            assert not night.has_failed or old.path in night.before.full_histories, "a failed run erased an old text"
+            why = "an earlier run's proof" if old in self._to_erase else self._proof_for(night, old.path)
             assert why or old.path in night.before.full_histories, f"an old text of /{old.path} was erased on a guess"
             self._tally[f"old texts erased: {why}"] += 1
+        if night.has_failed or not night.summary:
+            self._to_erase |= {old for old in night.after.history if self._is_taken_from(night, old.path)}
+        else:
+            assert not self._to_redact & night.after.history, "what a failed run left to erase is still there"
         if night.has_failed and night.command.excluded:
             self._tally["exclusions in a failed run"] += 1
         self._tally["old texts kept"] += len(night.before.history & night.after.history)
@@ -252,8 +259,10 @@ class Promises:
             if not self._has_redacted_word(own_text):
                 continue
             if path in believed or user.lists_words_in_a_setting:
-                past = [old.text for old in after.history if old.path == path]
-                assert not any(map(self._has_redacted_word, [text, *past])), f"/{path} still has a redacted word"
+                past = {old for old in after.history if old.path == path and self._has_redacted_word(old.text)}
+                assert not self._has_redacted_word(text), f"/{path} still has a redacted word"
+                assert night.has_failed or not past, f"the history of /{path} still has a redacted word"
+                self._to_redact |= past
                 self._tally["pages redacted" if path in believed else "kept pages redacted"] += 1
 
     def _what_the_login_showed_stays_behind_it(self, night: Night) -> None:
