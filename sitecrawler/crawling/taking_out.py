@@ -9,7 +9,15 @@ from sitecrawler.model.documents import document_of
 from sitecrawler.model.records import FetchResult, PageRecord, PageVersion
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.ledger import Ledger
-from sitecrawler.text.words import Words, has_lost_a_phrase_of, has_lost_a_word_of, has_lost_words, words_in, words_of
+from sitecrawler.text.words import (
+    FEW_WORDS,
+    Words,
+    has_lost_a_phrase_of,
+    has_lost_a_word_of,
+    has_lost_words,
+    words_in,
+    words_of,
+)
 
 
 def note_taking_out(result: FetchResult, ledger: Ledger, known: PageRecord, draft: Draft, parsed: ParseResult) -> None:
@@ -47,7 +55,11 @@ def _takes_from(before: Words, old: PageVersion, draft: Draft, parsed: ParseResu
         return has_lost_a_phrase_of(_removed_words(parsed, new_rules), before, after)
     if old.provenance.served == new.provenance.served:
         return has_lost_words(before, after)
-    if _is_taken_from(_removed_words(parsed, new_rules), before, after):
+    removed = _removed_words(parsed, new_rules)
+    # A long part that was stored shows by its phrases. One word of it may have been stored by chance.
+    if len(removed) <= FEW_WORDS and _is_taken_from(removed, before, after):
+        return True
+    if has_lost_a_phrase_of(removed, before, after):
         return True
     # What `select` or a scraper left out includes the menus, where any one word may stand by chance.
     return has_lost_a_phrase_of(words_in(parsed.served), before, after)

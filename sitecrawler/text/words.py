@@ -10,7 +10,7 @@ Words = list[str]
 Phrase = tuple[str, ...]
 
 _WORD = re.compile(r"\w+")
-_FEW_WORDS, _WORDS_OF_A_MARK = 30, 3
+FEW_WORDS, _WORDS_OF_A_MARK = 30, 3
 _TELLING = 5  # letters of a word
 
 
@@ -34,7 +34,7 @@ def has_lost_a_word_of(source: Words, before: Words, after: Words) -> bool:
     Among many words, or among short ones such as "for", one would have been stored by chance.
     """
     taken = set(source).difference(after)
-    return len(taken) <= _FEW_WORDS and any(len(word) >= _TELLING for word in taken.intersection(before))
+    return len(taken) <= FEW_WORDS and any(len(word) >= _TELLING for word in taken.intersection(before))
 
 
 def only_takes_out(before: Words, after: Words) -> bool:

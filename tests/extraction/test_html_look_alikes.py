@@ -246,3 +246,8 @@ def test_a_heading_gives_way_only_to_others_that_spell_the_title(title, body, ex
 def test_what_comes_on_a_click_makes_a_page_partial(markup, is_partial):
     long_story = "".join(f"<p>Part {number}. {FIRST}</p>" for number in range(9))
     assert bool(read(plain(story(long_story + markup))).partial) == is_partial
+
+
+def test_a_quotation_at_the_end_of_a_story_stays():
+    quotation = '<div class="quote"><blockquote><p>Cake is a vegetable.</p><p>A baker</p></blockquote></div>'
+    assert "Cake is a vegetable." in read(busy(story("") + quotation)).document.text

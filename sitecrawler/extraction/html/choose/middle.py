@@ -38,7 +38,16 @@ def keep_the_middle(blocks: list[Block], keep: list[bool], sure: list[int]) -> N
     for series in _series(blocks):
         _keep_series(blocks, keep, series, says_something)
     _keep_entries(blocks, keep)
+    _keep_quotations(blocks, keep)
     _keep_announced_lists(blocks, keep)
+
+
+def _keep_quotations(blocks: list[Block], keep: list[bool]) -> None:
+    """One that follows a kept paragraph is a part of that text, even at its end."""
+    for number, (before, block) in enumerate(pairwise(blocks), 1):
+        if keep[number - 1] and not keep[number] and before.tag == "p" and _steps(before.box, block.box) <= _NEARBY:
+            node = block.nodes[0]
+            keep[number] = isinstance(node, Element) and bool(node.closest("blockquote") or node.select("blockquote"))
 
 
 def _keep_announced_lists(blocks: list[Block], keep: list[bool]) -> None:
