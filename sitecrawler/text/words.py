@@ -11,6 +11,7 @@ Phrase = tuple[str, ...]
 
 _WORD = re.compile(r"\w+")
 FEW_WORDS, _WORDS_OF_A_MARK = 30, 3
+_PHRASE, _LONG_PHRASE = 3, 5  # words
 _TELLING = 5  # letters of a word
 
 
@@ -48,7 +49,9 @@ def has_lost_a_phrase_of(source: Words, before: Words, after: Words) -> bool:
     The site still says what is in `source`, so it was not the site that took it out.
     """
     taken = Counter(source) - Counter(after)
-    lost = set(phrases(source)).intersection(phrases(before)).difference(phrases(after))
+    # Two long texts share some three words in a row by chance.
+    length = _PHRASE if len(source) <= FEW_WORDS else _LONG_PHRASE
+    lost = set(phrases(source, length)).intersection(phrases(before, length)).difference(phrases(after, length))
     return any(word in taken for phrase in lost for word in phrase)
 
 
@@ -58,6 +61,6 @@ def lost_phrases(before: Words, after: Words) -> set[Phrase]:
     return {phrase for phrase in phrases(before) if not lost.isdisjoint(phrase)}
 
 
-def phrases(words: Words) -> Iterator[Phrase]:
-    """Each three words in a row."""
-    return zip(words, words[1:], words[2:], strict=False)
+def phrases(words: Words, length: int = _PHRASE) -> Iterator[Phrase]:
+    """Each run of so many words."""
+    return zip(*(words[start:] for start in range(length)), strict=False)

@@ -99,7 +99,7 @@ def test_a_small_limit_does_not_let_a_bad_deploy_through(night, stored):
     assert stored().keys() == {"", *PAGES}
 
 
-def test_one_word_that_a_long_removed_box_shares_with_an_old_text_erases_no_history(night, redis):
-    night(PAGES | priced(12, "<p>Parking is included.</p>"))
-    night(PAGES | priced(14, f'<div class="ad">Free Parking {prose("ad")}</div>'), remove=".ad")
+def test_a_few_words_that_a_long_removed_box_shares_with_an_old_text_erase_no_history(night, redis):
+    night(PAGES | priced(12, "<p>Parking is not included.</p>"))
+    night(PAGES | priced(14, f'<div class="ad">Parking is not a problem. {prose("ad")}</div>'), remove=".ad")
     assert old_texts(redis) == 1
