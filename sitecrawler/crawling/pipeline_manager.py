@@ -103,14 +103,20 @@ class PipelineManager(ItemPipelineManager):
         return CaughtUp(takes_out=has_lost_words(words_of(draft.original), words_of(draft.edited)))
 
     async def _through_users_again(self, draft: Draft) -> None:
-        """A pipeline that has edited this text before may take more out of it, but must not add its mark twice."""
+        """A pipeline that has edited this text before may take more out of it, but must not do the same twice."""
         item = draft.document
         for pipeline in self._users:
             before = deepcopy(draft.edited)
             item = await self._through_users(item, draft, [pipeline])
             editor = import_path(type(pipeline))
-            if editor in draft.version.edited_by and not only_takes_out(words_of(before), words_of(draft.edited)):
-                draft.revise(item := before, editor)
+            if editor not in draft.version.edited_by or draft.edited == before:
+                continue
+            # A second pass shows whether it cuts or adds something each time, or has found something new.
+            once = deepcopy(draft.edited)
+            await self._through_users(item, draft, [pipeline])
+            cuts_each_time = has_lost_words(words_of(once), words_of(draft.edited))
+            is_news = draft.edited == once or only_takes_out(words_of(before), words_of(once))
+            draft.revise(item := once if is_news and not cuts_each_time else before, editor)
 
     def _draft_of(self, item: Any) -> Draft | None:
         """None for an item that is not a page, which goes on to the feeds alone."""

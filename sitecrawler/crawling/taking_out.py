@@ -48,7 +48,7 @@ def _takes_from(before: Words, old: PageVersion, draft: Draft, parsed: ParseResu
     """`before` has the words of the `old` version, or of some of its parts."""
     new, after = draft.version, words_of(draft.edited)
     new_rules = _new_rules(old, new)
-    if draft.is_edited and _is_taken_from(words_of(draft.original), before, after):
+    if draft.is_edited and _pipelines_take_out(old, draft, before, after):
         return True
     # A rule that has been there all along may match for the first time because the site has added what it is for.
     if not new_rules or old.provenance.recipe == new.provenance.recipe:
@@ -67,6 +67,14 @@ def _takes_from(before: Words, old: PageVersion, draft: Draft, parsed: ParseResu
 
 def _says_the_same(old: PageVersion, new: PageVersion) -> bool:
     return (old.text_key, old.title, old.author, old.infos) == (new.text_key, new.title, new.author, new.infos)
+
+
+def _pipelines_take_out(old: PageVersion, draft: Draft, before: Words, after: Words) -> bool:
+    given, was, now = words_of(draft.original), old.provenance, draft.version.provenance
+    # Pipelines that are as they were may cut a box in every run, and the site may have edited a word that is in it too.
+    if was.pipelines == now.pipelines and was.served != now.served:
+        return has_lost_a_phrase_of(given, before, after)
+    return _is_taken_from(given, before, after)
 
 
 def _removed_words(parsed: ParseResult, rules: set[str]) -> Words:

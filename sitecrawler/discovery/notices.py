@@ -22,6 +22,7 @@ def _words(spaced: str, unspaced: str) -> re.Pattern[str]:
 
 
 _LOG_IN = r"(?:log|sign)[\ -]?(?:in|on)"
+_MEMBERS, _CONTENT = r"(?:member|subscriber)s?", r"(?:content|page|area|article|post|story|section|this)"
 # The first kind that matches is taken, since a not-found page may well go on to suggest logging in.
 _KINDS: dict[Notice, re.Pattern[str]] = {
     "missing": _words(
@@ -33,7 +34,8 @@ _KINDS: dict[Notice, re.Pattern[str]] = {
         r"""(?: (?:down|offline|closed|unavailable)\ (?:for|due\ to) | under(?:going)? | doing | performing
               | (?:is|are|currently)\ in )\ (?:\w+\ ){0,2}?maintenance
           | maintenance\ (?:is\ )?(?:in\ progress|under\ ?way) | be\ (?:right\ back|back\ (?:soon|shortly|online))
-          | ^back\ (?:soon|shortly)
+          | ^back\ (?:soon|shortly) | ^(?:scheduled|planned|(?:web)?site|system)\ maintenance$
+          | maintenance\ mode\ is\ (?:on|active|enabled)
           | wartungs(?:arbeiten|modus) | en\ maintenance | maintenance\ en\ cours | en\ mantenimiento | in\ manutenzione
           | em\ manutenção | in\ onderhoud | przerwa\ techniczna | bakımda\w* | технические\ работы""",
         r"维护中 | 維護中 | 正在维护 | メンテナンス中 | 점검\ ?중 | تحت\ الصيانة | قيد\ الصيانة",
@@ -43,7 +45,9 @@ _KINDS: dict[Notice, re.Pattern[str]] = {
           | (?:{_LOG_IN}|subscribe)\ (?:or\ \w+\ (?:up\ )?)?to\ (?:see|read|view|continue|access|go\ on|proceed|your)
           | ^(?:{_LOG_IN}|anmeld(?:en|ung)|connexion|access\ denied|unauthori[sz]ed)$
           | (?:{_LOG_IN}|authentication)\ required | (?:session|visit)\ (?:has\ )?(?:expired|timed\ out)
-          | (?:member|subscriber)s?[\ -]only | only\ (?:available\ )?(?:for|to)\ (?:\w+\ )?(?:member|subscriber)s
+          | you(?:\ are|.re)\ not\ (?:logged|signed)[\ -]?in | {_LOG_IN}\ again
+          | ^{_MEMBERS}[\ -]only(?=\W*$) | {_MEMBERS}[\ -]only\ {_CONTENT}
+          | {_CONTENT}\ is\ (?:only\ )?(?:available\ |reserved\ )?(?:only\ )?(?:for|to)\ (?:\w+\ )?{_MEMBERS}
           | melden\ sie\ sich\ an | bitte\ (?:anmelden|einloggen) | nur\ für\ (?:mitglieder|abonnenten)
           | connectez-vous | vous\ connecter | réservée?\ aux\ abonnés | inici[ae]\w*\ sesión | accedi\ per
           | log\ in\ om | zaloguj\ się | giriş\ yap\w* | войдите""",

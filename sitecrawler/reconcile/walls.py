@@ -224,6 +224,8 @@ def _has_shrunk(before: PageVersion, after: PageVersion) -> bool:
 
 
 def _has_turned_into_notice(before: PageVersion, after: PageVersion) -> bool:
+    if after.length >= LONGEST_NOTICE and before.fingerprints.notice == after.fingerprints.notice:
+        return False  # it always ended with "Log in to comment"
     if is_much_shorter(before, after):
         return bool(after.fingerprints.notice) or has_new_login_form(before, after)
     # With less of a cut, the text must newly say so, and have taken the place of what the page said.

@@ -12,7 +12,7 @@ Phrase = tuple[str, ...]
 _WORD = re.compile(r"\w+")
 FEW_WORDS, _WORDS_OF_A_MARK = 30, 3
 _PHRASE, _LONG_PHRASE = 3, 5  # words
-_TELLING = 5  # letters of a word
+_TELLING, _TELLING_CODE = 5, 3  # characters of a word, and of one with digits
 
 
 def words_in(text: str) -> Words:
@@ -35,7 +35,11 @@ def has_lost_a_word_of(source: Words, before: Words, after: Words) -> bool:
     Among many words, or among short ones such as "for", one would have been stored by chance.
     """
     taken = set(source).difference(after)
-    return len(taken) <= FEW_WORDS and any(len(word) >= _TELLING for word in taken.intersection(before))
+    return len(taken) <= FEW_WORDS and any(map(_is_telling, taken.intersection(before)))
+
+
+def _is_telling(word: str) -> bool:
+    return len(word) >= (_TELLING if word.isalpha() else _TELLING_CODE)
 
 
 def only_takes_out(before: Words, after: Words) -> bool:

@@ -103,3 +103,55 @@ def test_a_few_words_that_a_long_removed_box_shares_with_an_old_text_erase_no_hi
     night(PAGES | priced(12, "<p>Parking is not included.</p>"))
     night(PAGES | priced(14, f'<div class="ad">Parking is not a problem. {prose("ad")}</div>'), remove=".ad")
     assert old_texts(redis) == 1
+
+
+class CutLastLine:
+    def process_item(self, item):
+        item.text = item.text.rpartition("\n")[0].rstrip() or item.text
+        return item
+
+
+class Withhold:
+    words = ("Subscribe to our weekly newsletter.",)
+
+    def process_item(self, item):
+        for words in self.words:
+            item.text = item.text.replace(words, "[withheld under company privacy policy]")
+        return item
+
+
+def using(pipeline):
+    return {"settings": {"ITEM_PIPELINES": {pipeline: 100}}}
+
+
+def test_a_kept_page_is_not_cut_again_by_a_pipeline_that_cuts_each_time(night, stored):
+    night(PAGES | priced(12, "<p>Delivery is free.</p><p>Written by Ann.</p>"), **using(CutLastLine))
+    good = stored()["p0"]
+    night(PAGES | {"p0": 503}, **using(CutLastLine))
+    assert stored()["p0"] == good
+
+
+def test_a_kept_page_loses_a_word_that_a_pipeline_has_newly_learnt(night, stored, monkeypatch):
+    night(PAGES | priced(12, f"<p>The key is hunter2.</p><p>{Withhold.words[0]}</p>"), **using(Withhold))
+    monkeypatch.setattr(Withhold, "words", ("hunter2",))
+    night(PAGES | {"p0": 503}, **using(Withhold))
+    assert "hunter2" not in stored()["p0"]
+
+
+def test_an_edit_of_a_word_that_an_old_pipeline_cuts_elsewhere_erases_no_history(night, redis):
+    for how in ("weekly", "daily"):
+        night(PAGES | priced(12, f"<p>We deliver {how} in town.</p><p>{Withhold.words[0]}</p>"), **using(Withhold))
+    assert old_texts(redis) == 1
+
+
+def test_a_short_code_that_a_new_rule_takes_leaves_history(night, redis):
+    night(PAGES | priced(12, '<p class="pin">PIN 4821</p>'))
+    night(PAGES | priced(14, '<p class="pin">PIN 4821</p>'), remove=".pin")
+    assert old_texts(redis) == 0
+
+
+def test_a_long_article_that_always_asked_for_a_login_to_comment_may_be_shortened(night, stored):
+    for count in (24, 9):
+        body = "".join(f"<p>{prose(f's{n}')}</p>" for n in range(count))
+        night(PAGES | {"p0": Reply(page("p0", extra=f"{body}<p>You must be logged in to post a comment.</p>"))})
+    assert prose("s20") not in stored()["p0"]
