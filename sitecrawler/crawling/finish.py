@@ -6,6 +6,7 @@ Each step can be done again, so a worker that takes the lead from a dead one sta
 import socket
 from collections import ChainMap, Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import get_args
 
 from sitecrawler.config.environment import Environment
@@ -19,7 +20,7 @@ from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.reasons import Code, Reason, limit
 from sitecrawler.model.records import Lane, PageRecord
 from sitecrawler.model.summary import Summary
-from sitecrawler.reconcile.changes import differences, pages_taken_from
+from sitecrawler.reconcile.changes import differences, in_a_failed_run, pages_taken_from
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.decide import reconcile
 from sitecrawler.reconcile.downloads import rehome_downloads
@@ -87,6 +88,7 @@ class Finisher:
         known = run.known(records, seen)
         for destination in self.destinations:
             self._recovered |= destination.recover(known)
+        self._assume_login(self._recovered)
         known |= self._recovered
         moment = now(self._ledger.redis)
         run.offer(rechecks(known, seen, self._scope(), self._options.depth, moment, self._is_urgent))
@@ -94,6 +96,13 @@ class Finisher:
         has_work = bool(run.waiting("page") or run.waiting("file"))
         self._loaded = None if has_work else records
         return has_work
+
+    def _assume_login(self, recovered: Records) -> None:
+        """A file does not say whether a login was sent for its page. If one is now, its text may be for members."""
+        for record in recovered.values():
+            version = record.version
+            if version and version.parser is None:  # otherwise another store's run has read the same text
+                version.provenance = replace(version.provenance, login=self._run.login_for(record.url))
 
     def _is_urgent(self, record: PageRecord) -> bool:
         """Whether an unlinked page is fetched now, and not at its turn, so that the user's rules reach it."""
@@ -175,9 +184,11 @@ class Finisher:
         self._run.heartbeat.check_lead()
         for store, records in shelves.items():
             self._ledger.shelve(store, records)
-        changes = differences(ChainMap(self._recovered, old), new, taken_from, data.login_for)
+        changes = differences(ChainMap(self._recovered, old), new, taken_from, data.login_for, data.results)
+        if summary.awaits_force:
+            changes = (in_a_failed_run(one, data.scope) for one in changes)
         has_older_pages = bool(old or self._recovered)
-        self._history.stage(changes, summary, data.now, has_older_pages=has_older_pages, takes_out=bool(taken_from))
+        self._history.stage(changes, summary, data.now, has_older_pages=has_older_pages, taken_from=taken_from)
         self._run.commit(new, summary)
 
     def _publish(self, records: Records, summary: Summary) -> None:

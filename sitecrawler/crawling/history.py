@@ -30,9 +30,9 @@ class HistoryKeeper:
         return dict(islice(self._diffs(found), _MOST_DIFFS))
 
     def stage(
-        self, found: Iterable[Difference], summary: Summary, at: int, *, has_older_pages: bool, takes_out: bool
+        self, found: Iterable[Difference], summary: Summary, at: int, *, has_older_pages: bool, taken_from: set[str]
     ) -> None:
-        """`takes_out` says that the user's rules took words out of some page, if only of its boilerplate."""
+        """`taken_from` has the pages from which the user's rules took words, if only of their boilerplate."""
         ledger, options, retention_before = self._ledger, self._run.options, self._retention
         if has_older_pages and not ledger.noted("history_run"):
             ledger.note(history_since=at)
@@ -41,7 +41,9 @@ class HistoryKeeper:
             ledger.note(history=options.history)
         keeps_texts = self._retention > 0
         took_out = self._history.stage(self._run.events_key, found, summary.run, at, keeps_texts=keeps_texts)
-        if takes_out or took_out:
+        # Such a page is no change to the ledger if a run for another store has left the same text there, or none.
+        self._history.stage_erasure(self._run.events_key, taken_from)
+        if taken_from or took_out:
             ledger.note_taking_out()
         has_replaced_texts = summary.counts["changed"] + summary.counts["removed"] > 0
         if self._retention < retention_before or (has_replaced_texts and not keeps_texts):

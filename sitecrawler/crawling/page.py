@@ -11,7 +11,8 @@ from sitecrawler.crawling.draft import Draft
 from sitecrawler.crawling.redirects import Download, RedirectChain, RedirectedAway
 from sitecrawler.crawling.replies import reply_of
 from sitecrawler.crawling.start import StartPage
-from sitecrawler.crawling.taking_out import takes_out
+from sitecrawler.crawling.taking_out import note_taking_out
+from sitecrawler.discovery import urls
 from sitecrawler.discovery.challenges import declared_challenge, titled_challenge, titled_refusal
 from sitecrawler.discovery.scope import NOT_A_PAGE, Scope
 from sitecrawler.discovery.soft_errors import is_error_screen, is_soft_404
@@ -135,7 +136,9 @@ class PageFetch:
     async def _read_refusal(self, response: Response, challenge: Reason | None) -> None:
         """An HTTP error or a challenge. Where a stored page or the whole run is at stake, its body is read too."""
         status, shown = response.status, None
-        is_at_stake = self._is_start or any(record.stored for record in self._chain.records)
+        # A store may have a page that the ledger lacks, as after a lost Redis or a run for another store.
+        may_be_stored = bool(self._context.run.store) or any(record.stored for record in self._chain.records)
+        is_at_stake = self._is_start or may_be_stored
         if is_at_stake and find_format(response.body, header(response, "Content-Type")) is HTML:
             shown = await self._context.extractor.glance_at(response)
         if shown:
@@ -154,8 +157,12 @@ class PageFetch:
         is_redirected = len(self._chain.done.results) > 1
         if is_changed or is_redirected or version.fingerprints.notice:
             result.reply = reply_of(replace(parsed, text=draft.edited.text))
+        run = self._context.run
         if known:
-            result.takes_out = takes_out(self._context.run.ledger, known, draft, parsed)
+            note_taking_out(result, run.ledger, known, draft, parsed)
+        # After a run for another store, this store's text is on its shelf, and so in the page's history.
+        if not result.takes_out and (shelved := run.shelved(urls.key(draft.url))):
+            note_taking_out(result, run.ledger, shelved, draft, parsed)
 
     async def _extract(self, response: Response, scope: Scope) -> ParseResult:
         context, known = self._context, self._chain.known

@@ -6,23 +6,40 @@ page. So the words are looked for in what the rules were given, which only the w
 
 from sitecrawler.crawling.draft import Draft
 from sitecrawler.model.documents import document_of
-from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.records import FetchResult, PageRecord, PageVersion
 from sitecrawler.parser_pool.messages import ParseResult
 from sitecrawler.state.ledger import Ledger
 from sitecrawler.text.words import Words, has_lost_a_phrase_of, has_lost_a_word_of, has_lost_words, words_in, words_of
 
 
-def takes_out(ledger: Ledger, known: PageRecord, draft: Draft, parsed: ParseResult) -> bool:
+def note_taking_out(result: FetchResult, ledger: Ledger, known: PageRecord, draft: Draft, parsed: ParseResult) -> None:
     """`known` is the ledger's record of the page, and `draft` the page as the pipelines left it."""
     old, new = known.version, draft.version
     assert old
-    new_rules = set(new.provenance.rules) - set(old.provenance.rules)
-    if not (new_rules or draft.is_edited) or _says_the_same(old, new):
-        return False
+    if not (_new_rules(old, new) or draft.is_edited) or _says_the_same(old, new):
+        return
     # The whole text, since Redis holds the site's boilerplate too.
     if not (whole := next(ledger.texts([old.text_key]))):
-        return False
-    before, after = words_of(document_of(known, whole)), words_of(draft.edited)
+        return
+    before = words_of(document_of(known, whole))
+    if not _takes_from(before, old, draft, parsed):
+        return
+    result.takes_out = True
+    boilerplate = (whole[part.start : part.end] for part in old.surroundings if part.key in old.taken_out)
+    result.spares_boilerplate = not _takes_from(words_in(" ".join(boilerplate)), old, draft, parsed)
+    if old.provenance.served != new.provenance.served:
+        left_out = words_in(" ".join([parsed.served, *parsed.removed.values()]))
+        result.edited_out = tuple(sorted(set(before).difference(words_of(draft.original), left_out)))
+
+
+def _new_rules(old: PageVersion, new: PageVersion) -> set[str]:
+    return set(new.provenance.rules) - set(old.provenance.rules)
+
+
+def _takes_from(before: Words, old: PageVersion, draft: Draft, parsed: ParseResult) -> bool:
+    """`before` has the words of the `old` version, or of some of its parts."""
+    new, after = draft.version, words_of(draft.edited)
+    new_rules = _new_rules(old, new)
     if draft.is_edited and _pipelines_take_out(old, draft, before, after):
         return True
     if not new_rules:

@@ -242,6 +242,8 @@ class FetchResult:
     status: int = 0  # of an HTTP error
     reply: Reply | None = None  # only where it may not be the page
     takes_out: bool = False  # the user's rules were seen to take words out of it that the ledger has
+    spares_boilerplate: bool = False  # none of those is of the site's boilerplate, which the start page stores
+    edited_out: tuple[str, ...] = ()  # the words that the site itself took out of it at the same time
     at: int = 0
 
     @property

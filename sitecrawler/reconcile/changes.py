@@ -1,13 +1,14 @@
 """Which pages differ between the old ledger and the new, and whose change each is."""
 
 from collections.abc import Callable, Container, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import chain
 
+from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.files import sent_hash
 from sitecrawler.model.history import ChangeKind
-from sitecrawler.model.records import PageRecord, PageVersion
+from sitecrawler.model.records import FetchResult, PageRecord, PageVersion
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.provenance import is_our_change, is_read_alike
 from sitecrawler.text.words import has_lost_words, words_in
@@ -28,6 +29,7 @@ class Difference:
     cause: Cause
     old: PageRecord | None
     new: PageRecord | None
+    edited_out: tuple[str, ...] = ()  # where a rule took words, those that the site took out in the same run
 
 
 def differences(
@@ -35,6 +37,7 @@ def differences(
     new: Mapping[str, PageRecord],
     taken_from: Container[str] = (),
     login_for: Callable[[str], str] = lambda url: "",
+    results: Mapping[str, FetchResult] | None = None,
 ) -> Iterator[Difference]:
     """`taken_from` has the keys of the pages from which the user's rules were seen to take words."""
     for key in chain(old, (key for key in new if key not in old)):
@@ -49,7 +52,17 @@ def differences(
             yield Difference(key, "removed", _cause_of_removal(after, has_lost_login), before, None)
         elif differs(after.url, was, now):
             cause = Cause.RULE if key in taken_from else _cause_of_change(was, now, has_lost_login)
-            yield Difference(key, "changed", cause, before, after)
+            edited_out = results[key].edited_out if results and key in results else ()
+            yield Difference(key, "changed", cause, before, after, edited_out)
+
+
+def in_a_failed_run(one: Difference, scope: Scope) -> Difference:
+    """A page that a glob removes keeps its history for now. The next run that goes through with that glob erases it."""
+    if one.kind != "removed" or one.cause is not Cause.RULE:
+        return one
+    assert one.old
+    is_by_glob = scope.filtered(one.old.url) or scope.unstored(one.old.url)
+    return replace(one, cause=Cause.READING) if is_by_glob else one
 
 
 def pages_taken_from(data: RunData, records: Mapping[str, PageRecord]) -> set[str]:
@@ -57,7 +70,8 @@ def pages_taken_from(data: RunData, records: Mapping[str, PageRecord]) -> set[st
     keys = {key for key, result in data.results.items() if result.takes_out and records[key].outcome != "kept"}
     # What the start page holds of the others' boilerplate is in no text that its worker saw.
     before, after = data.stored.get(data.start_key), _stored_version(records.get(data.start_key))
-    if keys and before and after and has_lost_words(words_in(before.appendix), words_in(after.appendix)):
+    is_boilerplate_hit = any(not data.results[key].spares_boilerplate for key in keys)
+    if is_boilerplate_hit and before and after and has_lost_words(words_in(before.appendix), words_in(after.appendix)):
         keys.add(data.start_key)
     return keys
 

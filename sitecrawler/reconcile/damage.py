@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.reconcile.data import RunData
-from sitecrawler.reconcile.provenance import is_cut_by_site, is_much_shorter
+from sitecrawler.reconcile.provenance import is_cut_by_site
 
 Records = Mapping[str, PageRecord]
 
@@ -67,7 +67,7 @@ def _is_succeeded(data: RunData, records: Records, key: str) -> bool:
     successor = records.get(records[key].successor or "")
     if successor is None or successor.outcome != "added" or not successor.version:
         return False
-    return not is_much_shorter(data.stored[key], successor.version)
+    return not is_cut_by_site(data.stored[key], successor.version)
 
 
 def _lines_of(data: RunData, versions: list[PageVersion]) -> Iterator[list[str]]:

@@ -116,7 +116,12 @@ class _Scales:
 
     def _behind_login_wall(self, key: str) -> Finding | None:
         """No number of days ends this doubt: the page is there, and it is the login that needs mending."""
-        data, suspicion = self._data, self._suspicions.get(key)
+        data = self._data
+        # A deleted page may give the start page, and so share a much shorter text with it.
+        suspicion = None if is_copy_of_start(data, key) else self._suspicions.get(key)
+        may_be_real = suspicion is not None and suspicion.certainty is not walls.Certainty.CERTAIN
+        if data.force and key == data.start_key and may_be_real:
+            return None  # the start page cannot be removed, so otherwise no run would ever go through
         if not (reason := login_wall(data, key, suspicion)):
             return None
         suspect = walls.remembered(data.fresh[key], suspicion) if suspicion else None

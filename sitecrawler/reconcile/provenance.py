@@ -38,7 +38,12 @@ def is_our_change(before: PageVersion, after: PageVersion) -> bool:
 
 def is_cut_by_site(before: PageVersion, after: PageVersion) -> bool:
     """Whether a page lost over half of its text, and the site had a hand in that, whatever else is new in this run."""
-    if not is_much_shorter(before, after) or not has_changed(before, after) or is_our_change(before, after):
+    return is_much_shorter(before, after) and is_shortened_by_site(before, after)
+
+
+def is_shortened_by_site(before: PageVersion, after: PageVersion) -> bool:
+    """Of a page that has become shorter, whether the site had a hand in that, and did not merely edit it as well."""
+    if not has_changed(before, after) or is_our_change(before, after):
         return False
     was, now = before.provenance, after.provenance
     if not was.served:

@@ -14,7 +14,7 @@ from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import FetchResult, PageVersion, SuspectText
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import landing
-from sitecrawler.reconcile.provenance import has_changed, is_much_shorter, is_our_change
+from sitecrawler.reconcile.provenance import has_changed, is_cut_by_site, is_our_change, is_shortened_by_site
 
 SHARED = Reason(Code.BLOCK_PAGE, "a block page: pages that should differ share this text")
 NOTICE = Reason(Code.NOTICE, "a much shorter text that reads as an error, a login or maintenance")
@@ -140,16 +140,25 @@ def _of_stored_pages(data: RunData, shown: dict[str, PageVersion]) -> Iterator[t
 
     for key in edited:
         before, after, signs = stored[key], shown[key], shown[key].fingerprints
-        is_cut = is_much_shorter(before, after)
+        is_cut = is_cut_by_site(before, after)
         fewest = _FEWEST_SHARERS - 1 if is_cut else _FEWEST_SHARERS
         sharers = len(former_texts[signs.masked])
         # Missing pages may answer with a copy of the start page, and so share each edit to it.
         if key == data.start_key and not is_cut and sharers <= len(stored) / 2:
             continue
-        shares_text = sharers >= fewest
+        is_copied_by_few = key == data.start_key and _are_missing_pages(data, sharers)
+        shares_text = sharers >= fewest and not is_copied_by_few
         shares_opening = key in reopened and (openings[signs.opening] >= fewest or signs.opening in suspect_openings)
         if _has_turned_into_notice(before, after) or shares_text or shares_opening or signs.masked in suspect_texts:
             yield key, _judged(before, after, shares_text or signs.masked in shared_before)
+
+
+def _are_missing_pages(data: RunData, sharers: int) -> bool:
+    """Whether those that share the start page's text may just be gone, on a site that gives it for any URL."""
+    if data.missing is None or not data.missing.is_start_page:
+        return False
+    asked = sum(key in data.results for key in data.stored)
+    return sharers <= asked / 2
 
 
 def _is_edited_by_site(before: PageVersion, after: PageVersion) -> bool:
@@ -160,13 +169,13 @@ def _is_edited_by_site(before: PageVersion, after: PageVersion) -> bool:
 
 
 def _has_shrunk_and_opens_anew(before: PageVersion, after: PageVersion) -> bool:
-    has_shrunk = after.length < _SHRUNK * before.length
+    has_shrunk = after.length < _SHRUNK * before.length and is_shortened_by_site(before, after)
     return has_shrunk and after.fingerprints.opening not in ("", before.fingerprints.opening)
 
 
 def _has_turned_into_notice(before: PageVersion, after: PageVersion) -> bool:
     has_new_form = _has_new_login_form(before, after)
-    if is_much_shorter(before, after):
+    if is_cut_by_site(before, after):
         return bool(after.fingerprints.notice) or has_new_form
     # A page that was short already shows it by the form, and by speaking of a login.
     return has_new_form and after.fingerprints.notice == "login" and before.fingerprints.notice != "login"
@@ -181,7 +190,7 @@ def _has_new_login_form(before: PageVersion, after: PageVersion) -> bool:
 
 def _judged(before: PageVersion, after: PageVersion, is_shared: bool) -> Suspicion:
     is_notice = bool(after.fingerprints.notice) or _has_new_login_form(before, after)
-    is_cut = is_much_shorter(before, after)
+    is_cut = is_cut_by_site(before, after)
     is_tiny_with_a_sign = after.length < TINY and (is_notice or is_shared)
     is_short_with_both = after.length < _SHORT and is_notice and is_shared
     if is_tiny_with_a_sign or is_short_with_both:

@@ -23,7 +23,7 @@ from sitecrawler.state.connection import text
 from sitecrawler.state.ledger import Ledger, inflate, scan
 from sitecrawler.system.batches import batches
 from sitecrawler.text.diff import page_diff
-from sitecrawler.text.words import Phrase, Words, has_lost_words, lost_phrases, phrases, words_of
+from sitecrawler.text.words import Phrase, Words, has_lost_words, lost_phrases, phrases, words_in, words_of
 
 _DAY = 86400
 _HASH = 12  # characters of a text's hash that an event keeps
@@ -66,6 +66,18 @@ class History:
             self._redis.hset(staging, mapping=dict(pages.items()))
             self._redis.expire(staging, _DAY)
         return took_out
+
+    def stage_erasure(self, staging: str, keys: Iterable[str]) -> None:
+        """Erases the old texts of these pages along with a run's events, even where the run has no event for one."""
+        for batch in batches(keys, 500):
+            staged, held = self._redis.hmget(staging, batch), self._redis.hmget(self._keys.history, batch)
+            for key, as_staged, as_held in zip(batch, staged, held, strict=True):
+                if not (data := as_staged or as_held):
+                    continue
+                page = unpack(PageHistory, data)
+                if self._erase(page.events):
+                    self._redis.hset(staging, key, pack(page))
+                    self._redis.expire(staging, _DAY)
 
     def expire(self, before: int, erasable: Erasable | None, *, keeps_texts: bool) -> None:
         """Drops the events from before a time, though not those of the last run, and the texts that no event names."""
@@ -176,7 +188,7 @@ class History:
         if one.cause is Cause.RULE:
             event.is_erased = True
             if before and one.new and len(taken) < _MOST_PHRASES:
-                taken |= lost_phrases(words_of(before), self._words_of(one.new))
+                taken |= lost_phrases(words_of(before), self._words_not_taken(one))
         elif before and taken and not taken.isdisjoint(phrases(words_of(before))):
             event.is_erased = True
         elif before and keeps_texts:
@@ -186,6 +198,12 @@ class History:
         if before and one.cause is Cause.LOGIN:
             event.needs_login = has_lost_words(words_of(before), self._words_of(one.new))
         return event
+
+    def _words_not_taken(self, one: Difference) -> Words:
+        """Those that a page still has, if only in its boilerplate, and those that the site itself took out."""
+        assert one.new and one.new.version
+        whole = next(self._ledger.texts([one.new.version.text_key])) or ""
+        return [*self._words_of(one.new), *words_in(whole), *one.edited_out]
 
     def _words_of(self, record: PageRecord | None) -> Words:
         document = self._ledger.document(record) if record else None

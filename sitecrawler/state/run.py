@@ -10,6 +10,7 @@ import json
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from sys import intern
 from typing import Any
 
@@ -191,6 +192,17 @@ class Run:
         if records is None:
             records = self.ledger.records()
         return view(records, shelf, self.store, self.login_for, requested)
+
+    def shelved(self, key: str) -> PageRecord | None:
+        """This store's own record of a page, if it differs from the ledger's."""
+        if not self.store or key not in self._shelved_keys:
+            return None
+        data = self._redis.hget(self.ledger.keys.shelf(self.store), key)
+        return unpack(PageRecord, data) if data else None
+
+    @cached_property
+    def _shelved_keys(self) -> set[str]:
+        return set(map(text, self._redis.hkeys(self.ledger.keys.shelf(self.store or ""))))
 
     def seen(self) -> set[str]:
         return {intern(text(key)) for key in self._redis.hkeys(f"{self.heartbeat.prefix}:seen")}
