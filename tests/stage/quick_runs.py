@@ -3,13 +3,15 @@
 import asyncio
 import json
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from scrapy.settings import Settings
 
+from sitecrawler.config.components import Components
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.options import Options
 from sitecrawler.crawling.conditional import ConditionalGet
@@ -20,6 +22,7 @@ from sitecrawler.crawling.frontier import Frontier
 from sitecrawler.crawling.job import Job
 from sitecrawler.crawling.listing import Listing
 from sitecrawler.crawling.page import PageFetch
+from sitecrawler.crawling.pipeline_manager import PipelineManager
 from sitecrawler.crawling.seeds import Seeds
 from sitecrawler.destinations.openai.api import Api
 from sitecrawler.destinations.openai.destination import OpenAIDestination
@@ -27,7 +30,9 @@ from sitecrawler.discovery import urls
 from sitecrawler.download.failures import NotFetched
 from sitecrawler.model.records import QueuedRequest
 from sitecrawler.parser_pool.parse import parse
+from sitecrawler.pipelines import RecordPipeline
 from sitecrawler.scheduler.dupefilter import SeenFilter
+from sitecrawler.system.services import provide
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
 from tests.stage.website import page
@@ -35,10 +40,15 @@ from tests.stage.website import page
 ROOT = "https://shop.test/"
 
 
-def quick_job(redis_url: str, folder: Path, url: str = ROOT, login: bool = False, **options) -> Job:
-    environment = Environment(folder, redis_url, headers={"shop.test": {"Cookie": "member"}} if login else {})
+def quick_job(
+    redis_url: str, folder: Path, url: str = ROOT, login: bool = False, *, headers=None, settings=None, **options
+) -> Job:
+    """`headers` is SITECRAWLER_HEADERS, in place of `login`. `settings` may name pipelines, made with no arguments."""
+    if headers is None:
+        headers = {"shop.test": {"Cookie": "member"}} if login else {}
+    environment = Environment(folder, redis_url, headers=headers)
     given = {"url": url, "vector_store": STORE, "sitemap": False, **options}
-    return Job(Options.parse(given), environment)
+    return Job(Options.parse(given), environment, Components.load(settings or {}), settings=settings)
 
 
 def quick_run(job: Job, pages: dict[str, str | int | Reply], linked=None, missing=lambda path: Reply(status=404)):
@@ -90,7 +100,8 @@ class _Extractor(Extractor):
 class _Context(CrawlContext):
     def __init__(self, job, fetch):
         self.run, self.options, self.scope_at, self.fetch = job.run, job.options, job.scope_at, fetch
-        self.focus, self.drafts, self._profile, self.may_redact = None, Drafts(), None, False
+        self.focus, self.drafts, self._profile = None, Drafts(), None
+        self.may_redact, self.interrupts = bool(job.components), job.interrupts
         self._scope = job.scope_at(job.options.start_url)
         self.extractor = _Extractor(job.options, job.environment, _SETTINGS, fetch, job.interrupts)
         self.conditional = ConditionalGet(job.run, job.registry, job.content, enabled=True)
@@ -103,20 +114,32 @@ _SETTINGS = Settings()
 
 
 async def _crawl(job, context):
-    done = []
+    pipelines, done = _pipelines(job, context), []
     while not job.run.summary:
         turn = job.run.take(done, 100, 100)
-        done = [await _lease(job, context, PageFetch(context, task, known)) for task, known in turn.leases]
-        if turn.duty:
+        done = [await _lease(context, pipelines, PageFetch(context, task, known)) for task, known in turn.leases]
+        if turn.duty and job.finisher.pipelines:
+            # The leader hands kept pages to the pipelines, which run on this loop.
+            await asyncio.to_thread(job.finisher.lead, turn.duty)
+        elif turn.duty:
             job.finisher.lead(turn.duty)
 
 
-async def _lease(job, context, fetch):
+def _pipelines(job, context):
+    crawler = SimpleNamespace(settings=_SETTINGS)
+    provide(crawler, job, job.run, job.interrupts, job.components, job.finisher, context.drafts)
+    users = [component.cls() for component in job.components.found]
+    return PipelineManager(*users, RecordPipeline(crawler), crawler=crawler)
+
+
+async def _lease(context, pipelines, fetch):
     try:
         answer = await fetch.follow_redirects(await context.fetch(fetch.first_request()))
     except NotFetched as error:
         answer = error
     if document := await fetch.read(answer):
-        draft = context.drafts[document.url].accept("")
-        job.run.keep_text(draft.version.sha256, draft.packed_text)
+        with suppress(DropItem):
+            await pipelines.process_item_async(document)
+        if error := context.interrupts.error:
+            raise error
     return fetch.end(cut_off=False)
