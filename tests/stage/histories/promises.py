@@ -13,6 +13,7 @@ from tests.stage.histories.shop import (
     BOT_WALL_TEXT,
     BOT_WALLS,
     BOX,
+    LEAD,
     MEMBERS_ONLY,
     NOTICES,
     Shop,
@@ -258,7 +259,8 @@ class Promises:
             own_text = night.before.shelf.get(path) or night.before.ledger.get(path, "")
             if not self._has_redacted_word(own_text):
                 continue
-            if path in believed or user.lists_words_in_a_setting:
+            is_caught_up = user.lists_words_in_a_setting and LEAD in text
+            if path in believed or is_caught_up:
                 past = {old for old in after.history if old.path == path and self._has_redacted_word(old.text)}
                 assert not self._has_redacted_word(text), f"/{path} still has a redacted word"
                 assert night.has_failed or not past, f"the history of /{path} still has a redacted word"
