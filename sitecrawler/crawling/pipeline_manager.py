@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import asdict
 from typing import Any
 
 from redis import RedisError
@@ -106,17 +107,18 @@ class PipelineManager(ItemPipelineManager):
         """A pipeline that has edited this text before may take more out of it, but must not do the same twice."""
         item = draft.document
         for pipeline in self._users:
-            before = deepcopy(draft.edited)
+            before, kind = deepcopy(draft.edited), type(item)
             item = await self._through_users(item, draft, [pipeline])
             editor = import_path(type(pipeline))
             if editor not in draft.version.edited_by or draft.edited == before:
                 continue
             # A second pass shows whether it cuts or adds something each time, or has found something new.
             once = deepcopy(draft.edited)
-            await self._through_users(item, draft, [pipeline])
+            await self._through_users(_as_item(once, kind), draft, [pipeline])
             cuts_each_time = has_lost_words(words_of(once), words_of(draft.edited))
             is_news = draft.edited == once or only_takes_out(words_of(before), words_of(once))
-            draft.revise(item := once if is_news and not cuts_each_time else before, editor)
+            item = _as_item(once if is_news and not cuts_each_time else before, type(item))
+            draft.revise(item, editor)
 
     def _draft_of(self, item: Any) -> Draft | None:
         """None for an item that is not a page, which goes on to the feeds alone."""
@@ -180,3 +182,8 @@ class PipelineManager(ItemPipelineManager):
             if not self._interrupts.error:
                 logger.error("%s raised", import_path(type(pipeline)), exc_info=error)
             raise component.failure(error) from None
+
+
+def _as_item(document: Document, kind: type) -> Any:
+    """A copy, as a dict for a pipeline that was given one."""
+    return asdict(document) if issubclass(kind, dict) else deepcopy(document)
