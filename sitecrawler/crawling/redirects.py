@@ -10,6 +10,7 @@ from sitecrawler.crawling.context import CrawlContext
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import lane_for
 from sitecrawler.discovery.secrets import without_secrets
+from sitecrawler.download.cookies import WITHHELD
 from sitecrawler.download.failures import NotFetched, Skipped
 from sitecrawler.download.requests import MAX_HOPS, header, make_request, redirect_target
 from sitecrawler.model.reasons import REDIRECT_LOOP, Code, Reason
@@ -17,6 +18,7 @@ from sitecrawler.model.records import FetchResult, PageRecord, QueuedRequest, Ve
 from sitecrawler.state.run import LeaseResult
 
 Download = Response | NotFetched
+_MAY_WANT_COOKIE = (302, 303, 307, 400, 401, 403)
 
 
 class RedirectedAway(Skipped):
@@ -76,6 +78,7 @@ class RedirectChain:
         """The answer at the end of the redirects."""
         answer = await self._as_written(answer)
         for _ in range(MAX_HOPS + 1):
+            answer = await self._with_all_cookies(answer)
             if isinstance(answer, NotFetched):
                 raise answer
             if not (written := _next_step(answer)):
@@ -93,6 +96,14 @@ class RedirectChain:
             self._key, self.url, self._pinned = key, target, True
             answer = await self.fetch(self.request(written))
         raise NotFetched(REDIRECT_LOOP)
+
+    async def _with_all_cookies(self, answer: Download) -> Download:
+        """Asks again for a page that may have refused for want of a cookie that another page set."""
+        if isinstance(answer, NotFetched) or answer.status not in _MAY_WANT_COOKIE or WITHHELD not in answer.flags:
+            return answer
+        request = self.request(answer.url)
+        request.meta["all_cookies"] = True
+        return await self.fetch(request)
 
     def _note_redirect(self, status: int, target: str, refusal: Reason | None) -> Reason:
         where = f"to {without_secrets(target)}" + (f" ({refusal})" if refusal else "")

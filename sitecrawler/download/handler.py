@@ -7,6 +7,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 from typing import Any
 
 import aiohttp
@@ -23,6 +24,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.download import certificates
 from sitecrawler.download.bodies import Body
 from sitecrawler.download.codings import known_codings
+from sitecrawler.download.cookies import WITHHELD, Cookies
 from sitecrawler.download.failures import CannotConnect, ConnectionBroke, NotFetched, Skipped, TimedOut, UnknownHost
 from sitecrawler.download.logins import Logins
 from sitecrawler.download.proxies import Proxies, usable
@@ -47,8 +49,13 @@ class GuardedHandler(BaseStreamingDownloadHandler[Body]):
         self._proxies = Proxies()
         environment = require(crawler, Environment)
         self._logins = Logins(environment.headers, options.start_url)
-        keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
-        self._sessions = Sessions(options.allow_private, environment.trusted_url, keeps_cookies)
+        self._keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
+        self._sessions = Sessions(options.allow_private, environment.trusted_url)
+
+    @cached_property
+    def _jar(self) -> Cookies:
+        """Made within the event loop, which aiohttp's jars need."""
+        return Cookies()
 
     async def download_request(self, request: Request) -> Response:
         try:
@@ -65,6 +72,8 @@ class GuardedHandler(BaseStreamingDownloadHandler[Body]):
             raise RuntimeError(repr(panic)) from panic
         if "download_stopped" in response.flags:
             raise Skipped(_STOPPED)
+        if request.meta.pop(WITHHELD, False):
+            response.flags.append(WITHHELD)
         return response
 
     async def close(self) -> None:
@@ -83,17 +92,21 @@ class GuardedHandler(BaseStreamingDownloadHandler[Body]):
             if name not in left_out
             for value in values
         ]
+        address = URL(url, encoded=True)
+        cookies = {**self._jar.to_send(address, meta), **_cookies(request)}
         async with asyncio.timeout(patience):
             answer = await session.request(
                 request.method,
-                URL(url, encoded=True),
+                address,
                 headers=[*headers, *secrets.items()],
-                cookies=_cookies(request),
+                cookies=cookies or None,
                 data=request.body or None,
                 proxy=proxy,
                 timeout=aiohttp.ClientTimeout(total=_LONGEST, connect=patience / 2, sock_read=patience),
                 allow_redirects=False,
             )
+        if self._keeps_cookies:
+            self._jar.keep(answer, meta, has_login=bool(secrets))
         async with answer:
             # A request without a purpose is a component's own, and may be for anything.
             yield Body(answer, meta.get("purpose", "asset"), self._options, patience)
@@ -139,7 +152,7 @@ def _as_sent(request: Request) -> str:
 
 def _cookies(request: Request) -> Any:
     if isinstance(request.cookies, dict):
-        return request.cookies or None
+        return request.cookies
     return {cookie["name"]: cookie["value"] for cookie in request.cookies}
 
 

@@ -10,7 +10,7 @@ import aiohttp
 from sitecrawler.discovery import addresses, urls
 from sitecrawler.download.certificates import system_trust
 from sitecrawler.download.codings import ACCEPTED
-from sitecrawler.download.cookies import Cookies
+from sitecrawler.download.cookies import NoJar
 from sitecrawler.download.failures import Skipped
 from sitecrawler.download.heads import MAX_HEAD, ForgivingConnector
 from sitecrawler.model.reasons import Code, Reason
@@ -49,13 +49,11 @@ def refusal_in(error: OSError) -> Skipped | None:
 
 
 class Sessions:
-    def __init__(self, allow_private: bool, trusted_url: str | None, keeps_cookies: bool) -> None:
+    def __init__(self, allow_private: bool, trusted_url: str | None) -> None:
         """`trusted_url` is a start URL whose host and port may be private."""
         self._allow_private = allow_private
         self._trusted = trusted_url and (urls.hostname(trusted_url), urls.port(trusted_url))
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
-        # `unsafe` only means that hosts given as IP addresses get cookies too.
-        self._cookies = Cookies(unsafe=True, quote_cookie=False) if keeps_cookies else aiohttp.DummyCookieJar()
 
     async def session_for(self, url: str, *, proxied: bool) -> aiohttp.ClientSession:
         guarded = not self._allow_private and self._trusted != (urls.hostname(url), urls.port(url))
@@ -74,7 +72,7 @@ class Sessions:
                 connector=ForgivingConnector(
                     limit=0, ssl=system_trust(), socket_factory=_public_socket if guarded else None
                 ),
-                cookie_jar=self._cookies,
+                cookie_jar=NoJar(),
                 auto_decompress=False,
                 headers={"Accept-Encoding": ACCEPTED},
                 # Real sites send security policies and cookies past aiohttp's 8 KB.
