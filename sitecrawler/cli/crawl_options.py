@@ -14,6 +14,7 @@ _PLACEHOLDERS = {
     **dict.fromkeys(("include", "exclude", "follow_only", "store_only"), "GLOB"),
     **dict.fromkeys(("select", "remove"), "CSS"),
     "pdf_hosts": "HOST",
+    "languages": "CODE",
     "ocr_languages": "NAME",
     "max_size": "SIZE",
     "delay": "SECONDS",

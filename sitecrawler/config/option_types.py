@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.folders import primary
 
 _MAX_URLS = 100_000
 
@@ -53,6 +54,14 @@ def _host(value: str) -> str:
     return urls.site_of(url)
 
 
+def _languages(codes: tuple[str, ...]) -> tuple[str, ...]:
+    """A region does not count: en-GB is en."""
+    languages = tuple(sorted(set(map(primary, codes))))
+    if not all(len(code) == 2 and code.isascii() and code.isalpha() for code in languages):
+        raise ValueError("expected codes of two letters, such as en,de")
+    return languages
+
+
 def _selector(value: str) -> str:
     import turbohtml  # slow to import, and seldom needed here
 
@@ -81,6 +90,7 @@ Names = Annotated[
     tuple[str, ...],
     BeforeValidator(lambda value: _several(value.replace("+", ",") if isinstance(value, str) else value)),
 ]
+Languages = Annotated[Names, AfterValidator(_languages)]
 Text = Annotated[str, Field(min_length=1)]
 Selectors = Annotated[Annotated[Text, AfterValidator(_selector)] | None, BeforeValidator(_joined)]
 Focus = Annotated[Text | Annotated[dict[Text, str], Field(min_length=1)], BeforeValidator(_focus)]

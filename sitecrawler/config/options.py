@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from sitecrawler.config.option_types import Focus, Globs, Hosts, Names, Selectors, SiteName, Text, Url, Urls
+from sitecrawler.config.option_types import Focus, Globs, Hosts, Languages, Names, Selectors, SiteName, Text, Url, Urls
 from sitecrawler.config.times import Duration, seconds
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.scope import Scope, base_path
@@ -25,7 +25,7 @@ from sitecrawler.errors import OptionError
 # The options that decide what a run finds. They must be equal for a run to be shared, resumed, or reused by `max_age`.
 _CONTENT = (
     *("depth", "max_pages", "max_pdfs", "max_size", "scope", "include", "exclude", "pdf_hosts"),
-    *("urls", "follow_only", "store_only", "noindex", "ocr", "ocr_languages"),
+    *("urls", "follow_only", "store_only", "noindex", "ocr", "ocr_languages", "versions", "languages"),
     *("robots", "traps", "render", "allow_private", "keep_links", "select", "remove", "focus"),
 )
 
@@ -62,6 +62,10 @@ class Options(BaseModel):
     exclude: Globs = _option((), "Leave out URLs whose path and query match one of these globs.")
     follow_only: Globs = _option((), "Follow the links of pages that match one of these globs, and do not store them.")
     store_only: Globs = _option((), "Follow every page, and store only those that match one of these globs.")
+    versions: Literal["current", "all"] = _option(
+        "current", "With all, a manual's old and unreleased versions are stored too."
+    )
+    languages: Languages = _option((), "Store only pages in these languages, such as en or de. By default, all.")
     pdf_hosts: Hosts = _option((), "Other hosts whose documents are taken when the site links to them.")
     sitemap: bool | None = _option(
         None, "Also start from the site's sitemaps. On unless depth or focus is given, or the start is a list."
@@ -140,7 +144,8 @@ class Options(BaseModel):
     def scope_at(self, root: str) -> Scope:
         """The scope of a crawl whose start URL led to `root`."""
         rules = self.scope, self.include, self.exclude, self.pdf_hosts
-        return Scope(self.start_url, root, *rules, _start_urls(self.urls), self.follow_only, self.store_only)
+        choices = self.follow_only, self.store_only, self.languages, self.versions == "current"
+        return Scope(self.start_url, root, *rules, _start_urls(self.urls), *choices)
 
 
 @lru_cache(maxsize=1)

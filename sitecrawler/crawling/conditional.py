@@ -78,6 +78,19 @@ class ConditionalGet:
                 return await self._recalled(replace(copy, fetched_at=now, whole_at=now, validators=None))
         return None
 
+    async def same_but_for_clocks(self, known: PageRecord | None, parsed: ParseResult) -> ParseResult | None:
+        """The ledger's copy of a page in which only ages, counters and the like have moved, with today's links."""
+        copy, new = known and known.version, parsed.version
+        if self._run.options.force or not copy or not new.signs.steady or copy.signs != new.signs or copy.edited_by:
+            return None
+        if copy.text_key == new.text_key or not copy.sha256 or _how_read(copy) != _how_read(new):
+            return None
+        copy = replace(copy, validators=new.validators, fetched_at=new.fetched_at, whole_at=new.whole_at)
+        if recalled := await self._recalled(copy):
+            recalled.set_links(parsed.links, parsed.views)
+            recalled.footer, recalled.candidates = parsed.footer, parsed.candidates
+        return recalled
+
     def is_recent(self, known: PageRecord | None, copy: PageVersion) -> bool:
         """Whether `max_age` lets the copy stand without a request, in a run that only mends the last one's failures."""
         is_good = known is not None and known.version is copy and known.outcome != "kept" and not copy.edited_by
@@ -122,6 +135,11 @@ class ConditionalGet:
     def _recipe_for(self, url: str, kind: Kind, is_start: bool) -> str:
         scraper = self._registry.find(url)
         return self._reading + formats.versions(kind) + (scraper.source_hash if scraper else "") + "+footer" * is_start
+
+
+def _how_read(page: PageVersion) -> tuple[object, ...]:
+    made = page.provenance
+    return made.recipe, made.login, made.rules, page.noindex, page.nofollow, page.partial, page.canonical, page.infos
 
 
 def source_hash(response: Response) -> str:

@@ -178,7 +178,7 @@ class PageFetch:
             language = None if self._is_start else context.profile.language
             parsed = await context.extractor.extract(response, scope, self._is_start, title, language)
         context.conditional.note_reading(parsed, response, source, self._is_start)
-        return parsed
+        return await context.conditional.same_but_for_clocks(self._known, parsed) or parsed
 
     def _charge(self, lane: Lane, scope: Scope) -> None:
         """Counts the request towards the limit that its bytes, and not its URL, call for."""

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from sitecrawler.discovery import urls
 from sitecrawler.discovery.actions import action_in, member_action_in
+from sitecrawler.discovery.folders import language_folder
 from sitecrawler.model.reasons import Code, Reason
 from sitecrawler.model.records import Lane
 
@@ -59,7 +60,7 @@ def _compile(globs: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", glob)) for glob in globs))
 
 
-def _matches(url: str, globs: tuple[str, ...]) -> bool:
+def matches(url: str, globs: tuple[str, ...]) -> bool:
     _, _, path, query = urls.split(url)
     whole = f"{path}?{query}" if query else path
     return any(map(_compile(globs).fullmatch, {path, whole, unquote(path), unquote(whole)}))
@@ -76,6 +77,8 @@ class Scope:
     listed: tuple[str, ...] = ()  # further start pages, which no rule keeps out
     follow_only: tuple[str, ...] = ()
     store_only: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    only_current: bool = True  # of a manual's versions
     logged_in: bool = False
     spider_rules: Callable[[str], bool] | None = None  # whether the `rules` of a subclass allow a URL
 
@@ -149,32 +152,43 @@ class Scope:
             return None
         if self.spider_rules and not self.spider_rules(url):
             return Reason(Code.SPIDER_RULES, "rules: none of the spider's rules allows it")
-        if self.exclude and _matches(url, self.exclude):
+        if self.exclude and matches(url, self.exclude):
             return Reason(Code.EXCLUDE, "exclude: it matches a glob")
-        if (word := action_in(url)) and not self._includes(url, word):
+        if self.languages and (language := language_folder(urls.key(url))) and self._is_unwanted(language):
+            return Reason(Code.LANGUAGE, f"languages: its folder is for {language}")
+        if (word := action_in(url)) and not self.includes_by(url, word):
             return Reason(Code.ACTION, f"action: a link that says {word} is not followed")
-        if self.logged_in and (word := member_action_in(url)) and not self._includes(url, word):
+        if self.logged_in and (word := member_action_in(url)) and not self.includes_by(url, word):
             return Reason(Code.ACTION, f"action: with a login, a link that says {word} is not followed")
-        if self.include and not _matches(url, self.include):
+        if self.include and not matches(url, self.include):
             return Reason(Code.INCLUDE, "include: it matches no glob")
         return None
 
     def unstored(self, url: str) -> Reason | None:
         """The user's rule by which a page is followed and not stored, if any."""
-        if self.follow_only and _matches(url, self.follow_only):
+        if self.follow_only and matches(url, self.follow_only):
             return Reason(Code.FOLLOW_ONLY, "follow_only: it matches a glob")
-        if self.store_only and not _matches(url, self.store_only):
+        if self.store_only and not matches(url, self.store_only):
             return Reason(Code.STORE_ONLY, "store_only: it matches no glob")
         return None
 
-    def _includes(self, url: str, word: str) -> bool:
+    def _is_unwanted(self, language: str) -> bool:
+        """The start page's folder is crawled in any case, since its pages may be the only way to the others."""
+        return language not in self.languages and language != language_folder(urls.key(self.root))
+
+    def asks_for(self, url: str) -> bool:
+        """Whether the user has listed `url`, or named it in `include` by a glob that does more than bound the crawl."""
+        globs = tuple(glob for glob in self.include if glob == "*" or not matches(self.root, (glob,)))
+        return self.is_listed(url) or (bool(globs) and matches(url, globs))
+
+    def includes_by(self, url: str, word: str) -> bool:
         """Whether a glob in `include` asks for `url` by that word, and not by chance, as "credit" holds "edit"."""
         alone = re.compile(rf"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{re.escape(word)})(?![a-z])")
-        return any(alone.search(glob) and _matches(url, (glob,)) for glob in self.include)
+        return any(alone.search(glob) and matches(url, (glob,)) for glob in self.include)
 
     def includes_query_of(self, url: str) -> bool:
         """Whether a glob in `include` asks for `url` by its query, and not merely by its folder."""
-        return any("=" in glob and _matches(url, (glob,)) for glob in self.include)
+        return any("=" in glob and matches(url, (glob,)) for glob in self.include)
 
     def respell(self, url: str) -> str:
         """`url` with the scheme and the `www.` that the site itself answered under."""

@@ -100,5 +100,10 @@ class Page:
     removed: dict[str, str] = field(default_factory=dict)  # the text that each selector of `remove` took out
     served: str | None = None  # a web page's visible text, before any rule
     has_password_field: bool = False
+    has_form: bool = False
+    is_form: bool = False  # and nothing else
+    lists_pages: bool = False
+    banner_links: list[str] = field(default_factory=list)  # those of a box that says that its version is not current
+    steady_text: str | None = None  # its text without what moves by itself, if anything does
     dropped: list[Dropped] = field(default_factory=list)
     leads_to: str | None = None  # the target of a redirect stub, which has no text

@@ -34,6 +34,8 @@ class Code(StrEnum):
     ACTION = "action"
     FOLLOW_ONLY = "follow_only"
     STORE_ONLY = "store_only"
+    LANGUAGE = "languages"
+    OLD_VERSION = "versions"
     DROPPED = "pipeline/dropped"
     IGNORED = "middleware/ignored"
 
@@ -97,6 +99,9 @@ class Code(StrEnum):
 
     # What comparing the pages, or the runs, found.
     DUPLICATE = "duplicate"
+    FORM = "needless/form"
+    VIEW = "needless/view"
+    UNTRANSLATED = "needless/untranslated"
     OLD_EDITION = "old_edition"
     CUT_SHORT = "cut_short"
     SITE_MOVED = "site_moved"
@@ -132,6 +137,11 @@ class Code(StrEnum):
     def is_users_rule(self) -> bool:
         """Whether the user has asked for the page to be left out."""
         return self.family in ("include", "exclude", "rules", "follow_only", "store_only", "pipeline", "middleware")
+
+    @property
+    def is_needless(self) -> bool:
+        """Whether the page was read, and left out for what the site shows it to be."""
+        return self.family in ("needless", "versions")
 
     @property
     def is_limit(self) -> bool:

@@ -90,6 +90,20 @@ class Fingerprints:
 
 
 @dataclass(frozen=True, slots=True)
+class Signs:
+    """What a page shows of its part in the site. reconcile/needless.py weighs them against the other pages."""
+
+    has_form: bool = False  # in its content
+    is_form: bool = False  # and nothing else
+    lists_pages: bool = False  # it has entries that link to pages of their own
+    newer: str | None = None  # the key that it names as being of the current version
+    steady: str = ""  # a hash of its text without ages, counters and the like, if it has any
+
+
+NO_SIGNS = Signs()
+
+
+@dataclass(frozen=True, slots=True)
 class Validators:
     """The ETag and Last-Modified of a conditional GET."""
 
@@ -137,6 +151,7 @@ class PageVersion:
     no_text: Reason | None = None
     provenance: Provenance = Provenance()
     fingerprints: Fingerprints = Fingerprints()
+    signs: Signs = NO_SIGNS
     validators: Validators | None = None
     fetched_at: int = 0
     whole_at: int = 0  # when it was last fetched without a 304

@@ -20,6 +20,16 @@ class Boilerplate:
 
 
 @dataclass(slots=True)
+class Group:
+    """Pages whose URLs have one shape."""
+
+    glob: str
+    pages: int
+    example: str
+    reason: str = ""  # the code by which they were left out, if they were
+
+
+@dataclass(slots=True)
 class Summary:
     """How a run ended."""
 
@@ -42,6 +52,8 @@ class Summary:
     warnings: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     boilerplate: list[Boilerplate] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)  # of the stored pages
+    left_out: list[Group] = field(default_factory=list)
     site_failed: bool = False
     awaits_force: bool = False  # most of the site failed, or damage to much of it was held back
     vector_store: str | None = None

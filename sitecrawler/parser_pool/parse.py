@@ -9,6 +9,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.actions import may_be_view
 from sitecrawler.discovery.directives import directives
 from sitecrawler.discovery.fingerprints import fingerprint, masked, opening, series_fingerprint
+from sitecrawler.discovery.folders import version_folders
 from sitecrawler.discovery.notices import notice_in
 from sitecrawler.discovery.scope import looks_like_file
 from sitecrawler.extraction.decoding import decode
@@ -16,8 +17,9 @@ from sitecrawler.extraction.document import Extracted, Page
 from sitecrawler.extraction.formats import Format
 from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import Fingerprints, PageVersion, Provenance
+from sitecrawler.model.records import Fingerprints, PageVersion, Provenance, Signs
 from sitecrawler.parser_pool.messages import ParseRequest, ParseResult
+from sitecrawler.system.sources import short_hash
 
 
 def parse(request: ParseRequest) -> ParseResult:
@@ -103,7 +105,16 @@ def _general(request: ParseRequest, body_format: Format, page: Page) -> ParseRes
         parsed.candidates = {link: label for link, label in offered.items() if link not in parsed.views}
     if page.canonical and (canonical := urls.resolve(base, page.canonical)):
         parsed.version.canonical = urls.key(canonical)
+    parsed.version.signs = _signs(page, base, request.url, parsed.version.canonical)
     return parsed
+
+
+def _signs(page: Page, base: str, url: str, canonical: str | None) -> Signs:
+    key = urls.key(url)
+    named = [*map(urls.key, urls.resolve_all(base, page.banner_links)), *filter(None, [canonical])]
+    newer = next((one for one in named if version_folders(key, one)), None)
+    steady = "" if page.steady_text is None else short_hash([page.steady_text, page.footer, page.document.title or ""])
+    return Signs(page.has_form, page.is_form, page.lists_pages, newer, steady)
 
 
 def _scraped(request: ParseRequest) -> ParseResult | None:

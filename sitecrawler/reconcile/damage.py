@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.needless import is_as_it_was
 from sitecrawler.reconcile.provenance import is_cut_by_site
 
 Records = Mapping[str, PageRecord]
@@ -13,6 +14,7 @@ Records = Mapping[str, PageRecord]
 def damaged_pages(data: RunData, records: Records) -> set[str]:
     """The stored pages that `records` remove, or that the site has cut to under half, less those that have moved."""
     lost = {key for key, before in data.stored.items() if _loses_text(before, records[key])}
+    lost -= {key for key in lost if _is_needless_by_new_rules(data, key, records[key])}
     if not lost:
         return lost
     # By both hashes, since a version that was recovered from a store has only the second.
@@ -56,6 +58,10 @@ def _loses_text(before: PageVersion, record: PageRecord) -> bool:
     if record.outcome == "changed" and record.version:
         return is_cut_by_site(before, record.version)
     return record.outcome == "removed"
+
+
+def _is_needless_by_new_rules(data: RunData, key: str, record: PageRecord) -> bool:
+    return record.code is not None and record.code.is_needless and is_as_it_was(data, key)
 
 
 def _stored_versions(records: Records) -> dict[str, PageVersion]:

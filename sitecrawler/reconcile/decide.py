@@ -7,6 +7,7 @@ from sitecrawler.reconcile.damage import damaged_pages, still_lost
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.failure import run_failure
 from sitecrawler.reconcile.findings import Finding, Weight, weigh
+from sitecrawler.reconcile.needless import needless_pages
 from sitecrawler.reconcile.outcomes import Hold, Reconciled, build_records
 
 Findings = dict[str, Finding]
@@ -26,6 +27,7 @@ def reconcile(data: RunData) -> Reconciled:
     findings = weigh(data)
     if failure := run_failure(data, findings):
         return _failed(data, findings, failure)
+    findings |= needless_pages(data, findings)
     reconciled = build_records(data, findings)
     checked = sum(_was_checked(data, key, findings[key]) for key in data.stored)
     damaged = damaged_pages(data, reconciled.records)
@@ -99,7 +101,7 @@ def _forced(data: RunData) -> Findings | None:
     """The findings of the same run under `force`. None if it would fail even so."""
     forced_data = replace(data, force=True)
     findings = weigh(forced_data)
-    return None if run_failure(forced_data, findings) else findings
+    return None if run_failure(forced_data, findings) else findings | needless_pages(forced_data, findings)
 
 
 def _note_what_force_would_do(data: RunData, reconciled: Reconciled) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from sitecrawler.discovery.folders import is_current
 from sitecrawler.model.records import PageRecord, PageVersion
 from sitecrawler.reconcile.data import RunData
 
@@ -45,6 +46,7 @@ def _winner(group: _Group, records: Mapping[str, PageRecord], data: RunData, by:
             key != data.start_key,  # it alone has the site's footer
             _cannot_stand_in(key, records[key], group, data),
             key not in data.met,
+            not is_current(key),  # /stable/ outlasts its twin in /2.4/ or /dev/
             not had_this_text,
             key not in canonical,
             len(key),

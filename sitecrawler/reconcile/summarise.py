@@ -9,6 +9,7 @@ from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.records import Outcome
 from sitecrawler.model.summary import Summary, plural
 from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.groups import left_out_groups, stored_groups
 from sitecrawler.reconcile.outcomes import Reconciled
 from sitecrawler.reconcile.problems import problems_of
 from sitecrawler.reconcile.robots_advice import robots_advice
@@ -21,6 +22,7 @@ def summarise(
     """`pdf_hosts` counts the documents on other hosts that the site links to."""
     _count(summary, reconciled)
     summary.start_key, summary.boilerplate = reconciled.start_key, reconciled.boilerplate
+    summary.groups, summary.left_out = stored_groups(reconciled.records), left_out_groups(reconciled.records)
     summary.site_failed = reconciled.failure is not None
     summary.complete = not any((reconciled.failure, reconciled.limits, reconciled.unseen, summary.partial))
     summary.awaits_force = any((reconciled.is_held_back, reconciled.mostly_failed, reconciled.login_walls))

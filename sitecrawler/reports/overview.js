@@ -73,6 +73,16 @@ function drawBoilerplate() {
       element("div.text", {}, found.text)])));
 }
 
+function drawGroups() {
+  const line = group => element("li", {}, element("code", {}, group.glob),
+    element("span.soft", {}, ` · ${plural(group.pages, "page")}${group.reason && ` · ${group.reason}`} · such as `), outLink(group.example));
+  const part = (title, hint, groups) => groups.length > 0 &&
+    element("div", {}, element("h3", {}, title), element("p.soft", {}, hint), element("ul", {}, groups.map(line)));
+  by("groups").append(element("div", {},
+    part("Stored", "To leave a group out, give its glob to exclude.", run.groups),
+    part("Left out", "To store a group, give its glob to include, beside those of the other pages.", run.left_out)));
+}
+
 function drawList({q = "", outcome, from}) {
   const {found, ignored} = search(q), counts = new Map(grouped(found, row => [row.outcome]));
   const shown = outcome ? counts.get(outcome) ?? [] : found, others = found.length - shown.length;
@@ -106,6 +116,7 @@ let left;  // the list that a page was opened from: its address, how far down it
 function draw() {
   const {page, ...list} = state(), row = page && rows.find(one => one.id === page), focused = document.activeElement.id;
   const tabs = {urls: "URLs", broken: `Broken links (${wasRead ? figure(broken.length) : "not checked"})`};
+  if (run.groups.length || run.left_out.length) tabs.groups = "Groups";
   if (run.boilerplate.length) tabs.boilerplate = "Boilerplate";
   const tab = Object.hasOwn(tabs, list.tab) ? list.tab : "urls";
   if (row && !by("overview").hidden) left = {address: address(list), top: scrollY, href: location.href};
@@ -120,9 +131,9 @@ function draw() {
   by("notes").hidden = Boolean(list.q);  // so that the results are next to the search box
   by("tabs").replaceChildren(...Object.entries(tabs).map(([name, label]) => element("a",
     {id: `to-${name}`, href: address({...list, tab: name}), ariaCurrent: name === tab}, label)));
-  for (const name of ["urls", "broken", "boilerplate"]) by(name).hidden = name !== tab;
+  for (const name of ["urls", "broken", "groups", "boilerplate"]) by(name).hidden = name !== tab;
   if (tab === "urls") drawList(list);
-  else if (!by(tab).firstChild) (tab === "broken" ? drawBroken : drawBoilerplate)();
+  else if (!by(tab).firstChild) ({broken: drawBroken, groups: drawGroups, boilerplate: drawBoilerplate})[tab]();
   if (focused) by(focused)?.focus({preventScroll: true});
   if (left?.address === address(list)) {
     [...by("rows").children].find(link => link.href === left.href)?.focus({preventScroll: true});

@@ -9,9 +9,10 @@ from itertools import islice
 
 from sitecrawler.discovery.secrets import without_secrets
 from sitecrawler.model.progress import Progress
+from sitecrawler.model.reasons import Code
 from sitecrawler.model.records import PageRecord
 from sitecrawler.model.results import Files, Removal, Spared
-from sitecrawler.model.summary import Summary, holdings, plural
+from sitecrawler.model.summary import Group, Summary, holdings, plural
 from sitecrawler.reports.differences import diff_lines
 from sitecrawler.system.background import in_background
 from sitecrawler.system.terminal import escape_controls
@@ -21,6 +22,13 @@ _SPARED = {
     "busy": "is being crawled or has a run to resume, so it was left alone until that ends.",
     "failing": "is still being crawled and fails, so it was left alone. Mend it, run it with force, or forget it.",
 }
+_NEEDLESS = {
+    Code.OLD_VERSION: "of a version that is not current",
+    Code.FORM: "that are bare forms",
+    Code.VIEW: "with no words of their own",
+    Code.UNTRANSLATED: "that are untranslated copies",
+}
+_GROUPS_SHOWN = 5
 _FAILURES_SHOWN, _CHANGES_SHOWN, _DIFF_LINES_SHOWN = 5, 200, 20
 
 
@@ -109,6 +117,7 @@ def closing_lines(
             lines += ["    …"] * (diff.count("\n") - 2 > _DIFF_LINES_SHOWN)
         if skipped := ", ".join(f"{rule} ({count:,})" for rule, count in list(summary.skipped_by.items())[:8]):
             lines.append(f"  skipped: {skipped}")
+        lines += map(_left_out_line, summary.left_out[:_GROUPS_SHOWN])
         lines += _listed(records or {}, ("failed",), _FAILURES_SHOWN)
         lines += [f"Cut short by {limit}." for limit in summary.cut_by]
         lines += summary.warnings
@@ -123,6 +132,12 @@ def closing_lines(
     if not files:
         return [*lines, f"Another worker wrote the dumps: {summary.machine}:{summary.folder}"]
     return [*lines, f"Dumps:  {files.json} (also .jsonl and .txt)", f"Report: {files.report_html}"]
+
+
+def _left_out_line(group: Group) -> str:
+    option = "--versions all" if group.reason == Code.OLD_VERSION else "--include '*'"
+    what = f"{plural(group.pages, 'page')} {_NEEDLESS[Code(group.reason)]}"
+    return f"  left out {group.glob}: {what}. To take them: {option}"
 
 
 def _listed(records: Mapping[str, PageRecord], outcomes: tuple[str, ...], most: int) -> list[str]:

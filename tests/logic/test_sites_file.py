@@ -23,6 +23,8 @@ def test_every_option_survives_the_trip_through_scrapyds_text():
         "depth": 0,
         "max_pages": 5,
         "max_pdfs": 0,
+        "versions": "all",
+        "languages": ["de", "en"],
         "max_size": "1MB",
         "max_time": "1h",
         "scope": "path",

@@ -12,6 +12,8 @@ from sitecrawler.destinations.local.destination import require_semantic
 from sitecrawler.destinations.local.keywords import by_keywords
 from sitecrawler.destinations.local.terms import query_terms
 from sitecrawler.destinations.local.update import update
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.folders import current_twins
 from sitecrawler.errors import OptionError
 from sitecrawler.model.results import Passage, Source
 from sitecrawler.state.connection import connect
@@ -21,6 +23,7 @@ _CANDIDATES = 50  # by keywords, and as many again by meaning
 _MOST_EMBEDDED = 200  # a search computes missing vectors only if there are at most this many
 _LEAST_COSINE = 0.2  # below this, a chunk with none of the query's words is taken to be unrelated
 _FEW_WORDS = 3
+_OF_OLD_VERSION = 0.5  # the share of its score that is left
 # The weight of the cosine in a score. A query of a few words is usually a name, which keywords match best.
 _MEANING_IN_FEW_WORDS, _MEANING_IN_A_QUESTION = 0.4, 0.75
 
@@ -48,7 +51,8 @@ class LocalSearch:
             for hit in Database(self.environment.index_dir, site.name).use(partial(self._hits, site, query))
         ]
         share = _MEANING_IN_FEW_WORDS if len(query.split()) <= _FEW_WORDS else _MEANING_IN_A_QUESTION
-        scored = sorted(zip(_fused(hits, share), hits, strict=True), key=lambda pair: -pair[0])
+        scores = _with_current_first(_fused(hits, share), hits, query)
+        scored = sorted(zip(scores, hits, strict=True), key=lambda pair: -pair[0])
         return [Passage(hit.source, hit.text, round(score, 4), hit.section) for score, hit in scored[:limit]]
 
     def _hits(self, site: Site, query: str, db: sqlite3.Connection) -> list[_Hit]:
@@ -87,6 +91,17 @@ class LocalSearch:
             why = str(error)
         self.say(f"{site.name} was searched by keywords alone: {why}")
         return False
+
+
+def _with_current_first(scores: list[float], hits: list[_Hit], query: str) -> list[float]:
+    """A page in a version's folder counts for less if its current twin was found too, unless the query names it."""
+    keys = [urls.key(hit.source.url or "") for hit in hits]
+    found = set(keys)
+
+    def is_superseded(key: str) -> bool:
+        return any(version not in query and not found.isdisjoint(twins) for version, twins in current_twins(key))
+
+    return [score * _OF_OLD_VERSION if is_superseded(key) else score for score, key in zip(scores, keys, strict=True)]
 
 
 def _fused(hits: list[_Hit], share: float) -> list[float]:

@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from turbohtml import Document, Element
 
 from sitecrawler.discovery import urls
+from sitecrawler.discovery.folders import has_version
 from sitecrawler.extraction.decoding import encoding_and_text
 from sitecrawler.extraction.document import Extracted, Page, PageInput
 from sitecrawler.extraction.html.choose.content import trim_busy
@@ -16,8 +17,10 @@ from sitecrawler.extraction.html.choose.plain import is_plain, trim_plain
 from sitecrawler.extraction.html.metadata import links
 from sitecrawler.extraction.html.metadata.served import served_text
 from sitecrawler.extraction.html.metadata.statements import Statements
+from sitecrawler.extraction.html.normalise.ages import spell_ages
 from sitecrawler.extraction.html.normalise.structure import restore_structure
 from sitecrawler.extraction.html.normalise.values import spell_values
+from sitecrawler.extraction.html.platforms import any_known
 from sitecrawler.extraction.html.remove.boilerplate import clear_boilerplate
 from sitecrawler.extraction.html.remove.copies import remove_copies
 from sitecrawler.extraction.html.remove.footer import close_footer, without_link_lists
@@ -29,6 +32,10 @@ from sitecrawler.extraction.html.render.outline import find_outline
 from sitecrawler.extraction.html.render.surroundings import Surroundings
 from sitecrawler.extraction.html.scripts.judge import Scripts, find_script_forward
 from sitecrawler.extraction.html.selection import convert, remove_matches, selected_html
+from sitecrawler.extraction.html.signs.entries import lists_pages
+from sitecrawler.extraction.html.signs.forms import has_form, is_bare_form, mark_forms
+from sitecrawler.extraction.html.signs.moving import without_moving_parts, without_moving_words
+from sitecrawler.extraction.html.signs.versions import find_banner_links
 from sitecrawler.extraction.html.trace import explaining
 from sitecrawler.extraction.html.tree.measures import is_longer
 from sitecrawler.extraction.html.tree.parsing import parse
@@ -58,6 +65,7 @@ class Work:
     chosen: str = ""  # the Markdown of what the `select` option matched
     footers: list[Element] = field(default_factory=list)
     menus: Lifted = field(default_factory=dict)
+    steady_body: Element | None = None  # the content without its moving parts, if it has any
 
     @property
     def base(self) -> str:
@@ -106,13 +114,24 @@ def read_scripts(work: Work) -> None:
     source, page = work.source, work.page
     work.scripts = scripts = Scripts(work.tree, work.body, rendered=source.rendered)
     page.links = scripts.sort_routes(page.links, source.url, source.served)
+    if any("#" in link for link in page.links) and work.tree.select_one(any_known("api_viewers")):
+        page.links = [link for link in page.links if "#" not in link]  # each only unfolds a part of one description
     if scripts.elements:
         work.api_descriptions = links.find_api_descriptions(work.tree, scripts.code)
         page.links += [link for link in work.api_descriptions if link not in page.links]
     work.on_click = scripts.on_click(work.statements.answers.has)
 
 
+def read_signs(work: Work) -> None:
+    """Those that the next steps would remove."""
+    if work.source.surroundings:
+        mark_forms(work.body)
+        if has_version(urls.key(work.source.url) + "/"):
+            work.page.banner_links = find_banner_links(work.body)
+
+
 def normalise(work: Work) -> None:
+    spell_ages(work.tree)
     close_footer(work.tree, work.markup)
     restore_structure(work.tree)
     spell_values(work.tree)
@@ -191,6 +210,14 @@ def add_what_is_declared(work: Work) -> None:
     work.statements.answers.add_to(work.body)
 
 
+def read_signs_of_content(work: Work) -> None:
+    if work.source.surroundings:
+        work.page.has_form = has_form(work.body)
+        work.page.is_form = not work.statements.offers and is_bare_form(work.body)
+        work.page.lists_pages = lists_pages(work.body)
+        work.steady_body = without_moving_parts(work.body)
+
+
 def render(work: Work) -> None:
     source, page, document = work.source, work.page, work.page.document
     if source.surroundings:
@@ -204,11 +231,20 @@ def render(work: Work) -> None:
         page.needs_javascript = True
 
 
+def note_steady_text(work: Work) -> None:
+    if work.source.surroundings:
+        text = work.page.document.text
+        steady = text if work.steady_body is None else to_markdown(work.steady_body, work.link_base)
+        steady = without_moving_words(steady)
+        work.page.steady_text = None if steady == text else steady
+
+
 STEPS: tuple[Callable[[Work], None], ...] = (
     read_links,
     note_what_was_served,
     apply_users_selectors,
     read_scripts,
+    read_signs,
     normalise,
     remove_boilerplate,
     look_for_more_to_come,
@@ -220,7 +256,9 @@ STEPS: tuple[Callable[[Work], None], ...] = (
     finish_a_shell,
     choose_content,
     add_what_is_declared,
+    read_signs_of_content,
     render,
+    note_steady_text,
 )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Field = Literal[
+    "api_viewers",
     "decorations",
     "menus",
     "paging_names",
@@ -27,6 +28,7 @@ Field = Literal[
 @dataclass(frozen=True)
 class Platform:
     name: str
+    api_viewers: tuple[str, ...] = ()  # where an API's description is drawn
     decorations: tuple[str, ...] = ()  # a few letters that say nothing, such as an "edit" link or a line's number
     menus: tuple[str, ...] = ()  # a menu, if mostly links, although it has an `h1`
     paging_names: tuple[str, ...] = ()  # words in the class of a bar that repeats titles outside its links
@@ -48,6 +50,7 @@ PLATFORMS = (
     Platform("docsify", menus=("aside.sidebar:is(main > *):has(> .sidebar-nav):has(+ * > article)",)),
     Platform("Doxygen", code_tooltips=("div.ttc",)),
     Platform("MediaWiki", decorations=("span.mw-editsection",)),
+    Platform("Swagger UI", api_viewers=("div#swagger-ui", "div.swagger-ui")),
     # Blogs
     Platform("WordPress", comment_forms=("#respond:is(.comment-respond, :has(#reply-title))",)),
     # Shops and site builders

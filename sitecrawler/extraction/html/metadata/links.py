@@ -16,12 +16,14 @@ _VIEWER = re.compile(r"pdf|viewer|gview|officeapps", re.IGNORECASE)
 _MEDIA = re.compile(r"\.(?:swf|svg|png|jpe?g|gif|webp|mp[34g]|mov|avi|wav|midi?|webm|ogg|wmv)(?:[?#]|$)", re.IGNORECASE)
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
 _LEFT = string.punctuation.replace("#", "") + string.whitespace  # for the URL parser to judge
+# A script sends these as a form, so that they act.
+_POSTS = "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i])"
 _TARGETS = {"href": "[href*='?']", "src": "[src*='?']", "data": "object", "content": "meta[http-equiv=refresh i]"}
 
 
 def find_links(tree: Document) -> list[str]:
     """Distinct targets: those of links in the page's order, then those of frames, embedded files and refreshes."""
-    targets = [link.attr("href") or "" for link in tree.select("a")]
+    targets = [link.attr("href") or "" for link in tree.select(f"a:not({_POSTS})")]
     targets.extend(_other_targets(tree))
     distinct = dict.fromkeys([_without_fragment(target) if "#" in target else target.strip() for target in targets])
     distinct.pop("", None)

@@ -24,7 +24,7 @@ _STEMS = [name for name in sorted(_NAMES) if name.isalpha() and not any(other in
 _LANDMARKS = ("nav", "header", "footer", "aside", "dialog")
 _BOXES = ("div", "ul", "section", *_LANDMARKS)
 _CART = re.compile(
-    r"(?<![a-z])(?:mini|side|slide)[-_]?(?:cart|basket)|(?<![-\w])(?:cart|basket)[-_]*(?:drawer|flyout|notification)"
+    r"(?<![a-z])(?:mini|side|slide)[-_]?(?:cart|basket)|(?<![-\w])(?:cart|basket)[-_]*(?:drawer|flyout|notification|mini)"
 )
 _LITTLE = 600  # letters
 _NOTICE = 120  # letters; a box with fewer is not what a page is there for, if the page has anything else

@@ -2,11 +2,12 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from sitecrawler.extraction.html.normalise.icons import SPOKEN_ONLY
 from sitecrawler.extraction.html.platforms import known
-from sitecrawler.extraction.html.trace import drop
+from sitecrawler.extraction.html.trace import drop, without
+from sitecrawler.extraction.html.tree.names import names
 
 _NEVER_TEXT = (
     *("script", "style", "svg", "iframe", "noembed", "canvas", "video", "audio", "title", "template"),
@@ -25,6 +26,9 @@ _LONGEST_COMMAND = 25  # characters
 _LONGEST_NOTICE = 400  # characters
 PLACE_MARK = "data-permalink"  # keeps the target of a "¶" that has gone, by which a reply is known
 _PERMALINKS = ("#", "¶", "§", "🔗", "\u200b")
+_SKIPS = re.compile(r"(?i)skip[-_ ]?(?:to|link|nav)|jump-link")
+_ACTS = re.compile(r"/(?:add|new|edit|reply)/?(?:[?#]|$)")
+_OWN_EXPORT = "a[rel~=nofollow][href^='/']"
 _LETTER = re.compile(r"[^\W\d]")
 _FOLDS = re.compile(r"accord|faq|collaps|question|\btab", re.IGNORECASE)
 _ABOUT_SCRIPTS = re.compile(r"javascript|\bJS\b|browser", re.IGNORECASE)
@@ -49,10 +53,18 @@ def remove_unread(body: Element) -> None:
             if isinstance(holder := link.parent, Element):
                 holder.attrs[PLACE_MARK] = link.attr("href") or ""
             drop(link, "permalink")
+        elif _SKIPS.search(f"{link.attr('class')} {link.text.strip()}") and not link.closest("p, li, td"):
+            drop(link, "skip link")
 
 
 def remove_commands(body: Element) -> None:
     """Remove buttons such as "Share". Keep a question, a tab's name, and the words of a sentence, item or cell."""
+    for link in body.select("a[href]:is([class*=edit], [class*=btn], [class*=button])"):
+        if _is_command_link(link):
+            drop(link, "command")
+    for line in body.select(f"p:has({_OWN_EXPORT})"):
+        if _is_list_of_exports(line):
+            drop(line, "other formats")
     for button in body.select("button"):
         if not (text := " ".join(button.text.split())):
             drop(button, "button")
@@ -62,3 +74,22 @@ def remove_commands(body: Element) -> None:
         in_item = button.matches(_IN_ITEM) and _LETTER.search(text)  # a bare number turns a page or a slide
         if not (in_item or button.closest(_WORDED)):
             drop(button, "button")
+
+
+def _is_command_link(link: Element) -> bool:
+    """Such as "Edit this page" or "Write a review", unless it is a part of a sentence."""
+    acts = "edit" in names(link) or _ACTS.search(link.attr("href") or "") is not None
+    if not acts or len(link.text.strip()) > _LONGEST_COMMAND or link.parent is None:
+        return False
+    return not any(isinstance(node, Text) and _LETTER.search(node.data) for node in link.parent)
+
+
+def _is_list_of_exports(line: Element) -> bool:
+    """Such as "Also available in: Atom PDF", whose links the site asks robots not to follow."""
+    rest = without(line, _OWN_EXPORT).text.strip(" |,\n\t")
+    is_short = len(" ".join(line.text.split())) <= _LONGEST_DECORATION
+    return is_short and rest.endswith(":") and all(map(_is_named_for_its_format, line.select("a")))
+
+
+def _is_named_for_its_format(link: Element) -> bool:
+    return (link.attr("href") or "").partition("?")[0].endswith(f".{link.text.strip().lower()}")

@@ -103,7 +103,7 @@ def _mark_definitions(root: Element) -> None:
 
 def _part_neighbours(root: Element) -> None:
     """Style sheets set these apart, and without one their words would run together."""
-    for element in list(root.iter_elements(("center", "address", "button", "label", "time", "del", "s"))):
+    for element in list(root.iter_elements(("center", "address", "button", "label", "legend", "time", "del", "s"))):
         if element.tag in ("center", "address"):
             element.tag = "div"
         elif element.tag in ("del", "s"):

@@ -1,0 +1,89 @@
+"""Folders of a URL that name a version of a manual, or a language."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))*(?:-\w+)?|next|dev|devel|develop|main|master|nightly|beta|latest|canary")
+_CURRENT = ("stable", "current")
+# Without the codes that are as likely a word, a department or a country: it, id, no, hr, uk, ca and the like.
+_LANGUAGES = frozenset(
+    "ar bg bn cs da de el en es et fa fi fr he hi hu ja ko lt lv nb nl pl pt ro ru sk sl sr sv th tr vi zh".split()
+)
+_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
+
+
+class VersionFolders(NamedTuple):
+    """Each is the start of a key, with its closing slash."""
+
+    old: str
+    current: str
+
+
+def version_folders(key: str, newer_key: str) -> VersionFolders | None:
+    """Where a page's key has a version's folder, and `newer_key` has another in that place or none.
+
+    `newer_key` may be of the same page in that version, or of its first page.
+    """
+    steps, newer = _steps(key), _steps(newer_key)
+    place = next((n for n, step in enumerate(steps) if newer[n : n + 1] != [step]), None)
+    if not place or not _VERSION.fullmatch(steps[place]):
+        return None
+    other = newer[place] if place < len(newer) else ""
+    if not _may_supersede(other, steps[place]):
+        return None
+    current = newer[: place + 1] if other in _CURRENT or _VERSION.fullmatch(other) else newer[:place]
+    return VersionFolders("/".join(steps[: place + 1]) + "/", "/".join(current) + "/")
+
+
+def _may_supersede(folder: str, version: str) -> bool:
+    """An unreleased version is never the current one, and nor is one with a lower number."""
+    numbers, own_numbers = ([int(digits[:9]) for digits in re.findall(r"\d+", name)] for name in (folder, version))
+    if not _VERSION.fullmatch(folder) or folder == "latest":
+        return True
+    return bool(numbers) and numbers > own_numbers and version != "latest"
+
+
+def has_version(key: str) -> bool:
+    """Whether it is in a folder such as /2.4/ or /dev/."""
+    return any(map(_VERSION.fullmatch, _steps(key)[1:-1]))
+
+
+def current_twins(key: str) -> Iterator[tuple[str, list[str]]]:
+    """Each version that a key's folders name, with the keys that the page may have in the current one."""
+    steps = key.split("/")
+    for place, step in enumerate(steps[1:-1], 1):
+        # A bare number is as likely a year or an id.
+        if _VERSION.fullmatch(step) and not step.isdecimal():
+            others = ([], *([name] for name in _CURRENT))
+            yield step, ["/".join([*steps[:place], *other, *steps[place + 1 :]]) for other in others]
+
+
+def is_current(key: str) -> bool:
+    return any(step in _CURRENT for step in _steps(key))
+
+
+def is_within(key: str, folder: str) -> bool:
+    return f"{key.partition('?')[0]}/".startswith(folder)
+
+
+def language_folder(key: str) -> str | None:
+    """The language that a key's first folder names, such as `pt` for /pt-br/."""
+    found = _LANGUAGE.fullmatch("".join(_steps(key)[1:2]).lower())
+    return found[1] if found and found[1] in _LANGUAGES and f"{found[0]}/" in key.lower() else None
+
+
+def without_language(key: str, language: str | None) -> str:
+    """The same for all translations of a page. `language` is the page's own, which bears its folder out."""
+    host, *steps = key.split("/")
+    found = _LANGUAGE.fullmatch(steps[0].lower()) if len(steps) > 1 else None
+    return "/".join([host, *steps[1:]]) if found and found[1] == primary(language) else key
+
+
+def primary(language: str | None) -> str:
+    """`pt` for `pt-BR`."""
+    return re.split("[-_]", (language or "").lower())[0]
+
+
+def _steps(key: str) -> list[str]:
+    return key.partition("?")[0].rstrip("/").split("/")

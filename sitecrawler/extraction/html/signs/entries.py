@@ -1,0 +1,18 @@
+"""A list of other pages, such as a tag's posts or a category's products, has entries that each link to their page."""
+
+from turbohtml import Element
+
+from sitecrawler.extraction.html.tree.measures import letters
+
+_LINK = "a[href]:not([href^='#'])"
+_TITLES = f":is(h2, h3, h4, h5) {_LINK}, {_LINK}:has(h2, h3, h4, h5)"
+_FEWEST_ROWS = 3
+
+
+def lists_pages(content: Element) -> bool:
+    """Whether a heading is a link, or several rows of a table have one."""
+    for link in content.select(_TITLES):
+        heading = link.closest("h2, h3, h4, h5") or link
+        if 2 * letters(link) > letters(heading):
+            return True
+    return len({link.closest("tr") for link in content.select(f"td {_LINK}")}) >= _FEWEST_ROWS

@@ -1,0 +1,72 @@
+"""The parts of a page that move with no edit: an age, a count of views, a build's date, a box of other pages' cards.
+
+They stay in the text. A change to them alone is no change of the page.
+"""
+
+import re
+from copy import deepcopy
+
+from turbohtml import Element, Text
+
+from sitecrawler.extraction.html.normalise.ages import AGE
+from sitecrawler.extraction.html.tree.facts import PRICE
+from sitecrawler.extraction.html.tree.measures import is_longer, letters, link_letters
+from sitecrawler.extraction.html.tree.names import label
+
+# Classes are in English, whatever the page's language.
+_STEMS = "view count hits updated modified build ago related recommend similar upsell".split()
+_SUSPECTS = f"[class]:is({', '.join(f'[class*={stem} i]' for stem in _STEMS)})"
+_CLOCK = re.compile(
+    r"(?<![a-z])(?:views|hits|(?:view|post|topic|visit|read|like|download)s?[-_]*count(?:er)?|(?:time[-_]?)?ago"
+    r"|last[-_]?(?:updated|modified)|build[-_]?(?:date|time))(?![a-z])"
+)
+_OTHER_PAGES = re.compile(r"(?<![a-z])(?<!--)(?:related|recommend(?:ed|ations)|similar|upsells?)(?![a-z])")
+_FIGURES_AND_MONTHS = re.compile(r"\d+|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b", re.IGNORECASE)
+_VIEWS = r"views|hits|aufrufe|vues|visualizzazioni|visualizações|weergaven|просмотр(?:ов|ы|а)|阅读|閲覧数"
+_COUNT = r"\d[\d.,]*[kKM]?"
+_MOVING_WORDS = re.compile(
+    rf"(?:^|(?<=[·•] ))(?:(?:{_VIEWS}) ?[:：] ?{_COUNT}|{_COUNT} (?:{_VIEWS}))(?= [·•]|$)|{AGE.pattern}", re.IGNORECASE
+)
+_BYLINE = re.compile(r"(?i)(?:last )?(?:posted|added|updated|edited|asked|answered|published|created)\b")
+_LONGEST_LINE = 80  # letters
+_SHORT_LINE = re.compile(rf"^(?![|-])(?=.*(?:\d| ago)).{{1,{_LONGEST_LINE}}}$", re.MULTILINE)
+_LONGEST_BYLINE = 6  # words, besides the moving ones
+
+
+def without_moving_parts(content: Element) -> Element | None:
+    """A copy of the chosen content without them. None if it has none."""
+    if not any(_is_clock(box) or _shows_other_pages(box) for box in content.select(_SUSPECTS)):
+        return None
+    copy = deepcopy(content)
+    for box in copy.select(_SUSPECTS):
+        if _shows_other_pages(box):
+            box.replace_with(Text(" "))
+        elif _is_clock(box):
+            box.text = _FIGURES_AND_MONTHS.sub("", AGE.sub("", box.text))
+    return copy
+
+
+def without_moving_words(markdown: str) -> str:
+    """Less each "Views: 12", "Ann · 12 views" and "Posted 3 days ago". In a table or a list they may be a plan's."""
+    return _SHORT_LINE.sub(lambda line: _steady_line(line[0]), markdown)
+
+
+def _steady_line(line: str) -> str:
+    rest = _MOVING_WORDS.sub("", line)
+    # In a sentence, "30 days ago" may be a deadline.
+    is_sentence = line.rstrip().endswith((".", "!", "?", ":")) and not _BYLINE.match(line)
+    return line if is_sentence or len(rest.split()) > _LONGEST_BYLINE else rest
+
+
+def _is_clock(element: Element) -> bool:
+    if not _CLOCK.search(label(element)):
+        return False
+    return not is_longer(element, _LONGEST_LINE) and not PRICE.search(element.text)
+
+
+def _shows_other_pages(box: Element) -> bool:
+    """Most of its text is links. A "recommended" plan or dose is not."""
+    if not _OTHER_PAGES.search(label(box)) or len(box.select("a[href]")) < 2 or box.select_one("h1, pre, table"):
+        return False
+    title = sum(map(letters, box.select(":is(h2, h3, h4):not(a *, :has(a))")[:1]))
+    return 2 * link_letters(box) > letters(box) - title

@@ -1,0 +1,187 @@
+"""Pages that add no word: other orders of a table, lists of other pages, and translations in name only.
+
+Only a page with a sign of being one is looked at, and only beside the pages that it may repeat. A page goes only if
+those stay.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+from functools import cached_property, lru_cache, partial
+
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.folders import primary, without_language
+from sitecrawler.model.reasons import Code, Reason
+from sitecrawler.model.records import PageVersion
+from sitecrawler.reconcile.data import RunData
+from sitecrawler.reconcile.graph import landing
+from sitecrawler.text.own_words import (
+    has_line,
+    is_untranslated,
+    lines_of,
+    only_quotes,
+    only_reorders,
+    running_words,
+    shape_of,
+    words_in_address,
+)
+
+_MOST_ORIGINALS = 3  # at one path, that a view is compared with
+_MOST_QUOTED = 200  # pages that one list is compared with
+_LONGEST_LIST = 50_000  # characters
+_PAGES_OF_A_TEMPLATE = 2
+_CACHED_TEXTS = 400
+_MERE_LIST = Reason(Code.VIEW, "a list of other pages, with no words of its own")
+_OF_PRINT = {"print", "_print", "amp"}
+
+
+class Copies:
+    def __init__(self, pages: Mapping[str, PageVersion], may_go: set[str], data: RunData) -> None:
+        """`pages` are those that would be stored, and `may_go` those of them that may be left out."""
+        self._pages, self._may_go, self._data = pages, may_go, data
+        self._found: dict[str, Reason] = {}
+        self._originals: dict[str, str] = {}  # of each untranslated copy
+        self._text = lru_cache(_CACHED_TEXTS)(self._load)
+
+    def find(self) -> dict[str, Reason]:
+        for key, original in self._translations:
+            if self._is_free(key, [original]) and self._is_untranslated(key, original):
+                self._found[key] = Reason(Code.UNTRANSLATED, f"an untranslated copy of {self._url(original)}")
+                self._originals[key] = original
+        for key, original in self._views:
+            if self._is_free(key, [original]) and self._is_view(key, original):
+                self._found[key] = Reason(Code.VIEW, f"another view of {self._url(original)}")
+        for key, entries in self._lists():
+            if self._is_free(key, entries) and self._is_mere_list(key, entries):
+                self._found[key] = _MERE_LIST
+        return self._found
+
+    def _is_untranslated(self, key: str, original: str) -> bool:
+        return is_untranslated(self._text(key), self._text(original), partial(self._is_of_template, key))
+
+    def _is_view(self, key: str, original: str) -> bool:
+        def is_label_of_form(line: str) -> bool:
+            return self._pages[key].signs.has_form and self._is_of_template(key, line)
+
+        return only_reorders(self._text(key), self._text(original), is_label_of_form)
+
+    def _is_mere_list(self, key: str, entries: list[str]) -> bool:
+        texts = [f"{self._text(entry)}\n{_byline(self._pages[entry])}" for entry in entries]
+        return only_quotes(self._text(key), texts, words_in_address(key), partial(self._is_of_template, key))
+
+    @cached_property
+    def _translations(self) -> list[tuple[str, str]]:
+        """Each page in a language's folder, with the same page in the start page's language."""
+        start = self._pages.get(self._data.start_key)
+        home = primary(start.language) if start else ""
+        others = [key for key in self._may_go if primary(self._pages[key].language) not in ("", home)]
+        if not home or not others:
+            return []
+        originals = {
+            without_language(key, page.language): key
+            for key, page in sorted(self._pages.items(), reverse=True)
+            if primary(page.language) == home
+        }
+        pairs = ((key, without_language(key, self._pages[key].language)) for key in sorted(others))
+        return [(key, originals[path]) for key, path in pairs if path != key and path in originals]
+
+    @cached_property
+    def _listing_keys(self) -> list[str]:
+        pages = self._pages
+        return sorted(key for key in self._may_go if pages[key].signs.lists_pages and pages[key].length < _LONGEST_LIST)
+
+    def _lists(self) -> Iterator[tuple[str, list[str]]]:
+        """Each list of pages, with those that it links to. A post is no quotation of its blog's index."""
+        keys, pages = self._listing_keys, self._pages
+        for key, links in zip(keys, self._data.link_lists([pages[key].links for key in keys]), strict=True):
+            ends = {landing(self._data.results, linked) or linked for linked in map(urls.key, links)}
+            words = running_words([self._text(key)])
+            quoted = sorted(end for end in ends if end in pages and self._is_entry(end, key, words))
+            if 0 < len(quoted) <= _MOST_QUOTED:
+                yield key, quoted
+
+    def _is_entry(self, key: str, of_list: str, words: str) -> bool:
+        """Whether the list's `words` have its title, and it is no list that names this one in turn."""
+        title = lines_of(self._pages[key].title or "")
+        if key in (of_list, self._data.start_key) or not title or self._pages[key].title == self._pages[of_list].title:
+            return False
+        if not has_line(words, title[0]):
+            return False
+        if not self._holds_for(key, of_list):
+            return False
+        headings = [row.lstrip("# ") for row in self._text(key).split("\n") if row.lstrip().startswith("#")]
+        return not (self._pages[key].signs.lists_pages and self._pages[of_list].title in headings)
+
+    @cached_property
+    def _views(self) -> list[tuple[str, str]]:
+        """Each page, with those of its path or its title that have the shortest addresses."""
+        alike: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        titles = Counter(page.title for page in self._pages.values())
+        for key, page in self._pages.items():
+            path, has_query, _ = key.partition("?")
+            if has_query:
+                alike["path", path].append(key)
+            if page.title and titles[page.title] > 1 and page.kind == "page":
+                alike["title", page.title].append(key)
+        pairs = []
+        for (by, name), keys in sorted(alike.items()):
+            ranked = [name] * (by == "path" and name in self._pages) + sorted(keys, key=lambda key: (len(key), key))
+            for place, key in enumerate(ranked):
+                originals = ranked[: min(place, _MOST_ORIGINALS)]
+                pairs += [(key, one) for one in originals if by == "path" or _is_beside(key, one)]
+        return pairs
+
+    def _is_of_template(self, key: str, line: str) -> bool:
+        shapes = shape_of(line), shape_of(line, words_in_address(key))
+        return any(self._shapes[shape] >= _PAGES_OF_A_TEMPLATE for shape in shapes)
+
+    @cached_property
+    def _shapes(self) -> Counter[str]:
+        """On how many of the suspect pages each line stands, whatever its figures and its page's subject."""
+        forms = (key for key, _ in self._views if self._pages[key].signs.has_form)
+        # Views of one list all say the same, so they count as one page.
+        by_path: defaultdict[str, set[str]] = defaultdict(set)
+        for key in {*self._listing_keys, *(key for key, _ in self._translations), *forms}:
+            subject, lines = words_in_address(key), lines_of(self._text(key))
+            by_path[key.partition("?")[0]].update(shape_of(line, words) for line in lines for words in ((), subject))
+        return Counter(shape for shapes in by_path.values() for shape in shapes)
+
+    def _is_free(self, key: str, holders: list[str]) -> bool:
+        """Whether a page may go, for the sake of pages that stay."""
+        if key not in self._may_go or key in self._found or not self._text(key):
+            return False
+        # A page with the very same text is a duplicate, which is chosen otherwise.
+        is_duplicate = any(self._pages[one].identity == self._pages[key].identity for one in holders)
+        return not is_duplicate and all(self._holds_for(one, key) for one in holders)
+
+    def _holds_for(self, holder: str, key: str) -> bool:
+        """Whether its words stay without `key`. Those of an untranslated copy live on in its original."""
+        holder = self._originals.get(holder, holder)
+        return holder != key and holder not in self._found
+
+    def _load(self, key: str) -> str:
+        return next(iter(self._data.texts([self._pages[key].text_key]))) or ""
+
+    def _url(self, key: str) -> str:
+        return (self._data.results.get(key) or self._data.known[key]).url
+
+
+def _byline(page: PageVersion) -> str:
+    """The words in which a list may give a page's author and date, which are stored beside its text."""
+    words = f"by on {page.author or ''}"
+    with suppress(ValueError):
+        day = date.fromisoformat(page.publish_date or "")
+        words += f" {day:%Y %m %d %B %b} {day.month} {day.day}"
+    return words
+
+
+def _is_beside(key: str, original: str) -> bool:
+    """Whether its address is the original's and more, as in /kettle/print or /print/kettle.
+
+    Two products' pages called "Warranty" are each about their own product, whatever they share.
+    """
+    steps, own_steps = (set(re.split(r"[/?&=.]", one)) - {""} for one in (original, key))
+    added = own_steps - steps
+    return steps < own_steps and (key.startswith(original.rstrip("/") + "/") or added <= _OF_PRINT)

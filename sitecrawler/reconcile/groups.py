@@ -1,0 +1,71 @@
+"""Groups pages by the shape of their URLs, so that a user sees what a site is made of, with a glob for each part."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.scope import matches
+from sitecrawler.discovery.secrets import without_secrets
+from sitecrawler.model.reasons import Code
+from sitecrawler.model.records import PageRecord
+from sitecrawler.model.summary import Group
+
+_MANY_NAMES = 5  # in one folder, from which on they are names of things and no longer of sections
+_SMALLEST_GROUP = 3
+_MOST_GROUPS = 20
+
+
+def stored_groups(records: Mapping[str, PageRecord]) -> list[Group]:
+    return _groups([record.url for record in records.values() if record.stored], "")
+
+
+def left_out_groups(records: Mapping[str, PageRecord]) -> list[Group]:
+    """Of the pages that were read, and that the site showed to be needless."""
+    by_code: defaultdict[Code, list[str]] = defaultdict(list)
+    for record in records.values():
+        if record.code and record.code.is_needless and not record.stored:
+            by_code[record.code].append(without_secrets(record.url))
+    groups = [group for code, addresses in by_code.items() for group in _groups(addresses, code.value)]
+    return sorted(groups, key=lambda group: (-group.pages, group.glob))
+
+
+def _groups(addresses: list[str], reason: str) -> list[Group]:
+    """A group counts all that its glob matches, which may be another group's pages too."""
+    shapes = Counter(_shapes(addresses))
+    globs = [glob for glob, count in shapes.most_common(_MOST_GROUPS) if count >= _SMALLEST_GROUP and glob != "/*"]
+    groups = []
+    for glob in globs:
+        start = glob.partition("*")[0]
+        members = [url for url in addresses if start in url and matches(url, (glob,))]
+        if members:
+            groups.append(Group(glob, len(members), min(members), reason))
+    return sorted(groups, key=lambda group: (-group.pages, group.glob))
+
+
+def _shapes(addresses: Iterable[str]) -> Iterator[str]:
+    """Such as /shop/*/reviews, or /list?sort=* for a query."""
+    level = [("", *urls.split(url)[2:]) for url in addresses]
+    while level:
+        names: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for shape, rest, _ in level:
+            names[shape][rest[1:].partition("/")[0]] += 1
+        sections = {shape: _sections(siblings) for shape, siblings in names.items()}
+        deeper = []
+        for shape, rest, query in level:
+            name, slash, tail = rest[1:].partition("/")
+            longer = f"{shape}/{name if not name or name in sections[shape] else '*'}"
+            if slash:
+                deeper.append((longer, slash + tail, query))
+            else:
+                yield f"{longer}?{query.partition('=')[0]}=*" if "=" in query else longer
+        level = deeper
+
+
+def _sections(siblings: Counter[str]) -> set[str]:
+    """Among many names, those that hold several pages, and more than the others do. Among a few, those that repeat."""
+    if len(siblings) < _SMALLEST_GROUP:
+        return set(siblings)
+    if len(siblings) < _MANY_NAMES:
+        return {name for name, count in siblings.items() if count > 1}
+    average = siblings.total() / len(siblings)
+    return {name for name, count in siblings.items() if count >= _MANY_NAMES and count > average}

@@ -1,0 +1,33 @@
+"""The folders that hold an old or unreleased version of a manual, going by what their own pages say."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sitecrawler.discovery import urls
+from sitecrawler.discovery.folders import VersionFolders, is_within, version_folders
+from sitecrawler.model.records import PageVersion
+from sitecrawler.reconcile.data import RunData
+
+_FEWEST_PAGES = 2
+
+
+def old_folders(pages: Mapping[str, PageVersion], data: RunData) -> list[VersionFolders]:
+    """`pages` are those that would be stored. Most of a folder's must point to one version, which is stored too."""
+    named = (version_folders(key, page.signs.newer) for key, page in pages.items() if page.signs.newer)
+    claims = Counter(filter(None, named))
+    chosen = [urls.key(url) for url in (data.scope.start, data.scope.root, *data.scope.listed)]
+    old = []
+    for folders, count in sorted(claims.items()):
+        if count < _FEWEST_PAGES:
+            continue
+        size = sum(is_within(key, folders.old) and page.kind == "page" for key, page in pages.items())
+        if count >= size / 2 and not any(is_within(key, folders.old) for key in chosen):
+            old.append(folders)
+    staying = [key for key in pages if not any(is_within(key, folders.old) for folders in old)]
+    return [folders for folders in old if _has_successor(folders, pages, set(staying))]
+
+
+def _has_successor(folders: VersionFolders, pages: Mapping[str, PageVersion], staying: set[str]) -> bool:
+    """Whether some page of the old version has its twin in the current one."""
+    twins = (folders.current + key.removeprefix(folders.old) for key in pages if key.startswith(folders.old))
+    return not staying.isdisjoint(twins)
