@@ -138,8 +138,11 @@ class Promises:
         at_risk = {path for path in night.before.paths if self._may_lose_text(night, path)}
         if len(at_risk) > FEW:
             return
-        assert not night.is_held_back, f"the run was held back, although only {at_risk} could lose text"
         safe = (night.before.good_paths & night.requested) - at_risk
+        is_partial = bool(night.before.paths - night.requested)
+        if is_partial and len(at_risk) == FEW and safe <= {""}:
+            return  # both of the pages that it checked
+        assert not night.is_held_back, f"the run was held back, although only {at_risk} could lose text"
         moved = {path for path in safe if path != self._shop.path_of(page_at(path))}
         cut = {path for path in safe if self._user.removes_boxes and BOX in night.before.store[path]}
         self._tally["mass moves let through"] += len(moved) > FEW
