@@ -243,3 +243,18 @@ def test_without_a_landmark_a_bar_of_links_before_the_prose_goes(change, is_drop
         return wrapped("".join(wrapped(box, 1) for box in boxes), depth)
 
     assert ("link link" not in text_of(page(**change))) == is_dropped
+
+
+@pytest.mark.parametrize(("kept_size", "is_whole"), [(30, True), (70, False)])
+def test_a_landmark_of_which_the_scorer_keeps_next_to_nothing_stays_whole(kept_size, is_whole):
+    goods = characters(1000 - kept_size, "goods")
+    main = f"<main><p>{characters(kept_size)}</p>{with_chance(0, goods)}</main>"
+    assert (goods in scored(story(size=1200) + main)) == is_whole
+
+
+@pytest.mark.parametrize("script", ["history.back()", " window.history.go(-1);", "window.print()"])
+def test_a_link_that_only_works_the_browser_goes_unless_it_is_in_a_sentence(script):
+    command = link("terug naar de vorige bladzijde", f"javascript:{script}")
+    assert "terug" not in text_of(f"{story()}<p>{command}</p>")
+    assert "Ga terug naar" in text_of(f"{story()}<p>Ga {command} en kies opnieuw.</p>")
+    assert "terug" in text_of(f"{story()}<p>{link('terug naar de vorige bladzijde', 'javascript:unfold()')}</p>")

@@ -29,9 +29,15 @@ class Box:
     element: Element
     parent: "Box | None"
     linked: bool = False  # it is a link, or is in one
+    first: int = 0  # the number of its first block
     size: int = 0  # characters
     link_size: int = 0  # characters in links
     count: int = 0  # blocks
+
+    @property
+    def numbers(self) -> range:
+        """Of the blocks below it."""
+        return range(self.first, self.first + self.count)
 
 
 @dataclass(slots=True, eq=False)
@@ -80,7 +86,7 @@ def cut(root: Element, *, finely: bool = False) -> tuple[list[Block], list[Box]]
             if not size:
                 continue
             is_linked = box.linked or (tag == "a" and "href" in node.attrs)
-            inner = Box(node, box, is_linked)
+            inner = Box(node, box, is_linked, len(blocks))
             boxes.append(inner)
             if finely or size >= _SMALL_BOX:
                 stack.append((inner, iter(node)))

@@ -16,6 +16,7 @@ from sitecrawler.extraction.html.choose.scorer import score
 from sitecrawler.extraction.html.normalise.stock import STATE_MARK
 from sitecrawler.extraction.html.normalise.tabs import LABEL_MARK
 from sitecrawler.extraction.html.trace import drop, drop_children
+from sitecrawler.extraction.html.tree.names import MAIN
 
 # Under a half, because losing content is worse than keeping boilerplate. The scorer is surer of a page that is about
 # one thing, as a post or a product is, than of a listing, a thread or a landing page.
@@ -28,6 +29,7 @@ _SHORT_PAGE = 600  # characters; too few to hide much, or to judge by
 # What is kept is a mere stub if it reaches neither this size nor this share of the page.
 _STUB_SIZE = 1000  # characters
 _STUB_SHARE = 0.3
+_LEAST_OF_LANDMARK = 0.05  # of its characters
 
 
 def trim_busy(body: Element, *, is_product: bool) -> None:
@@ -37,7 +39,7 @@ def trim_busy(body: Element, *, is_product: bool) -> None:
     likely = _LIKELY_IN_STORY if post or is_product else _LIKELY
     keep = None
     if blocks and boxes[0].size > _SHORT_PAGE:
-        keep = _choose(body, blocks, score(blocks, boxes), likely)
+        keep = _choose(body, blocks, boxes, score(blocks, boxes), likely)
     if keep:
         keep_replies(body, blocks, boxes, keep, is_post=post)
         treat_replies_alike(body, areas, blocks, keep)
@@ -59,7 +61,7 @@ def trim_post(body: Element, areas: list[Element]) -> None:
     story, promise = find_story(blocks, promises)
     if promise < max(_SHORTEST_STORY, sum(promises) / 3):
         return  # no one text is what the page is there for
-    keep = _choose(body, blocks, chances, _LIKELY_IN_STORY)
+    keep = _choose(body, blocks, boxes, chances, _LIKELY_IN_STORY)
     if not keep:
         return
     steps = distances(boxes, story)
@@ -80,7 +82,9 @@ def _is_technical(body: Element) -> bool:
     return len(list(islice(body.iter_elements(("code", "pre")), _TECHNICAL))) == _TECHNICAL
 
 
-def _choose(body: Element, blocks: list[Block], chances: list[float], likely: float) -> list[bool] | None:
+def _choose(
+    body: Element, blocks: list[Block], boxes: list[Box], chances: list[float], likely: float
+) -> list[bool] | None:
     """Whether to keep each block. None if only a stub would be left, which means that the scorer is wrong."""
     enough = min(_STUB_SIZE, _STUB_SHARE * sum(block.size for block in blocks))
     technical = _is_technical(body)
@@ -92,9 +96,24 @@ def _choose(body: Element, blocks: list[Block], chances: list[float], likely: fl
             _keep_tabs(body, blocks, keep)
             _keep_states(body, blocks, keep)
             complete(blocks, keep, chances, technical=technical)
-            keep_the_middle(blocks, keep, sure)
+            keep_the_middle(blocks, boxes, keep, sure)
+            _keep_landmark(body, blocks, boxes, keep)
             return keep
     return None
+
+
+def _keep_landmark(body: Element, blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:
+    """The page says where its content is. If next to nothing of that is kept, the scorer is wrong."""
+    mains = body.select(MAIN)
+    if len(mains) != 1:
+        return
+    landmark = next((box for box in boxes if box.element == mains[0]), None)
+    if landmark is None:
+        return
+    kept_size = sum(blocks[number].size for number in landmark.numbers if keep[number])
+    if kept_size < _LEAST_OF_LANDMARK * landmark.size:
+        for number in landmark.numbers:
+            keep[number] = True
 
 
 def _keep_tabs(body: Element, blocks: list[Block], keep: list[bool]) -> None:

@@ -1,6 +1,6 @@
 """Trimming takes a page's edges. These rules put back what the scorer would take from its middle, or from a series."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -21,7 +21,7 @@ _LISTS = "ul, ol, table"
 _NEARBY = 2  # boxes to leave and enter, on the way from one kept block to the next
 
 
-def keep_the_middle(blocks: list[Block], keep: list[bool], sure: list[int]) -> None:
+def keep_the_middle(blocks: list[Block], boxes: list[Box], keep: list[bool], sure: list[int]) -> None:
     """Changes `keep`. `sure` has the numbers of the blocks that the scorer itself chose."""
     says_something = Sayings(blocks)
     for start, end in pairwise(sure):
@@ -41,24 +41,20 @@ def keep_the_middle(blocks: list[Block], keep: list[bool], sure: list[int]) -> N
                 keep[number] = _is_caption(block)
     for series in _series(blocks):
         _keep_series(blocks, keep, series, says_something)
-    _keep_entries(blocks, keep)
-    _keep_grids(blocks, keep)
+    _keep_entries(blocks, boxes, keep)
+    _keep_grids(boxes, keep)
     _keep_quotations(blocks, keep)
     _keep_announced_lists(blocks, keep)
 
 
-def _keep_grids(blocks: list[Block], keep: list[bool]) -> None:
+def _keep_grids(boxes: list[Box], keep: list[bool]) -> None:
     """A table that is made of boxes keeps all its cells or none, as a real one does. Its names are often mere links."""
-    first_blocks: dict[Box, int] = {}
-    for number, block in enumerate(blocks):
-        for box in _boxes_around(block.box):
-            if box in first_blocks:
-                break
-            first_blocks[box] = number
-    for box, first in first_blocks.items():
-        kept = keep[first : first + box.count]
-        if box.count >= _SHORTEST_ROW and box.count > sum(kept) >= box.count / 4 and _is_grid(box.element):
-            keep[first : first + box.count] = [True] * box.count
+    for box in boxes:
+        if box.count < _SHORTEST_ROW:
+            continue
+        cells = slice(box.first, box.first + box.count)
+        if box.count > sum(keep[cells]) >= box.count / 4 and _is_grid(box.element):
+            keep[cells] = [True] * box.count
 
 
 def _is_grid(element: Element) -> bool:
@@ -95,9 +91,9 @@ def _keep_announced_lists(blocks: list[Block], keep: list[bool]) -> None:
             keep[number] = keep[number + 1] = keep[number] or keep[number + 1]
 
 
-def _keep_entries(blocks: list[Block], keep: list[bool]) -> None:
+def _keep_entries(blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:
     """An entry between kept entries of its row is kept too, although it may be a mere link or a "+1"."""
-    for entries in _find_rows(blocks):
+    for entries in _find_rows(boxes):
         kept = [place for place, numbers in enumerate(entries) if any(keep[numbers.start : numbers.stop])]
         if len(kept) < _SHORTEST_SERIES:
             continue
@@ -107,27 +103,18 @@ def _keep_entries(blocks: list[Block], keep: list[bool]) -> None:
                 keep[numbers.start : numbers.stop] = [True] * len(numbers)
 
 
-def _find_rows(blocks: list[Block]) -> list[list[range]]:
+def _find_rows(boxes: list[Box]) -> list[list[range]]:
     """For each row, the numbers of each entry's blocks.
 
     Boxes that stand side by side and are marked up alike are a row of entries: replies, products, results.
     """
-    # By their parent, the boxes, each with the number of its first block.
-    children: defaultdict[Box | None, list[tuple[Box, int]]] = defaultdict(list)
-    seen: set[Box] = set()
-    for number, block in enumerate(blocks):
-        box: Box | None = block.box
-        while box and box not in seen:
-            seen.add(box)
-            children[box.parent].append((box, number))
-            box = box.parent
+    children = Counter([box.parent for box in boxes])
     rows: defaultdict[tuple[Box | None, str], list[range]] = defaultdict(list)
-    for parent, boxes in children.items():
-        if len(boxes) < _SHORTEST_ROW:
+    for box in boxes:
+        if children[box.parent] < _SHORTEST_ROW:
             continue
-        for box, first in boxes:
-            if box.element.attr("class") or box.element.tag in ("li", "article"):
-                rows[parent, kind_of(box.element)].append(range(first, first + box.count))
+        if box.element.attr("class") or box.element.tag in ("li", "article"):
+            rows[box.parent, kind_of(box.element)].append(box.numbers)
     return [entries for entries in rows.values() if len(entries) >= _SHORTEST_ROW]
 
 

@@ -34,6 +34,7 @@ _PERMALINKS = ("#", "¶", "§", "🔗", "\u200b")
 _SKIPS = re.compile(r"(?i)skip[-_ ]?(?:to|link|nav)|jump-link")
 _ACTS = re.compile(r"/(?:add|new|edit|reply)/?(?:[?#]|$)|/edit/(?:main|master)/")
 _BUTTONS = "button, a[onclick]:is([href='#'], [href^='javascript:'])"
+_BROWSERS_OWN = re.compile(r"javascript:\s*(?:window\.)?(?:history\.(?:back|go)|print|close)\(")
 _DISABLED = "span.btn.disabled"
 _OWN_EXPORT = "a[rel~=nofollow][href^='/']"
 _LETTER = re.compile(r"[^\W\d]")
@@ -71,6 +72,9 @@ def remove_commands(body: Element) -> None:
     """Remove buttons such as "Share". Keep a question, a tab's name, and the words of a sentence, item or cell."""
     for link in body.select("a[href]:is([class*=edit], [class*=btn], [class*=button], [href*='/edit/'])"):
         if _is_command_link(link):
+            drop(link, "command")
+    for link in body.select("a[href^='javascript:']"):
+        if _BROWSERS_OWN.match(link.attr("href") or "") and not _is_in_sentence(link):
             drop(link, "command")
     for line in body.select(f"p:has({_OWN_EXPORT})"):
         if _is_list_of_exports(line):
@@ -118,9 +122,11 @@ def _is_heading(node: Node) -> bool:
 def _is_command_link(link: Element) -> bool:
     """Such as "Edit this page" or "Write a review", unless it is a part of a sentence."""
     acts = "edit" in names(link) or _ACTS.search(link.attr("href") or "") is not None
-    if not acts or len(link.text.strip()) > _LONGEST_COMMAND or link.parent is None:
-        return False
-    return not any(isinstance(node, Text) and _LETTER.search(node.data) for node in link.parent)
+    return acts and len(link.text.strip()) <= _LONGEST_COMMAND and not _is_in_sentence(link)
+
+
+def _is_in_sentence(link: Element) -> bool:
+    return any(isinstance(node, Text) and _LETTER.search(node.data) for node in link.parent or ())
 
 
 def _is_list_of_exports(line: Element) -> bool:
