@@ -68,6 +68,25 @@ def scale(work: Path, repeats: int, small: int = 10_000, large: int = 100_000) -
         print(f"{again.own_memory:.0f} MB without Redis")
 
 
+def million(work: Path, repeats: int, small: int = 10_000, large: int = 1_000_000) -> None:
+    """A first and an unchanged crawl of each size. The small site goes before and after, since the machine drifts."""
+    options = (*FAST, "--max-pages", str(2 * large))
+    with nginx(generate(work / "small", small)) as small_url, nginx(generate(work / "large", large)) as large_url:
+        for count, url in [(small, small_url), (large, large_url), (small, small_url)]:
+            data = work / str(count)
+            _print_at_scale("first", count, fresh_crawl(url, data, count, *options))
+            _print_at_scale("unchanged", count, measure(crawl_command(url, *options), environment(data)))
+            if report_of(data)["counts"]["unchanged"] != count:
+                raise SystemExit("The second crawl did not find the site unchanged.")
+
+
+def _print_at_scale(run: str, count: int, cost: Cost) -> None:
+    print(
+        f"{count:9,} pages, {run:9} {cost}  {cost.wall / count * 1000:.2f} ms a page; "
+        f"{cost.own_memory:.0f} MB without Redis, and {cost.redis_memory:.0f} MB in it"
+    )
+
+
 def _with_store(url: str, data: Path, count: int) -> tuple[Cost, Cost]:
     """A first crawl, whose time means nothing, and an unchanged one by the plain command."""
     with closing(OpenAIStandIn()) as openai:

@@ -21,7 +21,9 @@ BENCHMARKS = {
     "sites": updates.many_sites,
     "quick": updates.quick,
     "browser": race_rendered,
+    "million": alone.million,
 }
+BY_NAME_ONLY = {"million"}  # it takes longer than all the others together
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -31,6 +33,6 @@ if __name__ == "__main__":
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"no benchmark is named {', '.join(unknown)}")
     sys.stdout.reconfigure(line_buffering=True)
-    for name in arguments.names or BENCHMARKS:
+    for name in arguments.names or [one for one in BENCHMARKS if one not in BY_NAME_ONLY]:
         with tempfile.TemporaryDirectory() as work:
             BENCHMARKS[name](Path(work), arguments.repeats)
