@@ -10,6 +10,7 @@ from sitecrawler.extraction.document import Ocr
 from tests.stage.openai_standin import API_KEY, STORE, OpenAIStandIn
 from tests.stage.product import Product
 from tests.stage.servers import redis_server
+from tests.stage.warm import warm_starts
 from tests.stage.website import Website
 
 settings.register_profile(
@@ -41,8 +42,14 @@ def openai():
         yield server
 
 
+@pytest.fixture(scope="session")
+def quick_starts():
+    with warm_starts():
+        yield
+
+
 @pytest.fixture
-def product(tmp_path, openai):
+def product(tmp_path, openai, quick_starts):
     """The product with a key for the stand-in, and its embedded Redis unless the test asks for `redis`."""
     environment = {"OPENAI_API_KEY": API_KEY, "OPENAI_BASE_URL": f"{openai.url}/v1"}
     with closing(Product(tmp_path / "my data", environment)) as product:

@@ -48,7 +48,7 @@ def most_workers() -> int:
 
 def start_ahead(count: int) -> None:
     """These do their imports on another core meanwhile. Any that is never used ends with this process."""
-    _ahead.extend(_start(WARM) for _ in range(count))
+    _ahead.extend(_start(WARM) for _ in range(count - len(_ahead)))
 
 
 def provide(workers: list[Process]) -> None:
