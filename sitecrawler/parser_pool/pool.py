@@ -6,8 +6,8 @@ that no worker stands still until the crawl's own process gets round to it.
 
 import asyncio
 import pickle
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ from sitecrawler.parser_pool.worker import HEADER, frame, parse_body
 T = TypeVar("T")
 PAGE_SECONDS = 30.0
 _FULL_LOAD = 4  # short pages that one worker may have at once. Any other call is a full load by itself.
+_STEPS = 10  # in which a time limit is counted
 _LONGEST_SHORT_PAGE = 500_000  # bytes
 
 
@@ -161,11 +162,31 @@ class Pool:
             worker.reading.close()
 
 
+@asynccontextmanager
+async def _patience(seconds: float) -> AsyncIterator[None]:
+    """A time limit that is counted in the loop's own wake-ups, so that no page is blamed for a blocked loop."""
+    loop = asyncio.get_running_loop()
+
+    def count_down(steps_left: int) -> None:
+        nonlocal timer
+        if steps_left:
+            timer = loop.call_later(seconds / _STEPS, count_down, steps_left - 1)
+        else:
+            limit.reschedule(loop.time())
+
+    async with asyncio.timeout(None) as limit:
+        timer = loop.call_later(seconds / _STEPS, count_down, _STEPS - 1)
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
 async def _next_answer(worker: _Worker, seconds: float) -> Any:
     if worker.is_given_up:
         raise _Lost
     try:
-        async with asyncio.timeout(seconds):
+        async with _patience(seconds):
             size = int.from_bytes(await worker.answers.readexactly(HEADER))
             return pickle.loads(await worker.answers.readexactly(size))
     except TimeoutError:

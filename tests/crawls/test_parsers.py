@@ -119,3 +119,17 @@ def test_a_call_that_is_cancelled_leaves_the_others_their_own_answers():
             await pool.close()
 
     assert asyncio.run(run()) == [None, None, *range(1, 12)]
+
+
+def test_a_call_is_not_blamed_for_the_time_in_which_the_loop_was_blocked():
+    async def run():
+        pool = Pool()
+        try:
+            await pool.call(abs, -1)
+            call = asyncio.create_task(pool.call(bytes, 3_000_000, seconds=2))  # more than a pipe holds
+            asyncio.get_running_loop().call_soon(time.sleep, 2.1)
+            return await call
+        finally:
+            await pool.close()
+
+    assert len(asyncio.run(run())) == 3_000_000
