@@ -89,3 +89,22 @@ def test_a_box_struck_by_its_class():
 
 def test_a_struck_price_is_parted_from_the_one_it_touches():
     assert markdown('<p>$39<span class="line-through">$45</span></p>') == "$39 ~~$45~~"
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<ul><li>Export<li class="line-through text-gray">Import</ul>', "- Export\n- ~~Import~~"),
+        ('<h3 class="line-through">49 EUR</h3><p>Now less.</p>', "### ~~49 EUR~~\n\nNow less."),
+        ('<p>5<span class="sr-only">+</span><span>1</span>/<span>2</span> inches</p>', "5 1/2 inches"),
+        ('<div class="flex gap-2"><span>Seats</span><span>4</span><span>20 kg</span></div>', "Seats 4 20 kg"),
+        ('<div class="flex"><span>2</span><span>5</span><span>0</span></div>', "250"),
+        ("<div><span>CO</span><span>2</span></div>", "CO2"),
+        ('<p><span class="counter-number" data-to-value="250">0</span> branches</p>', "250 branches"),
+        ('<p><span class="count" data-target="#cart">0</span> items</p>', "0 items"),
+        ('<p><span class="count" data-to="9">7</span> seats</p>', "7 seats"),
+    ],
+    ids=range(9),
+)
+def test_a_figure_reads_as_it_is_shown(markup, expected):
+    assert markdown(markup) == expected

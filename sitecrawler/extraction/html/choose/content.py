@@ -105,9 +105,8 @@ def _choose(
 def _keep_landmark(body: Element, blocks: list[Block], boxes: list[Box], keep: list[bool]) -> None:
     """The page says where its content is. If next to nothing of that is kept, the scorer is wrong."""
     mains = body.select(MAIN)
-    if len(mains) != 1:
-        return
-    landmark = next((box for box in boxes if box.element == mains[0]), None)
+    landmarks = [box for box in boxes if box.element in mains] if mains else []
+    landmark = max(landmarks, key=lambda box: box.size, default=None)
     if landmark is None:
         return
     kept_size = sum(blocks[number].size for number in landmark.numbers if keep[number])

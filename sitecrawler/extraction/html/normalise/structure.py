@@ -12,10 +12,10 @@ from sitecrawler.extraction.html.normalise.tables import TABLE_ROLES, build_tabl
 from sitecrawler.extraction.html.normalise.tabs import label_panels
 from sitecrawler.extraction.html.normalise.values import remove_readings
 
+_STRUCK = "[style*=line-through], [class*=through]"
 # A search by attribute walks the whole page, so the steps below share one.
-_MARKED = f"[role]:is([role=tab], [role=tabpanel], [role=checkbox], {TABLE_ROLES}), [style*=line-through]"
-# Likewise for classes that have "line" in them: lines of code, and text that is struck through.
-_LINED = f"div[class*=ine]:is({LINES}, [class*=line-through])"
+_MARKED = f"[role]:is([role=tab], [role=tabpanel], [role=checkbox], {TABLE_ROLES}), {_STRUCK}"
+_LINED = f"div[class*=ine]:is({LINES})"
 
 
 def restore_structure(tree: Document) -> None:
@@ -25,7 +25,6 @@ def restore_structure(tree: Document) -> None:
     marked = tree.select(_MARKED)
     logos = find_logos(tree)
     lined = tree.select(_LINED)
-    struck = [*lined, *tree.select("span[class*=through]"), *tree.select("p[class*=through]")]
     sign_diff_lines(tree.select("table[class*=diff]"))  # while its cells still have their classes
     build_code_blocks(tree, lined)
     remove_line_numbers(tree)
@@ -37,6 +36,6 @@ def restore_structure(tree: Document) -> None:
             add_checkbox(element)
         elif element.matches(TABLE_ROLES):
             build_table(element)
-    strike(marked + struck)
+    strike(marked)
     for logo in logos:
         logo.tag = "div"

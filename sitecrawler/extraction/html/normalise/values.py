@@ -1,5 +1,6 @@
 """Write out the values that a page shows by other means than text: as formulas, in fields, as icons, or scrambled."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -19,6 +20,9 @@ _SHOWN_FIELDS = (
     "input[value]:is([readonly], [disabled])"
     ":is(:not([type]), [type=text], [type=url], [type=email], [type=tel], [type=number], [type=date])"
 )
+_GOALS = ("data-to-value", "data-to", "data-count", "data-target", "data-number", "data-end", "data-stop")
+_COUNTERS = f"span[class*=count]:is({', '.join(f'[{name}]' for name in _GOALS)})"
+_FIGURE = re.compile(r"\d[\d.,]*")
 _FIRST_OPTIONS = 8
 _UNSHOWN = f"{MAYBE_HIDDEN}, [class*=template]"
 
@@ -29,7 +33,7 @@ def spell_values(tree: Document) -> None:
     areas = tree.select("textarea")
     cells = tree.select("td")
     ticks = dict(find_ticks(tree))
-    texts = dict(chain(_fields(tree), _addresses(tree))) | find_formulas(tree)
+    texts = dict(chain(_fields(tree), _addresses(tree), _counters(tree))) | find_formulas(tree)
     for element, text in texts.items():
         if text:
             element.replace_with(Text(text))
@@ -59,6 +63,16 @@ def _fields(tree: Document) -> Iterator[tuple[Element, str]]:
         if PRICE.search(" ".join(islice(choice.stripped_strings, _FIRST_OPTIONS))):
             options = filter(None, (option.text.strip() for option in choice.iter_elements("option")))
             yield choice, f" {'; '.join(options)} "
+
+
+def _counters(tree: Document) -> Iterator[tuple[Element, str]]:
+    """A figure that a script counts up to is served as 0."""
+    for counter in tree.select(_COUNTERS):
+        if counter.text.strip() != "0":
+            continue
+        goals = (counter.attr(name) or "" for name in _GOALS)
+        if goal := next(filter(_FIGURE.fullmatch, goals), None):
+            yield counter, goal
 
 
 def _addresses(tree: Document) -> Iterator[tuple[Element, str]]:

@@ -57,6 +57,7 @@ def remove_unread(body: Element) -> None:
     for element in decorations:
         text = element.text
         if len(text) < _LONGEST_DECORATION or len(_LETTER.findall(text)) < _LONGEST_DECORATION:
+            _keep_figures_apart(element)
             drop(element, "decoration")
     for link in links:
         if link.text.strip() in _PERMALINKS:
@@ -66,6 +67,13 @@ def remove_unread(body: Element) -> None:
             drop(link, "permalink")
         elif _SKIPS.search(f"{link.attr('class')} {link.text.strip()}") and not link.closest("p, li, td"):
             drop(link, "skip link")
+
+
+def _keep_figures_apart(leaving: Element) -> None:
+    """Without the "+" that is only spoken, 5+1/2 would read 51/2."""
+    before, after = leaving.previous_sibling, leaving.next_sibling
+    if before and after and before.text[-1:].isdigit() and after.text[:1].isdigit():
+        leaving.insert_before(Text(" "))
 
 
 def remove_commands(body: Element) -> None:

@@ -15,7 +15,7 @@ from sitecrawler.extraction.html.render.pictures import describe_pictures, spell
 from sitecrawler.extraction.html.render.tables import inline_inner_tables, join_stacked_headings, square_tables
 from sitecrawler.extraction.html.trace import drop
 from sitecrawler.extraction.html.tree.measures import is_longer
-from sitecrawler.extraction.html.tree.names import HEADINGS
+from sitecrawler.extraction.html.tree.names import HEADINGS, names
 
 # The text is searched and quoted as it stands, so neither escapes nor marks of emphasis break its sentences.
 _WITH_LINKS = Markdown(
@@ -128,7 +128,9 @@ def _part_neighbours(root: Element) -> None:
 def _are_two_words(before: Element, after: Element) -> bool:
     """Whether two inline elements that touch are set apart by a style sheet, and are not the halves of a word."""
     seam = before.text[-2:] + after.text[:2]  # the two that touch are seam[1] and seam[2]
-    if len(seam) < 4 or not seam[1:3].isalnum():  # single letters are animated ones, or an initial
+    if len(seam) < 4:
+        return _is_lone_figure_in_row(before, after)  # single letters are animated ones, or an initial
+    if not seam[1:3].isalnum():
         return False
     if "a" in (before.tag, after.tag):
         return True
@@ -141,6 +143,15 @@ def _are_two_words(before: Element, after: Element) -> bool:
         return False
     have_classes = bool(before.attr("class") and after.attr("class"))
     return have_classes or seam[2].isupper()
+
+
+def _is_lone_figure_in_row(before: Element, after: Element) -> bool:
+    """As in "Seats", "4" and "20 kg", in a box whose class lays its parts out side by side."""
+    shorter, longer = sorted((before.text, after.text), key=len)
+    touch = (before.text[-1:] + after.text[:1]).isalnum()
+    if not (touch and shorter.isdigit() and len(longer) > 1):
+        return False
+    return isinstance(after.parent, Element) and not names(after.parent).isdisjoint(("flex", "grid"))
 
 
 def _part_struck(struck: Element) -> None:
