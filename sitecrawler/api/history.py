@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from sitecrawler.config.environment import Environment
 from sitecrawler.config.times import Time, moment
-from sitecrawler.errors import SiteError
+from sitecrawler.errors import OptionError, SiteError
 from sitecrawler.model.documents import timestamp
 from sitecrawler.model.history import MAX_EVENTS
 from sitecrawler.model.results import Change
@@ -29,7 +29,10 @@ def find_changes(
         if site:
             yield from _changes_of(Ledger(redis, known_site(redis, site)), start, say)
             return
-        for name in site_names(redis):
+        names = site_names(redis)
+        if not names:
+            raise OptionError("No site has been crawled here. Crawl one, or set SITECRAWLER_DATA_DIR.")
+        for name in names:
             try:
                 yield from _changes_of(Ledger(redis, name), start, say)
             except SiteError as error:

@@ -51,7 +51,13 @@ def sitecrawler() -> None:
 
 @sitecrawler.command(cls=CrawlCommand)
 @click.argument("starts", metavar="URL...", nargs=-1)
-@click.option("--urls-from", type=click.File("rb"), multiple=True, metavar="FILE", help="Start pages, one a line.")
+@click.option(
+    "--urls-from",
+    type=click.File("rb"),
+    multiple=True,
+    metavar="FILE",
+    help="Start pages: one a line, or a CSV. - is standard input.",
+)
 @crawl_options
 @click.option(
     "--set", "-s", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting. Repeat it for more."

@@ -173,12 +173,25 @@ class Job:
             self._stack.callback(self._discard)
         elif not self.spot_check:
             self.ledger.note(url=self.options.start_url, options=self.options.model_dump_json(exclude_unset=True))
-            self.ledger.note_routine(self.run.store or "", routine_of(self), is_repeat=self.is_repeat)
+            self._note_routine()
             self._stack.callback(self._note_scraper)
         if self.keeps_news:
             self.redis.sadd(self.ledger.keys.untold, self.heartbeat.run_id)
         verb = {"started": "Crawling", "joined": "Joining the crawl of", "resumed": "Resuming the crawl of"}[how]
         self.progress.notes.append(f"{verb} {self.options.start_url}")
+
+    def _note_routine(self) -> None:
+        """Says so if it takes the place of another, since a crawl that is meant for once changes every later night."""
+        store = self.run.store or ""
+        routine = routine_of(self)
+        earlier = self.ledger.routines()
+        replaced = earlier.get(store) or earlier.get("")
+        lost = routine.lacks_of(replaced) if replaced and not self.is_repeat else []
+        if lost:
+            self.progress.notes.append(
+                f"`update` will now repeat this crawl, and not the last one, which differed in: {', '.join(lost)}."
+            )
+        self.ledger.note_routine(store, routine, is_repeat=self.is_repeat)
 
     def _note_failure(self) -> None:
         """Records, for `status`, a failure that is in no run's summary, such as a wrong key."""

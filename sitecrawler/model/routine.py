@@ -21,6 +21,12 @@ class Routine:
     from_file: tuple[str, ...] = ()  # the names of the options that a file of sites gave
     at: float = 0
 
+    def lacks_of(self, earlier: "Routine") -> list[str]:
+        """The names of the options and settings that the earlier one had, and this has not or has otherwise."""
+        was = earlier.options | earlier.settings
+        now = self.options | self.settings
+        return sorted(name for name, value in was.items() if now.get(name) != value)
+
 
 @dataclass(frozen=True)
 class SpotCheck:

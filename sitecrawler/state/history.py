@@ -31,7 +31,7 @@ _HASH = 12  # characters of a text's hash that an event keeps
 _MOST_PHRASES = 200_000  # of what the rules take out, which bounds the memory when they cut every page
 _MOST_TELLING_FIRST = ("changed", "removed", "added")
 _READ_DIFFERENTLY = (
-    "it is not the site's change, but comes of new options, pipelines, a dropped login or a new extractor"
+    "it is not the site's change, but comes of `forget`, new options, pipelines, a dropped login or a new extractor"
 )
 _ALSO_READ_DIFFERENTLY = "it was also read with new options, pipelines or a new extractor, which may account for some"
 _ERASED = "it was erased, by `forget` or since options, pipelines or a dropped login took something out"

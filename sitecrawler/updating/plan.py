@@ -71,7 +71,8 @@ def make_plan(redis: Redis, environment: Environment, wishes: Wishes) -> Plan:
 def _of_known_sites(redis: Redis, typed: Sequence[str]) -> Iterator[Visit]:
     names = list(dict.fromkeys(known_site(redis, one) for one in typed)) or site_names(redis)
     routines = {name: Ledger(redis, name).routines() for name in names}
-    if not any(routines.values()) and not typed:
+    has_retired_site = any(Ledger(redis, name).noted("retired") for name in names)
+    if not any(routines.values()) and not typed and not has_retired_site:
         raise OptionError(
             "No site has been crawled here. Run `sitecrawler crawl URL` first, or give a file of sites with --from. "
             "If you have, run this in the same folder, or with the same SITECRAWLER_DATA_DIR or REDIS_URL."

@@ -190,3 +190,18 @@ def test_a_setting_for_scrapy_redis_is_kept():
 def test_a_secret_is_not_kept(setting):
     name, _, value = setting.partition("=")
     assert "opensesame" not in str(remembered_settings({name: value}))
+
+
+def test_a_crawl_says_what_it_drops_of_the_one_that_update_repeated(site, product):
+    site.hub(2)
+    assert "`update`" not in crawl(product, site, "--remove", ".pin")
+    assert "`update`" not in crawl(product, site, "--remove", ".pin", "--max-pages", "50")
+    assert "which differed in: max_pages, remove." in crawl(product, site)
+
+
+def test_a_folder_with_no_site_is_an_error_and_one_with_a_retired_site_is_not(site, product):
+    assert "No site has been crawled" in product.command("changes", expect=2)
+    site.hub(2)
+    crawl(product, site)
+    product.command("forget", site.url, "--only", "pages")
+    assert update(product) == []
