@@ -157,7 +157,10 @@ class ConditionalGet:
 
 def _differs_only_in_clocks(copy: PageVersion, new: PageVersion) -> bool:
     """`signs.steady` is the hash of a text without its ages and counters. It is empty if the text has none."""
-    if not new.signs.steady or copy.signs != new.signs:
+    if not new.signs.steady or replace(copy.signs, cards=new.signs.cards) != new.signs:
+        return False
+    said_before = dict(copy.signs.cards)
+    if any(said_before.get(target, words) != words for target, words in new.signs.cards):
         return False
     if copy.edited_by or not copy.sha256:
         return False

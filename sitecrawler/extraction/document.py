@@ -100,6 +100,7 @@ class Page:
     removed: dict[str, str] = field(default_factory=dict)  # the text that each selector of `remove` took out
     served: str | None = None  # a web page's visible text, before any rule
     has_password_field: bool = False
+    is_unclosed: bool = False  # its markup has no `</html>`
     feeds: list[str] = field(default_factory=list)
     has_form: bool = False
     beside_form: list[str] | None = None  # the few short texts around its form, if it has nothing else
@@ -107,5 +108,6 @@ class Page:
     post_links: list[str] = field(default_factory=list)
     banner_links: list[str] = field(default_factory=list)  # those of a box that says that its version is not current
     steady_text: str | None = None  # its text without what changes by itself, such as a clock, if anything does
+    cards: dict[str, str] = field(default_factory=dict)  # the text of each link in a box of related pages
     dropped: list[Dropped] = field(default_factory=list)
     leads_to: str | None = None  # the target of a redirect stub, which has no text

@@ -92,6 +92,7 @@ class Fingerprints:
     opening: str = ""  # of the first words alone
     notice: Notice = ""
     has_password_field: bool = False
+    is_unclosed: bool = False  # its markup has no `</html>`
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +105,7 @@ class Signs:
     quoted: tuple[str, ...] = ()  # the keys of other pages to whose single posts it links, if there are several
     newer: str | None = None  # the key that it names as being of the current version
     steady: str = ""  # a hash of its text without ages, counters and the like, if it has any
+    cards: tuple[tuple[str, str], ...] = ()  # hashes of the target and the text of each link to a related page
 
 
 NO_SIGNS = Signs()

@@ -82,6 +82,7 @@ def _fingerprints(parsed: ParseResult, page: Page, request: ParseRequest) -> Fin
         opening=opening(body, titles),
         notice=notice_in(title, body),
         has_password_field=page.has_password_field,
+        is_unclosed=page.is_unclosed,
     )
 
 
@@ -138,7 +139,8 @@ def _signs(page: Page, base: str, url: str, canonical: str | None) -> Signs:
     posts = dict.fromkeys(urls.key(link) for link in urls.resolve_all(base, page.post_links))
     quoted = tuple(one for one in posts if one.partition("?")[0] != key.partition("?")[0])
     is_digest = 1 < len(quoted) <= _MOST_QUOTED
-    return Signs(page.has_form, labels, page.lists_pages, quoted if is_digest else (), newer, steady)
+    cards = tuple((short_hash([href])[:8], short_hash([words])[:4]) for href, words in page.cards.items())
+    return Signs(page.has_form, labels, page.lists_pages, quoted if is_digest else (), newer, steady, cards)
 
 
 def _scraped(request: ParseRequest) -> ParseResult | None:

@@ -23,7 +23,10 @@ def is_read_alike(before: PageVersion, after: PageVersion) -> bool:
 def is_served_alike(before: PageVersion, after: PageVersion) -> bool:
     """Whether the site is known to have served the same words both times."""
     served = before.provenance.served
-    return served != "" and served == after.provenance.served
+    if not served:  # it was stored before this was measured, so only the server's own word is left
+        has_etag = before.validators is not None and before.validators.etag is not None
+        return has_etag and before.validators == after.validators
+    return served == after.provenance.served
 
 
 def is_our_change(before: PageVersion, after: PageVersion) -> bool:

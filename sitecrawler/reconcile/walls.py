@@ -15,11 +15,14 @@ from sitecrawler.model.records import FetchResult, PageVersion, SuspectText
 from sitecrawler.reconcile.data import RunData
 from sitecrawler.reconcile.graph import landing
 from sitecrawler.reconcile.provenance import has_changed, is_much_shorter, is_sites_doing
+from sitecrawler.text.words import words_in
 
 SHARED = Reason(Code.BLOCK_PAGE, "a block page: pages that should differ share this text")
 NOTICE = Reason(Code.NOTICE, "a shorter text that reads as an error, a login or maintenance")
 MAINTENANCE = Reason(Code.MAINTENANCE, "a maintenance page")
 EVERYWHERE = Reason(Code.BLOCK_PAGE, "a block page: the site gives it at nearly every address")
+PLACEHOLDER = Reason(Code.NOTICE, "a short text under another title, which may be a placeholder")
+BROKEN_OFF = Reason(Code.NOTICE, "a shorter text whose markup breaks off")
 _ASKS_FOR_LOGIN = Reason(Code.LOGIN_PAGE, "a page that only asks for a login")
 _STILL_THERE = Reason(Code.BLOCK_PAGE, "it still shows what was taken for a wall")
 
@@ -75,7 +78,9 @@ def remembered(version: PageVersion, suspicion: Suspicion) -> SuspectText:
     """What the ledger keeps of a suspect text, to know it again."""
     signs = version.fingerprints
     is_certain = suspicion.certainty is Certainty.CERTAIN
-    return SuspectText(signs.masked, signs.opening, version.length, is_certain, suspicion.is_shared)
+    # A text that begins as a wall did is taken for one, and an accident is no wall.
+    first_words = "" if suspicion.reason in (PLACEHOLDER, BROKEN_OFF) else signs.opening
+    return SuspectText(signs.masked, first_words, version.length, is_certain, suspicion.is_shared)
 
 
 def has_new_login_form(before: PageVersion, after: PageVersion) -> bool:
@@ -210,10 +215,34 @@ def _of_stored_pages(data: RunData, shown: _Shown) -> Iterator[tuple[str, Suspic
         is_shared = sharing.shares_text(key)
         if is_shared and key == data.start_key:
             is_shared = not _are_missing_pages(data, sharing)
-        if is_notice or is_shared or sharing.shares_opening(key) or sharing.was_suspect(key):
+        is_wall = is_notice or is_shared or sharing.shares_opening(key)
+        accident = None if is_wall else _sign_of_accident(before, after)
+        if accident:
+            yield key, Suspicion(accident, Certainty.DOUBTFUL, is_shared=False)
+        elif is_wall or sharing.was_suspect(key):
             is_on_most_pages = is_shared and sharing.is_on_most_pages(key)
             certainty = _certainty(before, after, is_shared, is_on_most_pages)
             yield key, Suspicion(_reason(after, is_notice, is_shared, certainty), certainty, is_shared)
+
+
+def _sign_of_accident(before: PageVersion, after: PageVersion) -> Reason | None:
+    """Signs that need no words: a default page in a page's place, or a program that died while it wrote one."""
+    was, now = before.fingerprints, after.fingerprints
+    if not before.provenance.served or after.length >= before.length:
+        return None
+    if now.is_unclosed and not was.is_unclosed and now.opening == was.opening:
+        return BROKEN_OFF
+    is_stub = after.length < TINY and is_much_shorter(before, after)
+    if is_stub and now.opening != was.opening and _has_another_title(before, after):
+        return PLACEHOLDER
+    return None
+
+
+def _has_another_title(before: PageVersion, after: PageVersion) -> bool:
+    """With no word of the old one. "Cancelled: Spring fair" is still about the fair."""
+    if not before.title or not after.title:
+        return False
+    return set(words_in(before.title.lower())).isdisjoint(words_in(after.title.lower()))
 
 
 def _are_missing_pages(data: RunData, sharing: _Sharing) -> bool:

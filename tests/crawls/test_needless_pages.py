@@ -165,7 +165,15 @@ def test_a_shops_cookie_does_not_shape_a_page_and_still_opens_one_that_needs_it(
         ("<p>Views: {}</p>", "unchanged"),
         ('<div class="posts-count">Beiträge: {}</div>', "unchanged"),
         ('<div class="last-updated">Built on {} March</div>', "unchanged"),
-        ('<div class="related"><p>See <a href="/a">model {}</a> or <a href="/b">its case</a></p></div>', "unchanged"),
+        (
+            '<div class="related"><p>See <a href="/a{0}">model {0}</a> or <a href="/b">its case</a></p></div>',
+            "unchanged",
+        ),
+        ('<div class="related"><a href="/a">Hotel Sun, {}0 EUR</a> <a href="/b">Hotel Moon</a></div>', "changed"),
+        ('<p class="last-updated">Mis à jour le {0} février 2026 à 1{0}:05</p>', "unchanged"),
+        ('<p class="last-updated">Updated Mar {0}rd, 2026, {0}:05 PM</p>', "unchanged"),
+        ('<p class="last-updated">Water level at 09:00: {}0 cm</p>', "changed"),
+        ("<h2>Pro</h2><p>{}0k views</p>", "changed"),
         ("<p>Seats: {}</p>", "changed"),
         (
             '<div class="recommended"><p>Take {} mg daily. <a href="/a">Why</a> <a href="/b">How</a></p></div>',

@@ -4,6 +4,7 @@ import pytest
 
 from sitecrawler.discovery.scope import Scope
 from sitecrawler.model.reasons import Code, Reason, limit
+from sitecrawler.model.records import Validators
 from sitecrawler.reconcile.provenance import has_changed, is_cut_by_site, is_our_change
 from tests.stage.nights import (
     HOME,
@@ -70,6 +71,12 @@ def test_a_cut_is_not_the_sites(after):
 def test_a_cut_counts_where_nothing_was_measured_before():
     unmeasured = read(LONG, served="", how={"recipe": ""})
     assert is_sites_cut(unmeasured, read(SHORT, served=SHORT))
+
+
+@pytest.mark.parametrize(("etag", "is_sites"), [('"1"', False), ('"2"', True)])
+def test_where_nothing_was_measured_an_unchanged_etag_clears_the_site(etag, is_sites):
+    unmeasured = read(LONG, served="", how={"recipe": ""}, validators=Validators('"1"'))
+    assert is_sites_cut(unmeasured, read(SHORT, validators=Validators(etag))) == is_sites
 
 
 def test_a_pipelines_cut_is_none_where_the_extracted_text_is_as_it_was():

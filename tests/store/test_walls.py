@@ -164,3 +164,31 @@ def test_unread_has_every_kept_page_and_a_content_signal_is_passed_on(site, prod
     assert result.unread.keys() == {site.url + path for path in ("/p0", "/p1", "/p2", "/notes.txt")}
     assert result.counts["kept"] == 4 and "Content-Signal" not in str(result.warnings)
     assert prose("notes") in {one.url: one.text for one in result.documents()}[f"{site.url}/notes.txt"]
+
+
+LONG = page("guide", extra=f"<p>{prose('more', 300)}</p>")
+
+
+@pytest.mark.parametrize(
+    ("shown", "why"),
+    [
+        (notice("Coming soon", "Something big is brewing."), "placeholder"),
+        (Reply(LONG[: len(LONG) * 3 // 4] + "<b>Fatal</b>: out of memory"), "breaks off"),
+    ],
+)
+def test_a_placeholder_or_a_page_that_breaks_off_waits_a_week(run, openai, redis, product, shown, why):
+    run(PAGES | {"p1": Reply(LONG)})
+    whole = held(openai)["p1"]
+    for _ in range(2):
+        run(PAGES | {"p1": shown})
+        assert held(openai)["p1"] == whole
+        assert why in rows(product)["p1"]["detail"]
+    pass_time(redis, 8 * DAY)
+    run(PAGES | {"p1": shown})
+    assert held(openai)["p1"] != whole
+
+
+def test_a_short_text_that_keeps_a_word_of_the_title_is_an_edit(run, openai):
+    run(PAGES | {"p1": Reply(LONG)})
+    run(PAGES | {"p1": notice("Withdrawn: guide", "Ask at the desk.")})
+    assert "Ask at the desk." in held(openai)["p1"]

@@ -100,6 +100,7 @@ def note_what_was_served(work: Work) -> None:
     if not work.source.text_only:
         work.page.served = served_text(work.tree)
         work.page.has_password_field = work.tree.select_one("input[type=password i]") is not None
+        work.page.is_unclosed = work.markup.rfind("</html") < 0 and "</HTML" not in work.markup
     work.statements = Statements(work.tree)
 
 
@@ -233,7 +234,7 @@ def read_signs_of_content(work: Work) -> None:
     work.page.beside_form = None if work.statements.offers else labels_beside_form(work.body)
     work.page.lists_pages = lists_pages(work.body)
     work.page.post_links = links_to_posts(work.body)
-    work.steady_body = without_moving_parts(work.body)
+    work.steady_body = without_moving_parts(work.body, work.page.cards)
 
 
 def render(work: Work) -> None:

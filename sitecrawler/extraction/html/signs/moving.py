@@ -20,10 +20,19 @@ _COUNTER = re.compile(
 )
 _CLOCK = re.compile(r"(?<![a-z])(?:(?:time[-_]?)?ago|last[-_]?(?:updated|modified)|build[-_]?(?:date|time))(?![a-z])")
 _OTHER_PAGES = re.compile(r"(?<![a-z])(?<!--)(?:related|recommend(?:ed|ations)|similar|upsells?)(?![a-z])")
-_FIGURES_AND_MONTHS = re.compile(r"\d+|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b", re.IGNORECASE)
+_FIGURES = re.compile(r"\d+")
+_DAY = r"\b\d\d?(?:st|nd|rd|th|er)?[.,]*"
+_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_YEAR = r"(?:19|20)\d\d\b"
+_TIME_OR_DATE = re.compile(
+    rf"""\d+ (?:(?:[-/:]|[.年月]\s?)\d+)+ (?:\s?[ap]\.?m\b)?
+       | (?:{_DAY}\s (?:de\s)?)? \b[^\W\d]+[.,]?\s (?:{_DAY}\s|de\s)? {_YEAR}  # in any language
+       | {_DAY}\s{_MONTH} | {_MONTH}\s{_DAY}""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _VERSION = re.compile(r"(?<![\d.])\d+\.\d(?![\d.])|(?<![\d.])\d+\.\d\.\d\d?(?![\d.])")  # unlike a date or a price
 _VIEWS = r"views|hits|aufrufe|vues|visualizzazioni|visualizações|weergaven|просмотр(?:ов|ы|а)|阅读|閲覧数"
-_COUNT = r"\d[\d.,]*(?<!000)[kKM]?"  # a round figure is what a plan allows
+_COUNT = r"\d[\d.,]*(?<!000)(?:(?<!0)[kKM])?"  # a round figure is what a plan allows
 _MOVING_WORDS = re.compile(
     rf"(?:^|(?<=[·•] ))(?:(?:{_VIEWS}) ?[:：] ?{_COUNT}|{_COUNT} (?:{_VIEWS}))(?= [·•]|$)|{AGE.pattern}", re.IGNORECASE
 )
@@ -37,8 +46,11 @@ _AGE_IN_CELL = re.compile(rf"(?<=\| )(?:{AGE.pattern})(?= \|)", re.IGNORECASE)
 _LONGEST_BYLINE = 6  # words, besides the moving ones
 
 
-def without_moving_parts(content: Element) -> Element | None:
-    """A copy of the chosen content without its moving parts. None if it has none."""
+def without_moving_parts(content: Element, cards: dict[str, str]) -> Element | None:
+    """A copy of the chosen content without its moving parts. None if it has none.
+
+    `cards` gets the text of each link in a box of other pages. Which of them are shown may move, and what they say not.
+    """
     suspects = _selector_of_suspects(content)
     if not suspects:
         return None
@@ -49,9 +61,14 @@ def without_moving_parts(content: Element) -> Element | None:
         if box.parent is None:
             continue  # it went with the text of a box around it
         if _shows_other_pages(box):
+            for link in box.select("a[href]"):
+                words = _MOVING_WORDS.sub("", " ".join(link.text.split()))
+                href = link.attr("href") or ""
+                cards[href] = cards.get(href) or words
             box.replace_with(Text(" "))
         elif _is_clock(box):
-            box.text = _FIGURES_AND_MONTHS.sub("", AGE.sub("", box.text))
+            moving = _FIGURES if _COUNTER.search(label(box)) else _TIME_OR_DATE
+            box.text = moving.sub("", AGE.sub("", " ".join(box.text.split())))
     return copy
 
 
