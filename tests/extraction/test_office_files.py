@@ -119,6 +119,11 @@ def test_what_opendocument_files_hide_stays_out():
     assert read(opendocument("presentation", pages, styles), "slides").text == "## Slide 2\n\nShown"
 
 
+def test_a_book_keeps_its_exponents():
+    book = epub('<p>From 10<sup>−3</sup> to 10<sup class="up"><i>6</i></sup> on the 1<sup>st</sup></p>')
+    assert read(book, "document").text.endswith("From 10^−3^ to 10^6^ on the 1st")
+
+
 def test_a_book_keeps_its_own_numbering_and_its_links_if_asked():
     book = epub(
         '<ol><li><h2>Rules</h2></li></ol><p hidden="">&nbsp;secret</p><ol type="a"><li>See <a href="https://example.com/">this</a></li></ol>'

@@ -180,3 +180,10 @@ def test_a_damaged_file_gives_a_document_or_a_reason(body, edits):
         assert document.text == "" or document.text.startswith("[Page ")
         assert not any(byte < 32 for byte in document.text.replace("\n", "").encode())
         assert document == extract_pdf(body)
+
+
+def test_a_form_whose_only_page_asks_for_another_reader_is_unreadable():
+    form = "/AcroForm << /Fields [] /XFA [] >>"
+    assert WORDS in extract_pdf(pdf(text(WORDS), catalog=form)).text
+    with pytest.raises(Unreadable, match="XFA"):
+        extract_pdf(pdf(text("Please wait..."), catalog=f"{form} /NeedsRendering true"))

@@ -38,6 +38,10 @@ class PdfiumReader:
             if error.err_code in _LOCKS and b"/Encrypt" in body:
                 raise Unreadable(_LOCKS[error.err_code]) from error
             raise
+        # Its one page only asks for Adobe's reader, which would draw the real ones.
+        if self._pdf.get_formtype() == raw.FORMTYPE_XFA_FULL and len(self._pdf) == 1:
+            self._pdf.close()
+            raise Unreadable("the PDF is an XFA form, whose pages only Adobe's reader can draw")
         self._pdf.init_forms()
 
     def __len__(self) -> int:
