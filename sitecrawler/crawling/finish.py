@@ -134,11 +134,12 @@ class Finisher:
         return Declarations(results, self._run.links, has_unread_sitemap=bool(self._run.waiting("sitemap")))
 
     def _assume_login(self, recovered: Records) -> None:
-        """A file does not say whether a login was sent for its page. If one is now, its text may be for members."""
+        """Not every store says that a login was sent for a page. If one is now, its text may be for members."""
         for record in recovered.values():
             version = record.version
             if version and version.parser is None:  # otherwise another store's run has read the same text
-                version.provenance = replace(version.provenance, login=self._run.login_for(record.url))
+                login = self._run.login_for(record.url) or version.provenance.login
+                version.provenance = replace(version.provenance, login=login)
 
     def _is_urgent(self, record: PageRecord) -> bool:
         """Whether an unlinked page is fetched now, and not at its turn, so that the user's rules reach it."""

@@ -192,3 +192,12 @@ def test_a_short_text_that_keeps_a_word_of_the_title_is_an_edit(run, openai):
     run(PAGES | {"p1": Reply(LONG)})
     run(PAGES | {"p1": notice("Withdrawn: guide", "Ask at the desk.")})
     assert "Ask at the desk." in held(openai)["p1"]
+
+
+@pytest.mark.parametrize("upload", ["page", "site"])
+def test_a_members_text_that_is_read_back_from_the_store_stays_out_of_the_dumps(run, redis, product, upload):
+    run(login=True, upload=upload)
+    redis.flushall()
+    run(PAGES | {"p1": 503}, upload=upload)
+    dump = (product.data / "shop.test.json").read_text()
+    assert prose("p2") in dump and prose("p1") not in dump

@@ -180,7 +180,7 @@ class OpenAIDestination:
         whole = None  # the text of the site's one file, with upload=site
         if options.upload == "site":
             whole = _site_text(site, store)
-            wanted = {WHOLE_SITE: _site_file(whole, summary)}
+            wanted = {WHOLE_SITE: _site_file(whole, summary, records)}
             if not self.force:
                 _check_not_shrunk(whole, self._unchecked, journal)
         else:
@@ -246,12 +246,14 @@ def _page_files(site: SiteView, store: str, summary: Summary) -> dict[str, Desir
             continue
         is_elsewhere = urls.site_of(record.url) != urls.site_of(summary.url)
         redirected_to = summary.redirected_to if is_elsewhere else None
-        files[key] = DesiredFile(key, record.url, page.kind, page.title or "", page.sha256, redirected_to)
+        had_login = bool(page.provenance.login)
+        files[key] = DesiredFile(key, record.url, page.kind, page.title or "", page.sha256, redirected_to, had_login)
     return files
 
 
-def _site_file(text: str, summary: Summary) -> DesiredFile:
-    return DesiredFile(WHOLE_SITE, summary.url, "site", summary.site, sha256_of(text), summary.redirected_to)
+def _site_file(text: str, summary: Summary, records: Mapping[str, PageRecord]) -> DesiredFile:
+    had_login = any(record.version.provenance.login for record in records.values() if record.version)
+    return DesiredFile(WHOLE_SITE, summary.url, "site", summary.site, sha256_of(text), summary.redirected_to, had_login)
 
 
 def _site_text(site: SiteView, store: str) -> str:

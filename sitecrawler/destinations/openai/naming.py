@@ -12,6 +12,7 @@ from sitecrawler.model.files import ATTRIBUTE_BYTES, clipped, sent_hash, sent_ti
 from sitecrawler.state.journal import WHOLE_SITE
 
 _URL_PARTS = ("url", *(f"url_{n}" for n in range(2, 9)))
+_MOST_ATTRIBUTES = 16  # of a file, at OpenAI
 _OPENING = 1000  # a text's own title is looked for in this many characters at its start
 _NAME = re.compile(r"\.([0-9a-f]{12})-[0-9a-f]{16}\.md$")
 
@@ -67,6 +68,7 @@ class DesiredFile:
     title: str
     sha256: str
     redirected_to: str | None = None
+    had_login: bool = False  # it was read with one, so its text may be for members
 
     @property
     def sent_hash(self) -> str:
@@ -90,6 +92,8 @@ class DesiredFile:
         values |= {"owner": owner, "version": self.sent_hash}
         if self.redirected_to:
             values["redirected_to"] = self.redirected_to
+        if self.had_login and len(values) < _MOST_ATTRIBUTES:
+            values["login"] = "yes"
         return {name: clipped(value) for name, value in values.items()}
 
     @property

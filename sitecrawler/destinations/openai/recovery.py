@@ -13,7 +13,7 @@ from sitecrawler.discovery import urls
 from sitecrawler.discovery.fingerprints import masked
 from sitecrawler.items import Kind
 from sitecrawler.model.reasons import Code, Reason
-from sitecrawler.model.records import Fingerprints, PageRecord, PageVersion, StoreFile
+from sitecrawler.model.records import Fingerprints, PageRecord, PageVersion, Provenance, StoreFile
 from sitecrawler.state.journal import WHOLE_SITE
 from sitecrawler.state.ledger import Ledger
 
@@ -61,7 +61,7 @@ class Recovery:
         if other and other.stored and other.version and other.version.sha256 == sha256:
             return replace(other, stores=(*other.stores, self._store.id))
         kind: Kind = attributes["kind"] if attributes.get("kind") in get_args(Kind) else "page"
-        version = PageVersion(kind, sha256=sha256)
+        version = PageVersion(kind, sha256=sha256, provenance=_provenance(attributes))
         version.title = str(attributes.get("title", ""))
         text = next(self._ledger.texts([version.sha256])) or self._text_of(file)
         return self._record(file.url, version, text or "")
@@ -73,8 +73,10 @@ class Recovery:
             # against which the sync checks the new file.
             self._found.correct(replace(file, unread_bytes=self._store.bytes_of(file.id)))
             return
+        provenance = _provenance(self._attributes(file))
         for url, text in from_text(dump):
             version = PageVersion("pdf" if text.startswith("[Page ") else "page", sha256=naming.sha256_of(text))
+            version.provenance = provenance
             yield urls.key(url), self._record(url, version, text)
 
     def _record(self, url: str, version: PageVersion, text: str) -> PageRecord:
@@ -96,3 +98,8 @@ class Recovery:
             return naming.text_in(self._store.content(file.id), str(self._attributes(file).get("sha256")))
         except Refused:
             return ""
+
+
+def _provenance(attributes: Mapping[str, Any]) -> Provenance:
+    """A file says that a login was sent for its page, and not which."""
+    return Provenance(login="unknown" if attributes.get("login") else "")

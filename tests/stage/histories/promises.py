@@ -19,7 +19,7 @@ from tests.stage.histories.shop import (
     Shop,
     page_at,
 )
-from tests.stage.histories.user import INTERNAL, PUBLIC, User
+from tests.stage.histories.user import PUBLIC, User
 from tests.stage.website import prose
 
 FEW, MASS_DAMAGE, NEARLY_ALL = 2, 0.3, 0.8
@@ -41,7 +41,6 @@ class Promises:
         self._shop, self._user, self._tally = shop, user, tally
         self.cut_unmeasured: set[str] = set()  # the pages whose cut by the user may have been taken for a wall
         self._members_history: set[OldText] = set()  # the texts that a run without the login was not given
-        self._of_unknown_login: set[str] = set()  # the paths that a run without the login recovered from its store
         self._read_with_login: set[str] = set()  # pages
         self._to_erase: set[OldText] = set()  # a rule took their words in a run that did not go through
         self._to_redact: set[OldText] = set()  # those of them that must then go
@@ -274,13 +273,11 @@ class Promises:
         command, after = night.command, night.after
         if command.store == PUBLIC:
             assert not any(MEMBERS_ONLY in text for text in after.store.values()), "a member's text is in public"
-        if command.store == INTERNAL and not command.login:
-            self._of_unknown_login |= self._memory(night).unmeasured
         if command.login or not night.is_trusted:
             return
         shown = {path for path, text in after.dump.items() if MEMBERS_ONLY in text}
-        assert shown <= self._of_unknown_login, "a member's text is in the dump"
-        closed = {path for path, text in night.before.ledger.items() if MEMBERS_ONLY in text} - self._of_unknown_login
+        assert not shown, "a member's text is in the dump"
+        closed = {path for path, text in night.before.ledger.items() if MEMBERS_ONLY in text}
         self._tally["members' pages that left the dump"] += len(closed)
         for old in night.before.history | after.history:
             has_left = MEMBERS_ONLY not in after.ledger.get(old.path, "")
