@@ -216,7 +216,7 @@ def _of_stored_pages(data: RunData, shown: _Shown) -> Iterator[tuple[str, Suspic
         if is_shared and key == data.start_key:
             is_shared = not _are_missing_pages(data, sharing)
         is_wall = is_notice or is_shared or sharing.shares_opening(key)
-        accident = None if is_wall else _sign_of_accident(before, after)
+        accident = None if is_wall else _sign_of_accident(data, before, after)
         if accident:
             yield key, Suspicion(accident, Certainty.DOUBTFUL, is_shared=False)
         elif is_wall or sharing.was_suspect(key):
@@ -225,7 +225,7 @@ def _of_stored_pages(data: RunData, shown: _Shown) -> Iterator[tuple[str, Suspic
             yield key, Suspicion(_reason(after, is_notice, is_shared, certainty), certainty, is_shared)
 
 
-def _sign_of_accident(before: PageVersion, after: PageVersion) -> Reason | None:
+def _sign_of_accident(data: RunData, before: PageVersion, after: PageVersion) -> Reason | None:
     """Signs that need no words: a default page in a page's place, or a program that died while it wrote one."""
     was, now = before.fingerprints, after.fingerprints
     if not before.provenance.served or after.length >= before.length:
@@ -233,9 +233,16 @@ def _sign_of_accident(before: PageVersion, after: PageVersion) -> Reason | None:
     if now.is_unclosed and not was.is_unclosed and now.opening == was.opening:
         return BROKEN_OFF
     is_stub = after.length < TINY and is_much_shorter(before, after)
-    if is_stub and now.opening != was.opening and _has_another_title(before, after):
+    is_about_something_else = is_stub and now.opening != was.opening and _has_another_title(before, after)
+    if is_about_something_else and _has_lost_every_link(data, before, after):
         return PLACEHOLDER
     return None
+
+
+def _has_lost_every_link(data: RunData, before: PageVersion, after: PageVersion) -> bool:
+    """An edit leaves the site's menu where it was."""
+    had, has = data.link_lists([before.links, after.links])
+    return bool(had) and set(had).isdisjoint(has)
 
 
 def _has_another_title(before: PageVersion, after: PageVersion) -> bool:

@@ -53,7 +53,7 @@ def run(module: str, words: list[str], env: dict[str, str], folder: str) -> None
     os.environ.clear()
     os.environ.update(env)
     os.chdir(folder)
-    sys.path[0] = folder
+    sys.path[:1] = [folder, *filter(None, env.get("PYTHONPATH", "").split(os.pathsep))]
     sys.argv[1:] = words
     if words[:1] == ["crawl"]:
         fork_workers(2)

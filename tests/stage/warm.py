@@ -12,10 +12,12 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 
-# The product reads these when it runs. Any other variable, such as PYTHONPATH or LANG, may change how it starts.
-_READ_LATE = ("SITECRAWLER_", "OPENAI_", "REDIS_", "PYTEST_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+# Python or a library reads these as it starts, so a command with other values needs a new interpreter.
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "SSL_", "TMPDIR", "HOME", "HF_", "SCRAPY_")
 _nurseries: list["Nursery"] = []
 
 
@@ -33,12 +35,19 @@ class Nursery:
 
     def can_run(self, command: list[str], env: dict[str, str]) -> bool:
         is_the_products = command[:2] == [sys.executable, "-m"] and command[2] in ("scrapy", "sitecrawler")
-        differing = {name for name, _ in self.env.items() ^ env.items()}
-        return is_the_products and all(name.upper().startswith(_READ_LATE) for name in differing)
+        differing = {name for name, _ in self.env.items() ^ env.items()} - {"PYTHONPATH"}
+        if not is_the_products or any(name.startswith(_READ_AT_START) for name in differing):
+            return False
+        return not any(map(_shadows_a_module, filter(None, env.get("PYTHONPATH", "").split(os.pathsep))))
 
     def close(self) -> None:
         self.requests.close()
         self._process.wait()
+
+
+def _shadows_a_module(folder: str) -> bool:
+    """Whether a folder on the import path has a module that the nursery may already have from elsewhere."""
+    return any(find_spec(module.name) for module in iter_modules([folder]))
 
 
 class WarmProcess:

@@ -166,7 +166,7 @@ def test_unread_has_every_kept_page_and_a_content_signal_is_passed_on(site, prod
     assert prose("notes") in {one.url: one.text for one in result.documents()}[f"{site.url}/notes.txt"]
 
 
-LONG = page("guide", extra=f"<p>{prose('more', 300)}</p>")
+LONG = page("guide", "/p2", extra=f"<p>{prose('more', 300)}</p>")
 
 
 @pytest.mark.parametrize(
@@ -188,9 +188,10 @@ def test_a_placeholder_or_a_page_that_breaks_off_waits_a_week(run, openai, redis
     assert held(openai)["p1"] != whole
 
 
-def test_a_short_text_that_keeps_a_word_of_the_title_is_an_edit(run, openai):
+@pytest.mark.parametrize(("title", "menu"), [("Withdrawn: Guide", ""), ("Withdrawn", '<a href="/p2">Next</a>')])
+def test_a_short_text_that_keeps_a_link_or_a_word_of_the_title_is_an_edit(run, openai, title, menu):
     run(PAGES | {"p1": Reply(LONG)})
-    run(PAGES | {"p1": notice("Withdrawn: guide", "Ask at the desk.")})
+    run(PAGES | {"p1": notice(title, f"Ask at the desk. {menu}")})
     assert "Ask at the desk." in held(openai)["p1"]
 
 

@@ -217,7 +217,7 @@ def test_forgetting_the_pages_keeps_what_they_said(site, product, openai):
     assert not dumped(product)
     assert "3 EUR" in product.command("changes", "--since", "1h", "--json")
     assert json.loads(product.command("status", "--json"))[0]["state"] == "retired"
-    assert "No site has been crawled" in product.command("update", expect=2)
+    assert update(product) == []
     crawl(product, site)
     assert update(product)[0]["state"] == "ok"
 

@@ -199,9 +199,6 @@ def test_a_crawl_says_what_it_drops_of_the_one_that_update_repeated(site, produc
     assert "which differed in: max_pages, remove." in crawl(product, site)
 
 
-def test_a_folder_with_no_site_is_an_error_and_one_with_a_retired_site_is_not(site, product):
-    assert "No site has been crawled" in product.command("changes", expect=2)
-    site.hub(2)
-    crawl(product, site)
-    product.command("forget", site.url, "--only", "pages")
-    assert update(product) == []
+@pytest.mark.parametrize("command", ["changes", "update"])
+def test_a_folder_with_no_site_is_an_error(product, command):
+    assert "No site has been crawled" in product.command(command, expect=2)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.stage.http import Reply
 from tests.stage.openai_standin import STORE
+from tests.stage.quick_runs import pass_time
 from tests.stage.updates import crawl, dumped, priced, update
 from tests.stage.website import dated_sitemap, notice, page
 
@@ -92,6 +93,7 @@ def test_it_is_no_check_of_the_whole_site(site, product, redis, dates):
     site.routes |= {f"/p{number}": Reply(status=500) for number in range(8)}
     update(product, expect=1)
     before = status()
+    pass_time(redis, 60)
     redis.zadd("vs_files", dict.fromkeys(redis.zrange("vs_files", 0, -1), 1))
     site["/p9"] = priced("p9", 3)
     update(product, "--page", f"{site.url}/p9")
