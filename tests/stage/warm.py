@@ -86,8 +86,11 @@ class WarmProcess:
 
 @contextmanager
 def warm_starts() -> Iterator[None]:
-    """Two nurseries take turns, so that successive commands order their sets differently, as new processes do."""
-    if sys.platform == "linux":
+    """Two nurseries take turns, so that successive commands order their sets differently, as new processes do.
+
+    With CI set there are none, so that every command is also tested with its real start.
+    """
+    if sys.platform == "linux" and not os.environ.get("CI"):
         _nurseries.extend([Nursery(), Nursery()])
     try:
         yield

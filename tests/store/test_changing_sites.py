@@ -1,6 +1,7 @@
 """Sequences of runs in which the site, the options or the store change."""
 
 import itertools
+import time
 
 import pytest
 
@@ -38,7 +39,9 @@ def test_under_a_limit_every_known_page_gets_its_turn(site, product):
     site.routes |= {f"/c{n}": page(f"c{n}", f"/c{n + 1}") for n in range(1, 4)} | {"/c4": page("c4")}
     product.crawl(site.url)
     site["/"], site["/old"], site["/c4"] = page("home", "/c1"), Reply(status=404), page("edited")
-    *_, result = (product.crawl(site.url, max_pages=4) for _ in range(2))
+    for _ in range(2):
+        time.sleep(1)  # a page's turn goes by when it was checked, in whole seconds
+        result = product.crawl(site.url, max_pages=4)
     assert prose("edited") in result.pages[f"{site.url}/c4"] and f"{site.url}/old" not in result.pages
     assert result.records[f"{site.url}/c4"]["depth"] == 4
 
