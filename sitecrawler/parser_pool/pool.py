@@ -166,6 +166,7 @@ class Pool:
 async def _patience(seconds: float) -> AsyncIterator[None]:
     """A time limit that is counted in the loop's own wake-ups, so that no page is blamed for a blocked loop."""
     loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
 
     def count_down(steps_left: int) -> None:
         nonlocal timer
