@@ -184,9 +184,9 @@ class Job:
         """Says so if it takes the place of another, since a crawl that is meant for once changes every later night."""
         store = self.run.store or ""
         routine = routine_of(self)
-        earlier = self.ledger.routines()
+        earlier = {} if self.is_repeat else self.ledger.routines()
         replaced = earlier.get(store) or earlier.get("")
-        lost = routine.lacks_of(replaced) if replaced and not self.is_repeat else []
+        lost = routine.lacks_of(replaced) if replaced else []
         if lost:
             self.progress.notes.append(
                 f"`update` will now repeat this crawl, and not the last one, which differed in: {', '.join(lost)}."

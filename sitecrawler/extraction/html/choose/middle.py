@@ -63,7 +63,7 @@ def _is_grid(element: Element) -> bool:
     if len(cells) < _SMALLEST_GRID or any(cell.tag != "div" for cell in cells):
         return False
     # The first row may be a head, and the other classes tend to name a row's colour.
-    kinds = [(cell.attr("class") or "").partition(" ")[0] for cell in cells]
+    kinds = list(map(kind_of, cells))
     for width in range(2, min(_WIDEST_GRID, len(cells) // 3) + 1):
         body = kinds[width:]
         if len(cells) % width == 0 and len(set(body[:width])) == width and body[width:] == body[:-width]:
